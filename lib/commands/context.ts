@@ -1,0 +1,19 @@
+/** Where a command has got to. */
+export interface Progress {
+  /** What is going on: `running the notebook`. */
+  activity: string;
+  /** Cell `number` of `of`, counted from 1. */
+  cell?: { number: number; of: number };
+}
+
+/** What a caller may give any command beside its options. */
+export interface Context {
+  /** Stops the command, which ends its processes and puts the user's files back before it rejects. */
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+/** Every result ends with what to do next. */
+export interface Result {
+  next_steps: string[];
+}

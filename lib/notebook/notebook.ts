@@ -1,0 +1,50 @@
+/** An output as format 4 stores it, with every list of lines joined into one string. */
+export type CellOutput =
+  | { output_type: "stream"; name: string; text: string }
+  | { output_type: "error"; ename: string; evalue: string; traceback: string[] }
+  | {
+    output_type: "display_data" | "execute_result";
+    data: Record<string, unknown>;
+    metadata: Record<string, unknown>;
+    execution_count?: number | null;
+  };
+
+export interface Cell {
+  /** From 0, counting every cell. */
+  index: number;
+  /** Absent where the file has none; not always unique. */
+  id?: string;
+  type: "code" | "markdown" | "raw";
+  /** With `\n` line ends, however the file was saved. */
+  source: string;
+  executionCount: number | null;
+  /** nbval's comment markers appear here as Jupyter's `skip-execution` and `raises-exception`. */
+  tags: string[];
+  outputs: CellOutput[];
+}
+
+export interface Notebook {
+  /** Absolute. */
+  path: string;
+  /** The file's name without its ending. */
+  name: string;
+  sha256: string;
+  /** `percent` is a `.py` file with `# %%` cells; `script` is a `.py` file without, read as one cell. */
+  format: "ipynb" | "percent" | "script";
+  /** Lower case; `python` when the file does not say. */
+  language: string;
+  kernelName?: string;
+  cells: Cell[];
+}
+
+/** How text names a cell: `cell 5, In [9]`. */
+export function cellLabel(cell: Pick<Cell, "index" | "executionCount">): string {
+  return `cell ${cell.index + 1}${cell.executionCount === null ? "" : `, In [${cell.executionCount}]`}`;
+}
+
+/** The cells that a top-to-bottom run executes. */
+export function runnableCells(notebook: Notebook): Cell[] {
+  return notebook.cells.filter((cell) =>
+    cell.type === "code" && cell.source.trim() !== "" && !cell.tags.includes("skip-execution")
+  );
+}

@@ -1,0 +1,19 @@
+/** What a run of the notebook showed, which its code alone cannot tell. */
+export interface RunFacts {
+  /** The variables that `run()` must return. */
+  variables: string[];
+  /** By cell index: the last expression was data, locked as `displayed_cell_<n>`, or a figure or chart to show. */
+  displayed: Map<number, "data" | "figure">;
+  /** The cells that ended with a pyplot figure open, which Jupyter then showed and closed. */
+  cellsLeavingFigures: Set<number>;
+  /** The `--seed` that `random` and numpy's global generator got before the first cell. */
+  seed?: number;
+  /** `3.12.1`. */
+  pythonVersion: string;
+  /** Versions by distribution: those that the notebook's code imported, and what they depend on. */
+  packages: { direct: Record<string, string>; indirect: Record<string, string> };
+  /** Files that the run read, the project's own modules too, relative to its working directory. */
+  inputs: string[];
+  /** The names of the locked `--params` sets, each a reference in `<reference>/sets/<name>`. */
+  parameterSets: string[];
+}

@@ -1,0 +1,26 @@
+import { fileURLToPath } from "node:url";
+import { exists } from "./paths.ts";
+
+/** All that nbproof may do, in the binary, from source and in the tests. The network is not among it. */
+export const PERMISSIONS: readonly string[] = [
+  "--allow-read",
+  "--allow-write",
+  "--allow-env",
+  "--allow-run",
+  "--allow-ffi",
+  "--allow-sys=systemMemoryInfo,cpus,homedir,uid,gid,osRelease",
+];
+
+/** The words that start this nbproof from any folder, however it was started this time. */
+export function selfCommand(): string[] {
+  if (Deno.build.standalone) return [Deno.execPath()];
+  const run = [Deno.execPath(), "run", "--quiet", ...PERMISSIONS];
+  const entry = new URL("../../main.ts", import.meta.url);
+  if (entry.protocol !== "file:") return [...run, "--no-config", entry.href];
+  // A bundle has no main.ts above it: it is the entry itself.
+  if (!import.meta.url.endsWith("/lib/support/self.ts")) {
+    return [...run, "--no-config", fileURLToPath(import.meta.url)];
+  }
+  const config = fileURLToPath(new URL("deno.json", entry));
+  return [...run, ...exists(config) ? ["--config", config] : [], fileURLToPath(entry)];
+}

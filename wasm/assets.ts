@@ -1,0 +1,14 @@
+// The only file that finds binaries in npm packages. A bundle swaps it for one that holds their bytes.
+const LOCATIONS = {
+  treeSitter: () => import.meta.resolve("web-tree-sitter/web-tree-sitter.wasm"),
+  pythonGrammar: () => import.meta.resolve("tree-sitter-python/tree-sitter-python.wasm"),
+  resvg: () => import.meta.resolve("@resvg/resvg-wasm/index_bg.wasm"),
+  font: () => import.meta.resolve("dejavu-fonts-ttf/ttf/DejaVuSans.ttf"),
+  boldFont: () => import.meta.resolve("dejavu-fonts-ttf/ttf/DejaVuSans-Bold.ttf"),
+};
+
+export type Asset = keyof typeof LOCATIONS;
+
+export function readAsset(name: Asset): Promise<Uint8Array> {
+  return Deno.readFile(new URL(LOCATIONS[name]()));
+}
