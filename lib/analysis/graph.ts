@@ -1,0 +1,200 @@
+import type { Cell, Notebook } from "../notebook/notebook.ts";
+import type { SyntaxNode } from "./syntax_node.ts";
+
+/** A statement in IPython's own syntax. Offsets are into `CellText.code`. */
+export interface Escape {
+  /** `!ls` is `shell`, `%time f()` and an automagic are `magic`, `len?` is `help`. */
+  kind: "shell" | "magic" | "help";
+  /** The magic's name. For a shell line, `system`, or `sx` when its output is captured (`!!ls`, `x = !ls`). */
+  name: string;
+  /** What follows the name or the `!`, with continued lines joined. For help, the subject. */
+  argument: string;
+  /** The left side of `a, b = !cmd`. */
+  target?: string;
+  indent: string;
+  /** From the `%` or `!` (after any target) to the end of its last line. */
+  start: number;
+  end: number;
+  /** Where the Python statement of `%time`, `%timeit` or `%prun` starts, after the options. It runs to `end`. */
+  codeStart?: number;
+}
+
+/** A `%%name argument` line. Its body is the rest of the cell. */
+export interface CellMagic {
+  name: string;
+  argument: string;
+  start: number;
+  bodyStart: number;
+  /** `python` binds globals (`%%time`), `scoped` is Python whose names are lost (`%%timeit`), `foreign` is not ours. */
+  body: "python" | "scoped" | "foreign";
+}
+
+/** A cell, with IPython's syntax told apart from Python's. */
+export interface CellText {
+  /** The source without pasted prompts and a common indent, as IPython cleans it. Lines keep their numbers. */
+  code: string;
+  /** As long as `code`. Each escape is a `0` and spaces; cell magics and a foreign body are spaces. */
+  python: string;
+  /** Outermost first: `%%capture` may wrap `%%time`. */
+  cellMagics: CellMagic[];
+  escapes: Escape[];
+}
+
+export interface CellSyntax extends CellText {
+  /** The `module` of `python`. An escape is an `integer` node with the escape's `start`. */
+  tree: SyntaxNode;
+  /** By the `start` of an escape or cell magic, a `module` for each piece of Python in it: `%time`'s code, `{expr}`, `$name`. */
+  embedded: Map<number, SyntaxNode[]>;
+  /** Why Python would refuse the cell. Such a cell has no statements. */
+  error?: { line: number; reason: string };
+}
+
+/** Where something happens in a top-to-bottom run. */
+export interface Site {
+  /** The cell that is running. */
+  cell: Cell;
+  /** The code that does it, which for a called function lies in the cell that defined it. */
+  node: SyntaxNode;
+  /** The code in `cell` that led there: `node` itself, or the use of the function. */
+  at: SyntaxNode;
+  /** The notebook's function, or the script, that `cell` ran to get there. */
+  via?: string;
+  /** Every run that gets to this cell gets here. */
+  certain: boolean;
+  /** The outermost loop statement around `at`. */
+  loop?: SyntaxNode;
+  /** Rises through the run. */
+  order: number;
+}
+
+export type BindingKind =
+  | "assignment"
+  | "augmented"
+  | "import"
+  | "function"
+  | "class"
+  | "for"
+  | "with"
+  | "parameter"
+  | "other";
+
+export interface Binding extends Site {
+  name: string;
+  kind: BindingKind;
+  /** The expression whose value it got, when it got the whole of one. */
+  value?: SyntaxNode;
+  /** The dotted name of what it holds, where imports tell: `numpy.random`, `requests.Session()`. */
+  origin?: string;
+  /** The first binding of the same object, after `b = a`. */
+  aliasOf?: Binding;
+}
+
+export interface Read extends Site {
+  name: string;
+  /** The bindings that it may see. Empty for a builtin, and for a name that is not defined. */
+  sources: Binding[];
+  /** The code expects that the name may be missing (`except NameError`), or is not harmed by it. */
+  guarded: boolean;
+  /** The `del`, or the end of the `except` block, that took the name away. */
+  deletion?: Site;
+}
+
+/** A change in place to the object that `binding` holds. */
+export interface Mutation extends Site {
+  name: string;
+  binding: Binding;
+  /** As a message shows it: `.append()`, `item assignment`. */
+  how: string;
+  /** Doing it twice gives another result than doing it once. */
+  accumulates: boolean;
+  /** The other name of the object, through which it was changed. */
+  through?: Binding;
+}
+
+export interface Call extends Site {
+  /** The callee by its imports: `numpy.random.rand`, `requests.Session().post`, `open`; `?.fit` when they do not tell. */
+  name: string;
+}
+
+/** Code that may bind names that cannot be listed: a star import, `exec`, `globals()`, `%run` of an unknown file. */
+export interface Wildcard extends Site {
+  /** Set for a star import. */
+  module?: string;
+}
+
+/** A top-level statement. A called function's reads and writes of globals count where it is called. */
+export interface Statement {
+  /** Its `type` is the kind of statement, and its `start` and `end` are the range. */
+  node: SyntaxNode;
+  /** Set when the statement is an escape or assigns one. The range then ends at the escape's `end`. */
+  escape?: Escape;
+  /** Bound whenever it finishes. */
+  binds: Set<string>;
+  /** Bound on some paths only, or by a function that it may call. */
+  maybeBinds: Set<string>;
+  /** Globals and builtins whose earlier value it may read, also in strings such as `df.query("@limit")`. */
+  reads: Set<string>;
+  mutates: Set<string>;
+  deletes: Set<string>;
+  /** Globals and builtins that the functions, lambdas and generators that it defines read when they run. */
+  readsLater: Set<string>;
+  /** Globals that those functions bind or delete, through `global`. */
+  writesLater: Set<string>;
+}
+
+/** A runnable cell. */
+export interface CellFacts {
+  cell: Cell;
+  syntax: CellSyntax;
+  statements: Statement[];
+  defines: Set<string>;
+  /** Names that it needs from other cells; no builtins, unless a cell has rebound them. */
+  reads: Set<string>;
+  mutates: Set<string>;
+  deletes: Set<string>;
+  /** Top-level names of the modules that it imports, in functions too. */
+  imports: Set<string>;
+  /** Modules of `from module import *`. */
+  starImports: string[];
+}
+
+/** Cell `to` uses what cell `from` bound (`data`) or changed in place (`mutation`), or what only a later cell binds (`forward`). */
+export interface Edge {
+  from: number;
+  to: number;
+  kind: "data" | "mutation" | "forward";
+  names: string[];
+}
+
+/** What a top-to-bottom run does with its global names. Every list is in the order of that run. */
+export interface Graph {
+  notebook: Notebook;
+  /** The runnable cells; none for a notebook in another language. */
+  cells: CellFacts[];
+  edges: Edge[];
+  bindings: Map<string, Binding[]>;
+  reads: Read[];
+  mutations: Mutation[];
+  calls: Call[];
+  wildcards: Wildcard[];
+  /** The bindings that each name may have when the run ends. */
+  final: Map<string, Binding[]>;
+  /** For an identifier that was read, local or global, the last binding that it may see. */
+  resolved: Map<SyntaxNode, Binding>;
+}
+
+export const STAGE_NAMES = ["load", "clean", "features", "train", "evaluate", "report"] as const;
+
+export type StageName = (typeof STAGE_NAMES)[number];
+
+/** A proposal by what cells do. It is not an order in which they can safely run. */
+export interface Stage {
+  stage: StageName;
+  /** Every runnable cell is in one stage. */
+  cells: number[];
+  /** Data, not imports or definitions, that it takes from other stages and gives to them. */
+  inputs: string[];
+  outputs: string[];
+  /** By cell index, the reason that the cell is here. */
+  why: Record<number, string>;
+}

@@ -1,0 +1,54 @@
+/**
+ * A node of tree-sitter-python's grammar, copied out of WASM, so that there is nothing to free. Comments and
+ * punctuation are left out; operators (they have a `field`), `async`, and the `*` of `except*` are kept.
+ */
+export class SyntaxNode {
+  readonly children: SyntaxNode[] = [];
+
+  constructor(
+    readonly type: string,
+    /** Its role in its parent: `left`, `body`. */
+    readonly field: string | undefined,
+    /** Offsets into `code`, in UTF-16 units. */
+    readonly start: number,
+    readonly end: number,
+    readonly parent: SyntaxNode | undefined,
+    /** The whole cell. */
+    readonly code: string,
+  ) {}
+
+  get text(): string {
+    return this.code.slice(this.start, this.end);
+  }
+
+  /** In the cell, from 1. */
+  get line(): number {
+    return lineAt(this.code, this.start);
+  }
+
+  child(field: string): SyntaxNode | undefined {
+    return this.children.find((child) => child.field === field);
+  }
+
+  childrenOf(field: string): SyntaxNode[] {
+    return this.children.filter((child) => child.field === field);
+  }
+
+  /** This node and all below it, in the order of the text. `enters` may keep the search out of a node. */
+  descendants(enters: (node: SyntaxNode) => boolean = () => true): SyntaxNode[] {
+    const found: SyntaxNode[] = [];
+    const pending: SyntaxNode[] = [this];
+    for (let node = pending.pop(); node; node = pending.pop()) {
+      found.push(node);
+      if (node !== this && !enters(node)) continue;
+      for (let at = node.children.length - 1; at >= 0; at--) pending.push(node.children[at]);
+    }
+    return found;
+  }
+}
+
+export function lineAt(code: string, offset: number): number {
+  let line = 1;
+  for (let at = code.indexOf("\n"); at !== -1 && at < offset; at = code.indexOf("\n", at + 1)) line++;
+  return line;
+}
