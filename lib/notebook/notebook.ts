@@ -31,11 +31,16 @@ export interface Notebook {
   sha256: string;
   /** `percent` is a `.py` file with `# %%` cells; `script` is a `.py` file without, read as one cell. */
   format: "ipynb" | "percent" | "script";
+  /** An `.ipynb`'s format, major and minor. */
+  version?: [number, number];
   /** Lower case; `python` when the file does not say. */
   language: string;
   kernelName?: string;
   cells: Cell[];
 }
+
+/** The part of a notebook that its text alone decides. */
+export type Contents = Omit<Notebook, "path" | "name" | "sha256">;
 
 /** How text names a cell: `cell 5, In [9]`. */
 export function cellLabel(cell: Pick<Cell, "index" | "executionCount">): string {

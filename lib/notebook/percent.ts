@@ -1,0 +1,114 @@
+// Python files as notebooks: the `# %%` cells of Jupytext, VS Code and Spyder, and their older kin.
+import { linesOf } from "./json_values.ts";
+import type { Cell, Contents } from "./notebook.ts";
+import { tagsOf } from "./tags.ts";
+import { refuseMergeConflict, refuseTooManyCells } from "./unreadable.ts";
+
+const MARKER = /^#[ \t]*(%%+(\s|$)|In ?\[[\d ]*\]:?\s*$|<(code|markdown)cell>|COMMAND -{10})/;
+const HEADER =
+  /^(#!.*\n)?(#.*coding[:=].*\n)?# ---\s*\n(#.*\n)*?# ---\s*\n|^# Databricks notebook source\s*\n/;
+
+/** Where a cell lies, as numbers of lines from 0. Blank lines around its body are outside `body`. */
+export interface Block {
+  /** Its marker line, or its first line where it has none. */
+  start: number;
+  hasMarker: boolean;
+  body: [start: number, end: number];
+  end: number;
+}
+
+export interface Layout {
+  /** With their line ends. */
+  lines: string[];
+  /** Jupytext's front matter, which is no cell. */
+  header: string;
+  blocks: Block[];
+}
+
+export function layoutOf(text: string): Layout {
+  const lines = text.match(/[^\r\n]*(\r\n?|\n)|[^\r\n]+/g) ?? [];
+  const front = HEADER.exec(lines.slice(0, 100).map((line) => line.replace(/\r\n?/, "\n")).join(""))?.[0] ??
+    "";
+  const header = /^# (jupyter:|Databricks)/m.test(front) ? front : "";
+  const markers = markerLines(lines);
+  const first = linesOf(header).length;
+  const starts = markers[0] === first ? markers : [first, ...markers];
+  const blocks = starts.map((start, at): Block => {
+    const [hasMarker, end] = [at > 0 || markers[0] === first, starts[at + 1] ?? lines.length];
+    let [from, to] = [hasMarker ? start + 1 : start, end];
+    while (to > from && !lines[to - 1].trim()) to--;
+    while (from < to && !lines[from].trim()) from++;
+    return { start, hasMarker, body: [from, to], end };
+  });
+  return { lines, header, blocks: blocks.filter(({ hasMarker, body }) => hasMarker || body[0] < body[1]) };
+}
+
+/** A marker counts only between top-level statements: not in a string, in brackets or in an indented block. */
+function markerLines(lines: string[]): number[] {
+  const markers: number[] = [];
+  let [settled, depth, openQuote] = [0, 0, ""];
+  lines.forEach((line, number) => {
+    if (!openQuote && MARKER.test(line)) markers.push(number);
+    else if (/^\s*[^\s#]/.test(line)) {
+      const continues = /^[ \t]/.test(line) || (depth > 0 && /^[)\]}]/.test(line));
+      if (continues && settled > 0 && !openQuote) markers.length = settled - 1;
+      settled = markers.length + 1;
+    }
+    for (const [token] of line.matchAll(/\\.|"""|'''|["'#([{}\])]/g)) {
+      if (openQuote) openQuote = token.startsWith(openQuote) ? "" : openQuote;
+      else if (token === "#") break;
+      else if (/^["']/.test(token)) openQuote = token;
+      else if (token.length === 1) depth += "([{".includes(token) ? 1 : -1;
+    }
+    if (openQuote.length === 1) openQuote = "";
+  });
+  return markers;
+}
+
+/** `path` only names the file in a refusal. */
+export function parsePercent(path: string, text: string): Contents {
+  refuseMergeConflict(path, text);
+  const { lines, header, blocks } = layoutOf(text);
+  refuseTooManyCells(path, blocks.length);
+  const cells = blocks.map(({ start, hasMarker, body }, index): Cell => {
+    const marker = hasMarker ? lines[start] : "";
+    const type = /\[(markdown|md)\]|<markdowncell>/.test(marker)
+      ? "markdown"
+      : marker.includes("[raw]")
+      ? "raw"
+      : "code";
+    const stored = lines.slice(...body).join("").replace(/\r\n?/g, "\n").replace(/\n$/, "");
+    const source = type === "code" ? codeOf(stored, header) : proseOf(stored);
+    const tags = [.../\btags=\[(.*?)\]/.exec(marker)?.[1].matchAll(/["'](.*?)["']/g) ?? []].map(([, tag]) =>
+      tag
+    );
+    return { index, type, source, executionCount: null, tags: tagsOf(tags, source), outputs: [] };
+  });
+  return {
+    format: header || blocks.some((block) => block.hasMarker) ? "percent" : "script",
+    language: "python",
+    kernelName: /^# +kernelspec:\n(?:# {4,}.*\n)*?# {4,}name: *(\S+)/m.exec(header)?.[1],
+    cells,
+  };
+}
+
+const MAGIC = String.raw`(?=(\w+ *= *)?(%%?[a-zA-Z]|![\w.~$/]))`;
+
+/** Jupytext turns magics into comments so that the file stays Python. Elsewhere a comment is a comment. */
+function codeOf(stored: string, header: string): string {
+  return header.includes("jupyter:")
+    ? stored.replace(new RegExp(`^([ \\t]*)# ${MAGIC}`, "gm"), "$1")
+    : stored;
+}
+
+function proseOf(stored: string): string {
+  return /^r?("""|''')\n?([^]*?)\n?\1$/.exec(stored)?.[2] ?? stored.replace(/^# ?/gm, "");
+}
+
+/** A cell's source as the file stores it. */
+export function storedForm(type: Cell["type"], source: string, header: string): string {
+  if (type !== "code") return source.split("\n").map((line) => line ? `# ${line}` : "#").join("\n");
+  return header.includes("jupyter:")
+    ? source.replace(new RegExp(`^([ \\t]*)${MAGIC}`, "gm"), "$1# ")
+    : source;
+}

@@ -1,0 +1,49 @@
+import { basename, extname, resolve } from "node:path";
+import { sha256 } from "../support/hash.ts";
+import { statOf, typedPath } from "../support/paths.ts";
+import { byteSize } from "../support/text.ts";
+import { decode } from "./encoding.ts";
+import { parseIpynb } from "./ipynb.ts";
+import type { Contents, Notebook } from "./notebook.ts";
+import { parsePercent } from "./percent.ts";
+import { LIMITS, refuseLookalikes, unreadable } from "./unreadable.ts";
+
+/** Reads an `.ipynb` or a `.py` file however it was saved, or throws a UserError that names the cause. */
+export function readNotebook(path: string): Notebook {
+  const bytes = readBytes(path);
+  return { ...identityOf(path), sha256: sha256(bytes), ...parseNotebook(path, decode(bytes).text) };
+}
+
+export function identityOf(path: string): Pick<Notebook, "path" | "name"> {
+  return { path: resolve(path), name: basename(path, extname(path)) };
+}
+
+export function isPythonFile(path: string): boolean {
+  return extname(path).toLowerCase() === ".py";
+}
+
+export function parseNotebook(path: string, text: string): Contents {
+  const shown = typedPath(resolve(path));
+  refuseLookalikes(shown, text);
+  return isPythonFile(path) ? parsePercent(shown, text) : parseIpynb(shown, text);
+}
+
+export function readBytes(path: string): Uint8Array {
+  const stat = statOf(path);
+  const refusal = (cause: string, nextStep: string) => unreadable(typedPath(resolve(path)), cause, nextStep);
+  if (!stat) throw refusal("does not exist", "Check the path.");
+  if (!stat.isFile) {
+    throw refusal(
+      stat.isDirectory ? "is a folder" : "is not a regular file",
+      "Give an .ipynb or a .py file.",
+    );
+  }
+  // The longest string that V8 holds is 24 characters short of the limit.
+  if (stat.size > LIMITS.bytes - 24) {
+    throw refusal(
+      `is ${byteSize(stat.size)}, past the limit of 512 MiB`,
+      "Clear its outputs with `jupyter nbconvert --clear-output --inplace`.",
+    );
+  }
+  return Deno.readFileSync(path);
+}
