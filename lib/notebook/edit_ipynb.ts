@@ -1,0 +1,116 @@
+import { UserError } from "../support/errors.ts";
+import { cellListsOf } from "./cell_spans.ts";
+import type { CellChange, Editor } from "./editor.ts";
+import type { Decoded } from "./encoding.ts";
+import { outputToFormat3 } from "./format3.ts";
+import { childrenOf, member } from "./json_spans.ts";
+import { render, styleOf, withChild, withMember, withoutChild } from "./json_splice.ts";
+import { type Fields, isJsonMime, linesOf } from "./json_values.ts";
+import type { Cell, CellOutput, Contents } from "./notebook.ts";
+
+export const NEW_IPYNB = `${
+  JSON.stringify(
+    {
+      cells: [],
+      metadata: { kernelspec: { display_name: "Python 3", language: "python", name: "python3" } },
+      nbformat: 4,
+      nbformat_minor: 5,
+    },
+    null,
+    1,
+  )
+}\n`;
+
+export function ipynbEditor({ text, encoding }: Decoded, { cells, version = [4, 0] }: Contents): Editor {
+  const style = styleOf(text);
+  style.escapesUnicode ||= !encoding.startsWith("utf");
+  const isFormat3 = version[0] === 3;
+  const lists = cellListsOf(text).map((list) => ({
+    ...list,
+    children: list.cells,
+    depth: isFormat3 ? 3 : 1,
+  }));
+  const places = lists.flatMap((list) => list.cells.map((span, position) => ({ list, position, span })));
+  return {
+    change(changes) {
+      const pieces: string[] = [];
+      let copied = 0;
+      for (const [index, change] of [...changes].sort(([a], [b]) => a - b)) {
+        const { span, list } = places[index];
+        let stored = text.slice(span.start, span.end);
+        for (const [key, value] of Object.entries(fieldsFor(change, cells[index], stored, isFormat3))) {
+          stored = withMember(stored, list.depth + 1, key, value, style);
+        }
+        pieces.push(text.slice(copied, span.start), stored);
+        copied = span.end;
+      }
+      return pieces.join("") + text.slice(copied);
+    },
+    insert(index, cell) {
+      const { list, position } = places[index] ?? { list: lists.at(-1), position: -1 };
+      if (!list) {
+        throw new UserError("The notebook has no worksheet.", "Insert the cell into a new notebook.");
+      }
+      const id = version[0] === 4 && version[1] >= 5 ? unusedId(cells) : undefined;
+      const fields = { ...fieldsFor(cell, undefined, "{}", isFormat3), id, metadata: {} };
+      return withChild(text, list, position, render(fields, list.depth + 1, style), style);
+    },
+    remove: (index) => withoutChild(text, places[index].list, places[index].position),
+  };
+}
+
+/** The members to set or, where undefined, to remove. `stored` is the old cell's text. */
+function fieldsFor(change: CellChange, old: Cell | undefined, stored: string, isFormat3: boolean): Fields {
+  const members = childrenOf(stored, 0);
+  const type = change.type ?? old!.type;
+  const [sourceKey, countKey] = isFormat3
+    ? [type === "code" ? "input" : "source", "prompt_number"]
+    : ["source", "execution_count"];
+  const noCount = isFormat3 ? undefined : null;
+  const fields: Fields = {};
+  // Format 3's heading cells read as Markdown, so a new source makes them that.
+  const isRetyped = type !== old?.type ||
+    (change.source !== undefined && member(members, "level") && isFormat3);
+  if (isRetyped) {
+    const isCode = type === "code";
+    Object.assign(fields, { cell_type: type, outputs: isCode ? [] : undefined });
+    fields[countKey] = isCode ? noCount : undefined;
+    if (isCode) fields.attachments = undefined;
+    if (isFormat3) {
+      Object.assign(fields, { input: undefined, source: undefined, level: undefined, collapsed: undefined });
+      fields.language = isCode ? "python" : undefined;
+    }
+  }
+  if (isRetyped || (change.source !== undefined && change.source !== old?.source)) {
+    const before = member(members, sourceKey);
+    const spelling = before ? stored.slice(before.start, before.end) : "";
+    const source = (change.source ?? old!.source).replaceAll(
+      "\n",
+      /[^\\]\\r\\n/.test(spelling) ? "\r\n" : "\n",
+    );
+    fields[sourceKey] = spelling.startsWith('"') ? source : linesOf(source);
+  }
+  if (change.executionCount !== undefined) fields[countKey] = change.executionCount ?? noCount;
+  if (change.outputs) {
+    const outputs = change.outputs.map(storedOutput);
+    fields.outputs = isFormat3 ? outputs.map(outputToFormat3) : outputs;
+  }
+  return fields;
+}
+
+/** Text goes into lists of lines wherever nbformat puts it there. */
+function storedOutput(output: CellOutput): Fields {
+  if (output.output_type === "stream") return { ...output, text: linesOf(output.text) };
+  if (output.output_type === "error") return output;
+  const data = Object.entries(output.data).map(([mime, value]) => {
+    const isText = /^text\/|^application\/javascript$|^image\/svg\+xml$/.test(mime);
+    if (typeof value === "string") return [mime, isText ? linesOf(value) : value];
+    return [mime, isJsonMime(mime) ? value : JSON.stringify(value)];
+  });
+  return { ...output, data: Object.fromEntries(data) };
+}
+
+function unusedId(cells: Cell[]): string {
+  const id = crypto.randomUUID().slice(0, 8);
+  return cells.some((cell) => cell.id === id) ? unusedId(cells) : id;
+}

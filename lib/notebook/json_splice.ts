@@ -1,0 +1,102 @@
+// Changes to JSON text that leave every other byte alone and write new values in the file's own manner.
+import { type Child, childrenOf, member, type Span } from "./json_spans.ts";
+import { isFields } from "./json_values.ts";
+
+export interface JsonStyle {
+  /** Empty for a file on one line. */
+  newline: string;
+  indent: string;
+  colon: string;
+  escapesUnicode: boolean;
+}
+
+export function styleOf(text: string): JsonStyle {
+  const [, newline = "", indent = "", colon = ": "] =
+    /^\s*\{(?:\s*?(\r?\n)([ \t]*))?\s*"[^"]*"( *: *)?/.exec(text) ??
+      [];
+  return {
+    newline,
+    indent,
+    colon,
+    escapesUnicode: /\\u(?!00[0-7])/.test(text) && !/[\x80-\uffff]/.test(text),
+  };
+}
+
+/** An object or array in a text, `depth` levels below the top. */
+export interface Parent extends Span {
+  depth: number;
+  children: Child[];
+}
+
+/** With sorted keys, as Jupyter writes them. */
+export function render(value: unknown, depth: number, style: JsonStyle): string {
+  if (!Array.isArray(value) && !isFields(value)) {
+    const json = JSON.stringify(value ?? null);
+    return style.escapesUnicode
+      ? json.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+      : json;
+  }
+  const [open, close] = Array.isArray(value) ? "[]" : "{}";
+  const items = Array.isArray(value)
+    ? value.map((item) => render(item, depth + 1, style))
+    : Object.keys(value).sort().filter((key) => value[key] !== undefined)
+      .map((key) => renderMember(key, value[key], depth + 1, style));
+  if (!items.length) return open + close;
+  return open + lineBreak(depth + 1, style) + items.join(comma(depth + 1, style)) + lineBreak(depth, style) +
+    close;
+}
+
+export function withChild(
+  text: string,
+  parent: Parent,
+  position: number,
+  child: string,
+  style: JsonStyle,
+): string {
+  const { children, depth, start, end } = parent;
+  if (!children.length) {
+    return splice(text, start + 1, end - 1, lineBreak(depth + 1, style) + child + lineBreak(depth, style));
+  }
+  const [next, last] = [children[position], children[children.length - 1]];
+  return next
+    ? splice(text, next.keyStart, next.keyStart, child + comma(depth + 1, style))
+    : splice(text, last.end, last.end, comma(depth + 1, style) + child);
+}
+
+export function withoutChild(text: string, { children, start, end }: Parent, position: number): string {
+  const [previous, child, next] = [children[position - 1], children[position], children[position + 1]];
+  if (next) return splice(text, child.keyStart, next.keyStart, "");
+  return previous ? splice(text, previous.end, child.end, "") : splice(text, start + 1, end - 1, "");
+}
+
+/** `object` is the text of one object. An undefined value removes the member. */
+export function withMember(
+  object: string,
+  depth: number,
+  key: string,
+  value: unknown,
+  style: JsonStyle,
+): string {
+  const parent = { start: 0, end: object.length, depth, children: childrenOf(object, 0) };
+  const old = member(parent.children, key);
+  if (value === undefined) return old ? withoutChild(object, parent, parent.children.indexOf(old)) : object;
+  if (old) return splice(object, old.start, old.end, render(value, depth + 1, style));
+  const position = parent.children.findIndex((child) => child.key! > key);
+  return withChild(object, parent, position, renderMember(key, value, depth + 1, style), style);
+}
+
+function renderMember(key: string, value: unknown, depth: number, style: JsonStyle): string {
+  return render(key, depth, style) + style.colon + render(value, depth, style);
+}
+
+function lineBreak(depth: number, { newline, indent }: JsonStyle): string {
+  return newline + indent.repeat(depth);
+}
+
+function comma(depth: number, style: JsonStyle): string {
+  return `,${style.newline ? lineBreak(depth, style) : style.colon.endsWith(" ") ? " " : ""}`;
+}
+
+function splice(text: string, start: number, end: number, replacement: string): string {
+  return text.slice(0, start) + replacement + text.slice(end);
+}
