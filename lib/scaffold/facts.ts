@@ -14,6 +14,8 @@ export interface RunFacts {
   packages: { direct: Record<string, string>; indirect: Record<string, string> };
   /** Files that the run read, the project's own modules too, relative to its working directory. */
   inputs: string[];
+  /** Files that the run wrote, likewise. */
+  outputs: string[];
   /** The names of the locked `--params` sets, each a reference in `<reference>/sets/<name>`. */
   parameterSets: string[];
 }

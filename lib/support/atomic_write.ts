@@ -1,8 +1,15 @@
 import { basename, dirname, join } from "node:path";
 import { IS_WINDOWS, realPath, statOf } from "./paths.ts";
 
-/** Replaces a file so that a reader, or a crash, meets all of the old content or all of the new. Keeps mode and links. */
-export function writeAtomically(path: string, content: Uint8Array | string): void {
+/**
+ * Replaces a file so that a reader, or a crash, meets all of the old content or all of the new. Keeps mode and
+ * links. `beforeReplace` may throw at the last moment to leave the file as it is.
+ */
+export function writeAtomically(
+  path: string,
+  content: Uint8Array | string,
+  beforeReplace?: () => void,
+): void {
   const target = realPath(path);
   const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
   const mode = statOf(target)?.mode;
@@ -17,6 +24,7 @@ export function writeAtomically(path: string, content: Uint8Array | string): voi
     } finally {
       file.close();
     }
+    beforeReplace?.();
     Deno.renameSync(temporary, target);
   } catch (error) {
     Deno.removeSync(temporary);

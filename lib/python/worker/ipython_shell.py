@@ -1,0 +1,113 @@
+"""IPython's shell, set up as a Jupyter kernel's is, with no kernel around it."""
+
+from __future__ import annotations
+
+import sys
+import types
+from typing import Any
+
+from IPython.core import page
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from .frontend import CellError, Frontend, describe_error, text_of
+from .serve import interruptible
+from .shell import ends_with_semicolon, run_in_loop
+
+
+class ResultHook(DisplayHook):  # type: ignore[misc]
+    def __call__(self, result: object = None) -> None:
+        self.check_for_underscore()
+        if result is not None and not self.quiet():
+            self.shell.frontend.result(result, self.shell.running_count)
+            self.update_user_ns(result)
+            self.fill_exec_result(result)
+
+    def quiet(self) -> bool:
+        # IPython looks at the last stored cell, which a scratch cell is not.
+        return ends_with_semicolon(self.shell.running_source)
+
+
+class Publisher(DisplayPublisher):  # type: ignore[misc]
+    def publish(
+        self, data: Any, metadata: Any = None, *_: Any, transient: Any = None, update: bool = False, **__: Any
+    ) -> None:
+        self.shell.frontend.publish(data, metadata or {}, transient or {}, update)
+
+    def clear_output(self, wait: bool = False) -> None:
+        self.shell.frontend.clear(wait)
+
+
+class KernelShell(InteractiveShell):  # type: ignore[misc]
+    frontend = Frontend()
+    # pandas, tqdm and others look for this to tell a notebook from a terminal.
+    kernel = types.SimpleNamespace()
+    running_source = ""
+    running_count: int | None = None
+    shown_error: CellError | None = None
+
+    def execute(self, source: str, *, store: bool = True, in_loop: bool = True) -> CellError | None:
+        self.shown_error = None
+        self.running_count = self.execution_count if store else None
+        try:
+            self.running_source, failure = self.transform_cell(source), None
+        except Exception:
+            self.running_source, failure = source, sys.exc_info()
+        prepared = {"transformed_cell": self.running_source, "preprocessing_exc_tuple": failure}
+        result = None
+        try:
+            with interruptible():
+                cell = self.run_cell_async(source, store_history=store, **prepared)
+                needs_loop = in_loop or self.should_run_async(source, **prepared)
+                result = run_in_loop(cell) if needs_loop else _run_at_once(cell)
+            error = result.error_before_exec or result.error_in_exec
+        except BaseException as raised:
+            error = raised
+        self.events.trigger("post_execute")
+        self.events.trigger("post_run_cell", result)
+        if error is None:
+            return None
+        if self.shown_error is None:
+            self.shown_error = describe_error(error)
+            self.frontend.error(self.shown_error)
+        return self.shown_error
+
+    def _showtraceback(self, etype: type, evalue: BaseException, stb: list[str]) -> None:
+        self.shown_error = {"ename": etype.__name__, "evalue": text_of(evalue), "traceback": stb}
+        self.frontend.error(self.shown_error)
+
+    def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
+        with self.frontend.magic(magic_name):
+            # One frame more lies between the magic and the code whose locals it may read.
+            return super().run_line_magic(magic_name, line, _stack_depth + 1)
+
+    def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
+        with self.frontend.magic(magic_name):
+            return super().run_cell_magic(magic_name, line, cell)
+
+    def enable_gui(self, gui: object = None) -> None:
+        """There is no window to keep alive."""
+
+    def ask_exit(self) -> None:
+        raise SystemExit
+
+
+def make_ipython_shell(frontend: Frontend) -> KernelShell:
+    config = Config({"HistoryManager": {"enabled": False, "hist_file": ":memory:"}})
+    shell: KernelShell = KernelShell.instance(
+        config=config, displayhook_class=ResultHook, display_pub_class=Publisher
+    )
+    shell.frontend = frontend
+    # No pager may wait for a key.
+    shell.set_hook("show_in_pager", page.as_hook(page.display_page), 99)
+    return shell
+
+
+def _run_at_once(coroutine: Any) -> Any:
+    try:
+        coroutine.send(None)
+    except StopIteration as done:
+        return done.value
+    raise RuntimeError("the cell waits for something, and no loop is running")
