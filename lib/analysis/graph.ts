@@ -61,6 +61,8 @@ export interface Site {
   via?: string;
   /** Every run that gets to this cell gets here. */
   certain: boolean;
+  /** It is in a method that nothing is seen to call, of an object that `cell` uses. */
+  guessed: boolean;
   /** The outermost loop statement around `at`. */
   loop?: SyntaxNode;
   /** Rises through the run. */
@@ -93,6 +95,8 @@ export interface Read extends Site {
   name: string;
   /** The bindings that it may see. Empty for a builtin, and for a name that is not defined. */
   sources: Binding[];
+  /** One of them is there on every path. */
+  sure: boolean;
   /** The code expects that the name may be missing (`except NameError`), or is not harmed by it. */
   guarded: boolean;
   /** The `del`, or the end of the `except` block, that took the name away. */
@@ -114,6 +118,17 @@ export interface Mutation extends Site {
 export interface Call extends Site {
   /** The callee by its imports: `numpy.random.rand`, `requests.Session().post`, `open`; `?.fit` when they do not tell. */
   name: string;
+}
+
+/** A shell line, or the body of `%%bash` and its like. */
+export interface ShellCommand extends Site {
+  command: string;
+}
+
+/** A function, lambda or generator, where it is made, with the globals that its code names. */
+export interface Deferred extends Site {
+  reads: SyntaxNode[];
+  writes: SyntaxNode[];
 }
 
 /** Code that may bind names that cannot be listed: a star import, `exec`, `globals()`, `%run` of an unknown file. */
@@ -175,7 +190,11 @@ export interface Graph {
   bindings: Map<string, Binding[]>;
   reads: Read[];
   mutations: Mutation[];
+  deletions: (Site & { name: string })[];
+  /** Calls into libraries and builtins. */
   calls: Call[];
+  commands: ShellCommand[];
+  deferred: Deferred[];
   wildcards: Wildcard[];
   /** The bindings that each name may have when the run ends. */
   final: Map<string, Binding[]>;

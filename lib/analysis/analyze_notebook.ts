@@ -1,0 +1,22 @@
+import type { Notebook } from "../notebook/notebook.ts";
+import { type AnalysisOptions, buildGraph } from "./build_graph.ts";
+import { type Finding, rankFindings } from "./finding.ts";
+import type { Graph, Stage } from "./graph.ts";
+import { RULES } from "./rules.ts";
+import { withoutSilenced } from "./silence.ts";
+import { proposeStages } from "./stages.ts";
+
+export interface Analysis {
+  notebook: Notebook;
+  graph: Graph;
+  /** Ranked, without those that their cell silences. */
+  findings: Finding[];
+  stages: Stage[];
+}
+
+/** All that can be told about a notebook without running it. */
+export async function analyzeNotebook(notebook: Notebook, options: AnalysisOptions = {}): Promise<Analysis> {
+  const graph = await buildGraph(notebook, options);
+  const findings = rankFindings(withoutSilenced(notebook, RULES.flatMap((rule) => [...rule(graph)])));
+  return { notebook, graph, findings, stages: proposeStages(graph) };
+}

@@ -1,0 +1,98 @@
+import type { Binding, Graph } from "./graph.ts";
+import type { SyntaxNode } from "./syntax_node.ts";
+
+export type Resolved = Graph["resolved"];
+
+/** What an expression is by its imports: `numpy.random.rand`, `requests.Session()`; `?` stands for an unknown part. */
+export function dottedName(resolved: Resolved, node: SyntaxNode): string {
+  switch (node.type) {
+    case "identifier": {
+      const binding = resolved.get(node);
+      return binding ? binding.origin ?? "?" : node.text;
+    }
+    case "attribute":
+      return `${dottedName(resolved, node.children[0])}.${node.children.at(-1)!.text}`;
+    case "call":
+      return `${dottedName(resolved, node.children[0])}()`;
+    case "subscript":
+      return `${dottedName(resolved, node.children[0])}[]`;
+    case "await":
+    case "parenthesized_expression":
+      return dottedName(resolved, node.children[0]);
+    default:
+      return "?";
+  }
+}
+
+/** The expression that a name stands for, as far as plain assignments tell. */
+export function valueOf(resolved: Resolved, node: SyntaxNode): SyntaxNode {
+  for (let hops = 0; hops < 20; hops++) {
+    const next = node.type === "parenthesized_expression" ? node.children[0] : resolved.get(node)?.value;
+    if (!next) break;
+    node = next;
+  }
+  return node;
+}
+
+/** The binding of `a` in `a.b[0].c`. */
+export function rootBinding(resolved: Resolved, node: SyntaxNode): Binding | undefined {
+  while (/^(attribute|subscript|parenthesized_expression)$/.test(node.type)) node = node.children[0];
+  return resolved.get(node);
+}
+
+export function positionalArguments(call: SyntaxNode): SyntaxNode[] {
+  const list = call.children[1];
+  return list.type === "argument_list"
+    ? list.children.filter((item) => !/^(keyword|dictionary_splat)/.test(item.type))
+    : [list];
+}
+
+export function keywordArgument(call: SyntaxNode, name: string): SyntaxNode | undefined {
+  return call.children[1].children.find((item) =>
+    item.type === "keyword_argument" && item.children[0].text === name
+  )
+    ?.child("value");
+}
+
+/** `fit` of `model.fit(X)`, `open` of `open(path)`. */
+export function calledName(call: SyntaxNode): string {
+  const callee = call.children[0];
+  return callee.type === "attribute"
+    ? callee.children.at(-1)!.text
+    : callee.type === "identifier"
+    ? callee.text
+    : "";
+}
+
+/** The text of a string expression, with `{}` for each part that only a run can tell. */
+export function textOf(resolved: Resolved, expression: SyntaxNode | undefined): string {
+  let budget = 200;
+  const text = (part: SyntaxNode | undefined): string => {
+    if (!part || budget-- <= 0) return "{}";
+    const node = valueOf(resolved, part);
+    switch (node.type) {
+      case "string_content":
+        return node.text;
+      case "string":
+        return node.children.slice(1, -1).map(text).join("");
+      case "concatenated_string":
+        return node.children.map(text).join("");
+      case "interpolation":
+        return text(node.children[0]);
+      case "binary_operator":
+        return text(node.child("left")) +
+          (node.child("operator")!.text === "+" ? text(node.child("right")) : "");
+      case "list":
+      case "tuple":
+        return node.children.map(text).join(" ");
+      case "call":
+        if (/^(text|SQL|dedent|str)$/.test(calledName(node))) return text(positionalArguments(node)[0]);
+        return /^(format|strip|split)$/.test(calledName(node))
+          ? text(node.children[0].child("object"))
+          : "{}";
+      default:
+        return "{}";
+    }
+  };
+  return text(expression);
+}

@@ -1,0 +1,12 @@
+export { type Analysis, analyzeNotebook } from "./analyze_notebook.ts";
+export { type AnalysisOptions, buildGraph } from "./build_graph.ts";
+export * from "./finding.ts";
+export * from "./graph.ts";
+export { importedNames, leadingImports, loopTemporaries, suggestedArtifacts } from "./names.ts";
+export { isProvided } from "./run/provided_names.ts";
+export { withoutSilenced } from "./silence.ts";
+export { stringLiterals } from "./string_literals.ts";
+export { splitIPython } from "./syntax/ipython.ts";
+export { loadParser, type ParseCell } from "./syntax/parse_cell.ts";
+export { SyntaxNode } from "./syntax_node.ts";
+export { STANDARD_LIBRARY } from "./standard_library.ts";

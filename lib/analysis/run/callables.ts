@@ -1,0 +1,175 @@
+import { unique } from "../collections.ts";
+import { calledName, keywordArgument, positionalArguments } from "../expressions.ts";
+import type { Binding } from "../graph.ts";
+import type { SyntaxNode } from "../syntax_node.ts";
+import { words } from "../words.ts";
+import { walkDeferred } from "./later_names.ts";
+import type { Run } from "./run.ts";
+import { ownNodes, parametersOf, type Scope } from "./scope.ts";
+import { Walker } from "./walk.ts";
+
+/** These are done with a function when they return, so their result does not hold on to it. */
+const EAGER = words(
+  `apply applymap agg aggregate transform pipe assign sorted min max sum list tuple len reduce
+  sort_values fit_transform predict score cross_val_score minimize curve_fit print`,
+);
+const HOLDERS =
+  /^(list|tuple|set|dictionary|pair|expression_list|argument_list|keyword_argument|parenthesized_expression|conditional_expression|\w+_comprehension)$/;
+const MAX_CALL_DEPTH = 24;
+
+/** Follows the notebook's own functions and classes: which names hold them, and what running them does. */
+export class Callables {
+  readonly #madeIn = new Map<SyntaxNode, Scope | undefined>();
+  readonly #held = new Map<Binding, SyntaxNode[]>();
+  readonly #running: SyntaxNode[] = [];
+  /** The ways in which this statement has run each function, so that the work stays linear. */
+  readonly #followed = new Map<SyntaxNode, Set<string>>();
+
+  constructor(readonly run: Run) {}
+
+  startStatement(): void {
+    this.#followed.clear();
+  }
+
+  made(code: SyntaxNode, scope: Scope | undefined): void {
+    this.#madeIn.set(code, scope);
+    const kept = code.type === "function_definition" || code.parent!.type === "assignment";
+    if (!kept) this.#enter(code);
+  }
+
+  /** `binding` now also holds the code that `value` does. */
+  hold(binding: Binding, value: SyntaxNode | undefined): void {
+    const codes = value ? this.#heldBy(value, 0) : [];
+    if (codes.length) {
+      this.#held.set(binding, unique([...this.#held.get(binding) ?? [], ...codes]).slice(-64));
+    }
+  }
+
+  inherit(binding: Binding, from: Binding): void {
+    if (this.#held.has(from)) this.#held.set(binding, this.#held.get(from)!);
+  }
+
+  /** A name was read. Whoever gets the code that it holds may run it. */
+  used(name: SyntaxNode, bindings: Binding[]): void {
+    const call = name.field === "function"
+      ? name.parent
+      : name.parent?.field === "function"
+      ? name.parent.parent
+      : undefined;
+    const direct = call && this.#callee(call);
+    for (const binding of bindings) {
+      if (direct && binding === bindings.at(-1)) continue;
+      for (const code of this.#held.get(binding) ?? []) {
+        if (code.type !== "class_definition") this.#enter(code);
+        else if (name.parent?.field !== "superclasses") {
+          for (const method of this.#methods(code)) this.#enter(method, { guessed: true });
+        }
+      }
+    }
+  }
+
+  /** Runs the callee if it is the project's own, and says whether it is. */
+  called(call: SyntaxNode): boolean {
+    const callee = this.#callee(call);
+    if (callee) this.#enter(callee.code, { call, self: callee.self });
+    return callee !== undefined;
+  }
+
+  /** Whether one of the project's functions or classes takes part in `node`. */
+  appearIn(node: SyntaxNode): boolean {
+    return node.descendants().some((part) => this.#held.has(this.run.resolved.get(part)!));
+  }
+
+  #callee(call: SyntaxNode): { code: SyntaxNode; self?: SyntaxNode } | undefined {
+    const callee = call.children[0];
+    const value = this.run.valueOf(callee);
+    if (this.#madeIn.has(value) && value.parent?.type !== "decorated_definition") return { code: value };
+    const method = (owner: SyntaxNode, name: string) =>
+      this.#methods(owner).find((code) => code.child("name")!.text === name);
+    if (value.type === "class_definition") {
+      const code = method(value, "__init__");
+      return code && { code, self: call };
+    }
+    const self = callee.child("object");
+    const made = self && this.run.valueOf(self);
+    const owner = made?.type === "call" ? this.run.valueOf(made.children[0]) : undefined;
+    const code = owner?.type === "class_definition" ? method(owner, calledName(call)) : undefined;
+    return code && code.parent?.type !== "decorated_definition" ? { code, self } : undefined;
+  }
+
+  /** A class's own methods, then those of its bases. */
+  #methods(owner: SyntaxNode, depth = 0): SyntaxNode[] {
+    const own = owner.child("body")!.children.map((member) => member.child("definition") ?? member).reverse();
+    const bases = (owner.child("superclasses")?.children ?? []).map((base) => this.run.valueOf(base))
+      .filter((base) => base.type === "class_definition" && depth < 6);
+    return [
+      ...own.filter((code) => this.#madeIn.has(code)),
+      ...bases.flatMap((base) => this.#methods(base, depth + 1)),
+    ];
+  }
+
+  #heldBy(node: SyntaxNode, depth: number): SyntaxNode[] {
+    const inAll = (parts: SyntaxNode[], deeper = 0) =>
+      parts.flatMap((part) => this.#heldBy(part, depth + deeper));
+    if (this.#madeIn.has(node) || node.type === "class_definition") {
+      const decorators = node.parent!.children.filter((sibling) => sibling.type === "decorator");
+      return [node, ...inAll(decorators.map((decorator) => decorator.children[0]))];
+    }
+    if (node.type === "identifier") return this.#held.get(this.run.resolved.get(node)!) ?? [];
+    if (node.type === "attribute" || node.type === "subscript") return inAll([node.children[0]]);
+    if (node.type !== "call") return HOLDERS.test(node.type) ? inAll(node.children) : [];
+    const callee = this.#callee(node);
+    if (callee?.code.type !== "function_definition" || callee.self === node || isLazy(callee.code)) {
+      return EAGER.has(calledName(node)) ? [] : inAll(node.children);
+    }
+    const returns = ownNodes(callee.code).filter((part) => part.type === "return_statement" && depth < 3);
+    return inAll(returns.flatMap((statement) => statement.children), 1);
+  }
+
+  #enter(
+    code: SyntaxNode,
+    { call, self, guessed }: { call?: SyntaxNode; self?: SyntaxNode; guessed?: boolean } = {},
+  ): void {
+    const { run } = this;
+    const parameters = parametersOf(code);
+    const given = call ? [...self ? [self] : [], ...positionalArguments(call)] : [];
+    const values = parameters.map((name, at) => {
+      if (!call || name.parent!.type.includes("splat")) return undefined;
+      const spread = /\*/.test(call.children[1].children.map((item) => item.text[0]).join(""));
+      return keywordArgument(call, name.text) ??
+        (spread ? undefined : given[at] ?? name.parent!.child("value"));
+    });
+    const callee = call?.children[0];
+    const certain = !!callee && !isLazy(code) && !!run.settledValue(callee.child("object") ?? callee);
+    const objects = values.map((value) => value && run.resolved.get(value)).map((binding) =>
+      (binding?.aliasOf ?? binding)?.order
+    );
+    const way = [certain && run.flow.certain, run.flow.guarded, guessed || run.flow.guessed, ...objects]
+      .join();
+    const ways = this.#followed.get(code) ?? new Set();
+    if (
+      ways.has(way) || ways.size > 8 || this.#running.includes(code) || this.#running.length > MAX_CALL_DEPTH
+    ) return;
+    this.#followed.set(code, ways.add(way));
+    this.#running.push(code);
+    const body = () =>
+      walkDeferred(
+        new Walker(run, this.#madeIn.get(code)),
+        code,
+        (scope) =>
+          parameters.forEach((name, at) => run.bind(name, scope, { kind: "parameter", value: values[at] })),
+      );
+    run.enter(code, body, { certain, guessed });
+    this.#running.pop();
+  }
+}
+
+const LAZY = new WeakMap<SyntaxNode, boolean>();
+
+/** Calling a generator or a coroutine function runs none of it yet. */
+function isLazy(code: SyntaxNode): boolean {
+  if (!LAZY.has(code)) {
+    LAZY.set(code, code.children[0].type === "async" || ownNodes(code).some((node) => node.type === "yield"));
+  }
+  return LAZY.get(code)!;
+}

@@ -1,0 +1,48 @@
+import type { BindingKind } from "../graph.ts";
+import type { SyntaxNode } from "../syntax_node.ts";
+import type { Scope } from "./scope.ts";
+
+export interface Bound {
+  kind: BindingKind;
+  /** The expression that it gets whole; for a function or class, the definition. */
+  value?: SyntaxNode;
+  /** The expression that it gets an item of. */
+  itemOf?: SyntaxNode;
+  /** For an import, the dotted name. */
+  origin?: string;
+}
+
+/** Paths of which one at most is taken. */
+export interface Branching {
+  /** One of them is. */
+  complete?: boolean;
+  /** The only path is taken if this has an item. */
+  over?: SyntaxNode;
+  loop?: SyntaxNode;
+  /** The only path is the body of a function, which may return early. */
+  isCall?: boolean;
+  /** A missing name is expected on these paths. */
+  guarded?: boolean;
+  /** The other paths start from some point of the first, as `except` does from `try`. */
+  interrupted?: boolean;
+  /** The only path is the body of this `with` clause. */
+  managers?: SyntaxNode;
+}
+
+/** What the walk reports, in the order in which Python does it. An `owner` of `undefined` is the notebook. */
+export interface Effects {
+  read(name: SyntaxNode, owner: Scope | undefined): void;
+  bind(name: SyntaxNode, owner: Scope | undefined, bound: Bound): void;
+  unbind(name: SyntaxNode, owner: Scope | undefined): void;
+  /** An attribute or item is assigned or deleted. */
+  store(target: SyntaxNode, value: SyntaxNode | undefined): void;
+  call(call: SyntaxNode): void;
+  /** A function, lambda or generator is made, whose code may run later in `scope`. */
+  defer(code: SyntaxNode, scope: Scope | undefined): void;
+  importAll(module: string, statement: SyntaxNode, scope: Scope | undefined): void;
+  branch(paths: (() => void)[], options?: Branching): void;
+  /** `return`, `raise`, `break` or `continue`. */
+  leave(statement: SyntaxNode): void;
+  /** An integer, which may stand for an IPython escape. */
+  placeholder(node: SyntaxNode, scope: Scope | undefined): void;
+}

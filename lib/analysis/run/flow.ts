@@ -1,0 +1,48 @@
+import type { SyntaxNode } from "../syntax_node.ts";
+import type { Branching } from "./effects.ts";
+import type { Namespace } from "./namespace.ts";
+
+/** How the run got to where it is. */
+export interface Flow {
+  certain: boolean;
+  guarded: boolean;
+  guessed: boolean;
+  loop?: SyntaxNode;
+  via?: string;
+  /** The code in the running cell that called or ran the present code. */
+  at?: SyntaxNode;
+  /** The statements that may have jumped past this point. */
+  exits: SyntaxNode[];
+}
+
+/** Tries each path from `owner.flow`, and leaves the namespace as any of them might. */
+export function branch(
+  owner: { flow: Flow },
+  namespace: Namespace,
+  paths: (() => void)[],
+  options: Branching,
+): void {
+  const outer = owner.flow;
+  const { complete = false, guarded = false, loop, interrupted } = options;
+  const exits: SyntaxNode[] = [];
+  const outcomes: ReturnType<Namespace["attempt"]>[] = [];
+  for (const path of paths) {
+    const flow: Flow = owner.flow = {
+      ...outer,
+      certain: outer.certain && complete && paths.length === 1 && !guarded,
+      guarded: outer.guarded || guarded,
+      loop: outer.loop ?? (outer.via ? undefined : loop),
+      exits: [],
+    };
+    outcomes.push(namespace.attempt(() => {
+      if (interrupted && outcomes.length) namespace.merge([outcomes[0], new Map()]);
+      path();
+    }));
+    exits.push(...flow.exits);
+  }
+  owner.flow = outer;
+  const cutShort = (loop !== undefined || options.isCall) && exits.length > 0;
+  namespace.merge(complete && !cutShort ? outcomes : [...outcomes, new Map()]);
+  const onward = loop ? exits.filter((exit) => /^(return|raise)/.test(exit.type)) : exits;
+  if (onward.length) Object.assign(outer, { certain: false, exits: [...outer.exits, ...onward].slice(-8) });
+}

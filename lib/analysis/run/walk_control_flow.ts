@@ -1,0 +1,137 @@
+import type { SyntaxNode } from "../syntax_node.ts";
+import { captures, ownerOf } from "./scope.ts";
+import type { Visitors, Walker } from "./walk.ts";
+
+const ASKS_FOR_NAMES = /\b(?:globals|locals|vars|dir)\(\)/;
+const CATCHES_NAME_ERROR = /\b(?:NameError|Exception|BaseException)\b/;
+const IS_MAIN = /^(?:__name__\s*==\s*(['"])__main__\1|(['"])__main__\2\s*==\s*__name__)$/;
+
+/** The truth of a condition that is the same in every run. */
+function constant(walker: Walker, condition: SyntaxNode): boolean | undefined {
+  if (IS_MAIN.test(condition.text)) return ownerOf(walker.scope, "__name__") === undefined;
+  return condition.type === "true" || undefined;
+}
+
+function either(walker: Walker, condition: SyntaxNode, then: () => void, otherwise: () => void): void {
+  walker.visit(condition);
+  const truth = constant(walker, condition);
+  if (truth !== undefined) return truth ? then() : otherwise();
+  walker.effects.branch([then, otherwise], { complete: true, guarded: ASKS_FOR_NAMES.test(condition.text) });
+}
+
+function ifStatement(walker: Walker, node: SyntaxNode): void {
+  const clauses = [node, ...node.childrenOf("alternative")];
+  const from = (at: number): void => {
+    const condition = clauses[at]?.child("condition");
+    if (!condition) return walker.visit(clauses[at]);
+    either(walker, condition, () => walker.visit(clauses[at].child("consequence")), () => from(at + 1));
+  };
+  from(0);
+}
+
+function tryStatement(walker: Walker, node: SyntaxNode): void {
+  const clauses = (type: string) => node.children.filter((child) => child.type === type);
+  const handlers = clauses("except_clause");
+  const body = () => walker.visitAll([node.child("body")!, ...clauses("else_clause")]);
+  const guarded = handlers.some((handler) =>
+    CATCHES_NAME_ERROR.test(handler.child("value")?.text ?? "Exception")
+  );
+  const attempt = () => walker.effects.branch([body], { complete: true, guarded });
+  if (!handlers.length) body();
+  else {
+    const paths = [attempt, ...handlers.map((handler) => () => handle(walker, handler))];
+    walker.effects.branch(paths, { complete: true, interrupted: true });
+  }
+  walker.visitAll(clauses("finally_clause"));
+}
+
+function handle(walker: Walker, handler: SyntaxNode): void {
+  const value = handler.child("value");
+  const name = value?.child("alias")?.children[0];
+  walker.visit(name ? value.children[0] : value);
+  if (name) walker.assign(name, { kind: "other" });
+  walker.visit(handler.children.at(-1));
+  if (name) walker.effects.unbind(name, ownerOf(walker.scope, name.text));
+}
+
+function matchCase(walker: Walker, clause: SyntaxNode): void {
+  for (const part of clause.children) {
+    if (part.type !== "case_pattern") {
+      walker.visit(part);
+      continue;
+    }
+    const captured = captures(part);
+    const heads = part.descendants().flatMap((node) => node.type === "dotted_name" ? [node.children[0]] : []);
+    walker.visitAll(heads.filter((name) => !captured.includes(name) && name.text !== "_"));
+    for (const name of captured) walker.assign(name, { kind: "other" });
+  }
+}
+
+function leave(walker: Walker, node: SyntaxNode): void {
+  walker.visitAll(node.children);
+  walker.effects.leave(node);
+}
+
+/** The syntax that decides whether code runs. */
+export const CONTROL_FLOW: Visitors = {
+  if_statement: ifStatement,
+  conditional_expression(walker, { children: [then, condition, otherwise] }) {
+    either(walker, condition, () => walker.visit(then), () => walker.visit(otherwise));
+  },
+  boolean_operator(walker, node) {
+    walker.visit(node.child("left"));
+    walker.maybeVisit(node.child("right"), ASKS_FOR_NAMES.test(node.child("left")!.text));
+  },
+  comparison_operator(walker, { children }) {
+    const operands = children.filter((child) => child.field !== "operators");
+    operands.forEach((operand, at) => at < 2 ? walker.visit(operand) : walker.maybeVisit(operand));
+  },
+  assert_statement(walker, { children: [condition, message] }) {
+    walker.visit(condition);
+    walker.maybeVisit(message);
+  },
+  for_statement(walker, node) {
+    const over = node.child("right");
+    walker.visit(over);
+    walker.effects.branch([() => {
+      walker.assign(node.child("left")!, { kind: "for", itemOf: over });
+      walker.visit(node.child("body"));
+    }], { over, loop: node });
+    walker.maybeVisit(node.child("alternative"));
+  },
+  while_statement(walker, node) {
+    const condition = node.child("condition")!;
+    walker.visit(condition);
+    walker.effects.branch([() => walker.visit(node.child("body"))], {
+      complete: constant(walker, condition),
+      loop: node,
+    });
+    walker.maybeVisit(node.child("alternative"));
+  },
+  try_statement: tryStatement,
+  with_statement(walker, node) {
+    const clause = node.children.find((child) => child.type === "with_clause")!;
+    walker.visit(clause);
+    if (/\b(?:suppress|\w*[rR]aises\w*|Expect\w*)\(/.test(clause.text)) {
+      walker.maybeVisit(node.child("body"), true);
+    } // A context manager of the project's own may swallow the error too.
+    else {walker.effects.branch([() => walker.visit(node.child("body"))], {
+        complete: true,
+        managers: clause,
+      });}
+  },
+  as_pattern(walker, node) {
+    walker.visit(node.children[0]);
+    walker.assign(node.child("alias")!, { kind: "with", value: node.children[0] });
+  },
+  match_statement(walker, node) {
+    walker.visitAll(node.childrenOf("subject"));
+    const cases = node.child("body")!.children;
+    const complete = /^case\s+_\s*:/.test(cases.at(-1)?.text ?? "");
+    walker.effects.branch(cases.map((clause) => () => matchCase(walker, clause)), { complete });
+  },
+  return_statement: leave,
+  raise_statement: leave,
+  break_statement: leave,
+  continue_statement: leave,
+};
