@@ -1,0 +1,121 @@
+import { dirname, join, resolve } from "node:path";
+import { parse } from "smol-toml";
+import type { Exception } from "../compare/exceptions.ts";
+import { messageOf, UserError } from "../support/errors.ts";
+import { statOf, typedPath, upwards } from "../support/paths.ts";
+import { type Flag, spelled, unmetNeed } from "./flag.ts";
+import * as prove from "./prove_flags.ts";
+
+type FlagTable = Readonly<Record<string, Flag>>;
+type Table = Record<string, unknown>;
+
+const FLAGS_BY_COMMAND: Record<string, FlagTable> = {
+  pipeline: prove.PIPELINE_FLAGS,
+  capture: prove.CAPTURE_FLAGS,
+  verify: prove.VERIFY_FLAGS,
+  scaffold: prove.SCAFFOLD_FLAGS,
+  report: prove.REPORT_FLAGS,
+  check: prove.CHECK_FLAGS,
+  accept: prove.ACCEPT_FLAGS,
+};
+
+/** These spend money or overwrite work, so a file that came with a clone must not give them. */
+const ONLY_TYPED = ["yes", "force", "update"];
+
+const [NUMBER, SWITCH]: Flag[] = [{ kind: "number", help: "" }, { kind: "switch", help: "" }];
+const EXCEPTION_KEYS: FlagTable = {
+  rtol: NUMBER,
+  atol: NUMBER,
+  pixels: NUMBER,
+  ignore: SWITCH,
+  optional: SWITCH,
+  digest: SWITCH,
+};
+
+export interface Config {
+  /** The files that were read, the one that yields first. */
+  files: string[];
+  exceptions: Exception[];
+  /** The defaults for the command that has these flags. */
+  defaults(flags: FlagTable): Table;
+}
+
+/** `options`, with what was not given taken from the nearest `nbproof.toml`. `flags` says which command asks. */
+export function withDefaults<Options extends object>(
+  options: Options,
+  flags: FlagTable,
+  ...near: string[]
+): Options {
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  return { ...readConfig(...near).defaults(flags), ...Object.fromEntries(given) } as Options;
+}
+
+/** Reads the `nbproof.toml` at or above each path. That of an earlier path wins. */
+export function readConfig(...near: string[]): Config {
+  const nearest = near.flatMap((path) =>
+    [...upwards(path)].map((folder) => join(folder, "nbproof.toml")).find((file) => statOf(file)?.isFile) ??
+      []
+  );
+  const files = [...new Set(nearest)].reverse();
+  const read = files.map(readFile);
+  return {
+    files,
+    exceptions: read.flatMap((file) => file.exceptions),
+    defaults: (flags) => Object.assign({}, ...read.map((file) => file.defaults.get(flags))),
+  };
+}
+
+function readFile(path: string): { exceptions: Exception[]; defaults: Map<FlagTable, Table> } {
+  const refuse = (problem: string, nextStep = "Mend or remove that line.") =>
+    new UserError(`${typedPath(path)}: ${problem}`, nextStep);
+
+  function tableAt(where: string, value: unknown): Table {
+    if (typeof value === "object" && value && !Array.isArray(value)) return value as Table;
+    throw refuse(`${where} must be a table.`);
+  }
+
+  function checked(where: string, table: Table, flags: FlagTable): Table {
+    return Object.fromEntries(
+      Object.entries(table).map(([key, value]) => {
+        const name = nameOf(key, flags);
+        if (!name) {
+          const known = Object.keys(flags).map((name) => spelled(name, "_"));
+          throw refuse(`unknown key \`${key}\`${where}.`, `The keys there are ${known.join(", ")}.`);
+        }
+        if (ONLY_TYPED.includes(name)) throw refuse(`\`${key}\` can only be given on the command line.`);
+        const need = unmetNeed(flags[name], value);
+        if (need) throw refuse(`\`${key}\`${where} must be ${need}.`);
+        const isPath = flags[name].kind === "path" || (name === "python" && /[\\/]/.test(value as string));
+        return [name, isPath ? resolve(dirname(path), value as string) : value];
+      }),
+    );
+  }
+
+  let content: Table;
+  try {
+    content = parse(Deno.readTextFileSync(path).replace(/^\ufeff/, ""));
+  } catch (error) {
+    throw refuse(messageOf(error).trimEnd());
+  }
+  const { outputs = {}, ...rest } = content;
+  const exceptions = Object.entries(tableAt("`outputs`", outputs)).map(([glob, table]) => {
+    const where = `[outputs.${JSON.stringify(glob)}]`;
+    return { glob, ...checked(` in ${where}`, tableAt(where, table), EXCEPTION_KEYS) };
+  });
+  const shared = Object.entries(rest).filter(([key, value]) =>
+    !(Object.hasOwn(FLAGS_BY_COMMAND, key) && typeof value === "object")
+  );
+  checked("", Object.fromEntries(shared), Object.assign({}, ...Object.values(FLAGS_BY_COMMAND)));
+  const defaults = new Map(
+    Object.entries(FLAGS_BY_COMMAND).map(([command, flags]) => {
+      const own = typeof rest[command] === "object" ? rest[command] as Table : {};
+      const inherited = checked("", Object.fromEntries(shared.filter(([key]) => nameOf(key, flags))), flags);
+      return [flags, { ...inherited, ...checked(` in [${command}]`, own, flags) }];
+    }),
+  );
+  return { exceptions, defaults };
+}
+
+function nameOf(key: string, flags: FlagTable): string | undefined {
+  return Object.keys(flags).find((name) => spelled(name, "_") === key.replaceAll("-", "_"));
+}
