@@ -9,6 +9,8 @@ const LOCATIONS = {
 
 export type Asset = keyof typeof LOCATIONS;
 
+export const ASSETS = Object.keys(LOCATIONS) as Asset[];
+
 export function readAsset(name: Asset): Promise<Uint8Array> {
   return Deno.readFile(new URL(LOCATIONS[name]()));
 }

@@ -1,0 +1,55 @@
+// Builds the binary where `deno compile` cannot download its runtime. Deno 1.41 can be its own runtime, so it
+// compiles the bundle behind a prelude. The argument is the output, dist/nbproof by default.
+import { dirname, join, resolve } from "node:path";
+import { exists } from "../lib/support/paths.ts";
+import { PERMISSIONS } from "../lib/support/self.ts";
+import { which } from "../lib/support/which.ts";
+import { bundle } from "./bundle.ts";
+import { fail, ROOT, run } from "./shell.ts";
+
+const output = resolve(Deno.args[0] ?? join(ROOT, "dist/nbproof"));
+const prefix = join(ROOT, "dist/deno-1.41");
+const oldDeno = join(prefix, "bin/deno");
+if (!exists(oldDeno)) {
+  const micromamba = which("micromamba") ?? fail("This needs micromamba. Online, use `deno task compile`.");
+  await run([
+    micromamba,
+    "create",
+    "--yes",
+    "--quiet",
+    "--prefix",
+    prefix,
+    "-c",
+    "conda-forge",
+    "deno=1.41.0",
+  ]);
+}
+
+const folder = Deno.makeTempDirSync({ prefix: "nbproof-offline-" });
+await bundle(folder);
+// Its V8 is Chrome 121's, which lacks some syntax, such as `using`.
+const esbuild = [Deno.execPath(), "run", "--quiet", "--no-config", "-A", "npm:esbuild@0.25.5"];
+const lowering = ["--target=chrome121", "--outdir=.", "--allow-overwrite", "--log-level=error"];
+await run([...esbuild, ...lowering, "*.js"], { cwd: folder });
+Deno.copyFileSync(join(ROOT, "scripts/offline/prelude.js"), join(folder, "prelude.js"));
+Deno.writeTextFileSync(join(folder, "entry.js"), `import "./prelude.js";\nimport "./main.js";\n`);
+
+// Deno 1.41 has no permission named homedir, and calls FsFile's sync methods unstable.
+const flags = [...PERMISSIONS.map((flag) => flag.replace(",homedir", "")), "--no-prompt", "--unstable-fs"];
+Deno.mkdirSync(dirname(output), { recursive: true });
+await run([
+  oldDeno,
+  "compile",
+  "--quiet",
+  "--no-config",
+  "--no-check",
+  ...flags,
+  "--output",
+  output,
+  "entry.js",
+], {
+  cwd: folder,
+  env: { DENORT_BIN: oldDeno, DENO_DIR: join(folder, "cache"), DENO_NO_UPDATE_CHECK: "1" },
+});
+Deno.removeSync(folder, { recursive: true });
+console.log(`Wrote ${output}`);

@@ -1,0 +1,39 @@
+// Gives Deno 1.41 the parts of Deno 2 that nbproof and its libraries use. Only the offline binary runs it.
+import { Buffer } from "node:buffer";
+import process from "node:process";
+import { clearImmediate, setImmediate } from "node:timers";
+
+Object.assign(globalThis, { Buffer, process, setImmediate, clearImmediate, global: globalThis });
+Deno.build = { ...Deno.build, standalone: true };
+Deno.errors = { ...Deno.errors, NotCapable: Deno.errors.PermissionDenied };
+
+function provide(owner, methods) {
+  for (const [name, value] of Object.entries(methods)) {
+    Object.defineProperty(owner, name, { value, writable: true, configurable: true });
+  }
+}
+
+const viewOf = (bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+provide(Uint8Array, {
+  fromBase64: (text) => new Uint8Array(Buffer.from(text, "base64")),
+  fromHex: (text) => new Uint8Array(Buffer.from(text, "hex")),
+});
+provide(Uint8Array.prototype, {
+  toBase64() {
+    return viewOf(this).toString("base64");
+  },
+  toHex() {
+    return viewOf(this).toString("hex");
+  },
+});
+for (const body of [Blob, Response]) {
+  provide(body.prototype, {
+    async bytes() {
+      return new Uint8Array(await this.arrayBuffer());
+    },
+  });
+}
+provide(RegExp, {
+  escape: (text) => text.replace(/[\\^$.*+?()[\]{}|/-]/g, (sign) => `\\x${sign.charCodeAt(0).toString(16)}`),
+});
