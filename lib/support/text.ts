@@ -25,3 +25,19 @@ export function shellJoin(words: readonly string[]): string {
   return words.map((word) => /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`)
     .join(" ");
 }
+
+/** The words of a command line, as a POSIX shell splits them, or undefined when a quote is left open. */
+export function shellSplit(line: string): string[] | undefined {
+  // On Windows a backslash is part of a path.
+  const piece = Deno.build.os === "windows"
+    ? /'([^']*)'|"([^"]*)"|([^\s'"])/g
+    : /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|[^\s'"\\]/gs;
+  const word = new RegExp(`(?:${piece.source})+`, "gs");
+  if (line.replace(word, "").trim()) return undefined;
+  return (line.match(word) ?? []).map((text) =>
+    text.replace(
+      piece,
+      (all, single, double, one) => single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? one ?? all,
+    )
+  );
+}
