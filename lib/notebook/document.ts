@@ -1,7 +1,8 @@
+import { Buffer } from "node:buffer";
 import { writeAtomically } from "../support/atomic_write.ts";
 import { UserError } from "../support/errors.ts";
 import { sha256 } from "../support/hash.ts";
-import { statOf, typedPath } from "../support/paths.ts";
+import { IS_WINDOWS, statOf, typedPath } from "../support/paths.ts";
 import { ipynbEditor, NEW_IPYNB } from "./edit_ipynb.ts";
 import { percentEditor } from "./edit_percent.ts";
 import type { CellChange, Editor, NewCell } from "./editor.ts";
@@ -20,33 +21,51 @@ export interface Snapshot {
   keys: CellKey[];
 }
 
+export class SavedMeanwhile extends UserError {
+  constructor(path: string) {
+    super(
+      `Another program saved ${typedPath(path)} during the edit, so the edit was not made.`,
+      "Look at the notebook again, then repeat the edit.",
+    );
+  }
+}
+
 /** File times are coarse, so a file younger than this may change again and keep its time. */
 const SETTLING_MS = 2000;
 
-/** A notebook file that others may change at any time. Call `read`, then edit by that snapshot's indices. */
+/** A notebook file that others may change at any time. Call `read` before each edit, and use that snapshot's indices. */
 export class NotebookDocument {
-  #state?: Snapshot & { file: Decoded };
-  /** What the file looked like when it was last read, if that look can be trusted. */
+  #state?: Snapshot & { bytes: Uint8Array; file: Decoded };
+  /** What the file looked like when it was last read. */
   #stamp?: string;
+  #isSettled = false;
 
   constructor(readonly path: string) {}
 
   /** With `create`, a missing or empty file reads as a notebook without cells, and the first edit writes it. */
   read({ create = false } = {}): Snapshot {
     const stat = statOf(this.path);
-    if (create && (!stat || (stat.isFile && stat.size === 0))) return this.#blank();
-    const stamp = `${stat?.ino} ${stat?.size} ${stat?.mtime?.getTime()} ${stat?.ctime?.getTime()}`;
-    if (stamp === this.#stamp) return this.#state!;
+    const stamp = stampOf(stat);
+    if (create && (!stat || (stat.isFile && stat.size === 0))) {
+      this.#stamp = stamp;
+      return this.#blank();
+    }
+    if (this.#isSettled && stamp === this.#stamp) return this.#state!;
     const isSettled = Date.now() - Number(stat?.ctime ?? stat?.mtime) > SETTLING_MS;
-    const file = decode(readBytes(this.path));
+    const bytes = readBytes(this.path);
     const old = this.#state;
-    if (file.text === old?.file.text) old.file = file;
-    else {
+    if (!old || !bytes.length || Buffer.compare(bytes, old.bytes) !== 0) {
+      const file = decode(bytes);
       const contents = parseNotebook(this.path, file.text);
       const matches = matchCells(old?.notebook.cells ?? [], contents.cells);
-      this.#adopt(file, contents, matches.map((index) => index === undefined ? Symbol() : old!.keys[index]));
+      this.#adopt(
+        bytes,
+        file,
+        contents,
+        matches.map((index) => index === undefined ? Symbol() : old!.keys[index]),
+      );
     }
-    this.#stamp = isSettled ? stamp : undefined;
+    [this.#stamp, this.#isSettled] = [stamp, isSettled];
     return this.#state!;
   }
 
@@ -82,11 +101,26 @@ export class NotebookDocument {
     if (((statOf(this.path)?.mode ?? 0o222) & 0o222) === 0) {
       throw new UserError(`${typedPath(this.path)} is read-only.`, "Make it writable, or work on a copy.");
     }
-    writeAtomically(this.path, encode({ ...file, text }));
-    return this.#adopt({ ...file, text }, contents, keys);
+    const bytes = encode({ ...file, text });
+    let lock: Deno.FsFile | undefined;
+    try {
+      writeAtomically(this.path, bytes, () => {
+        lock = lockOf(this.path);
+        if (stampOf(statOf(this.path)) !== this.#stamp) throw new SavedMeanwhile(this.path);
+      });
+    } finally {
+      lock?.close();
+    }
+    return this.#adopt(bytes, { ...file, text }, contents, keys);
   }
 
   #blank(): Snapshot {
+    if (!/\.(ipynb|py)$/i.test(this.path)) {
+      throw new UserError(
+        `${typedPath(this.path)} is not a notebook's name.`,
+        "End a new notebook's name with .ipynb or .py.",
+      );
+    }
     const file = {
       text: isPythonFile(this.path) ? "" : NEW_IPYNB,
       encoding: "utf-8",
@@ -95,20 +129,37 @@ export class NotebookDocument {
     const contents: Contents = file.text
       ? parseNotebook(this.path, file.text)
       : { format: "percent", language: "python", cells: [] };
-    return this.#adopt(file, contents, []);
+    return this.#adopt(new Uint8Array(), file, contents, []);
   }
 
-  #adopt(file: Decoded, contents: Contents, keys: CellKey[]): Snapshot {
+  #adopt(bytes: Uint8Array, file: Decoded, contents: Contents, keys: CellKey[]): Snapshot {
     const notebook = {
       ...identityOf(this.path),
       ...contents,
       // Seldom needed, and slower than an edit.
       get sha256() {
-        return sha256(encode(file));
+        return sha256(bytes);
       },
     };
-    this.#stamp = undefined;
-    this.#state = { file, notebook, keys };
+    this.#isSettled = false;
+    this.#state = { bytes, file, notebook, keys };
     return this.#state;
   }
+}
+
+/** Keeps two servers from both finding the file unchanged and both replacing it, where the system has locks. */
+function lockOf(path: string): Deno.FsFile | undefined {
+  let file: Deno.FsFile | undefined;
+  try {
+    // On Windows a lock would stop the rename too.
+    file = IS_WINDOWS ? undefined : Deno.openSync(path);
+    file?.lockSync(true);
+  } catch {
+    // A new file, or a file system without locks.
+  }
+  return file;
+}
+
+function stampOf(stat?: Deno.FileInfo): string {
+  return `${stat?.ino} ${stat?.size} ${stat?.mtime?.getTime()} ${stat?.ctime?.getTime()}`;
 }

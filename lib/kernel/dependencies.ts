@@ -1,0 +1,49 @@
+import type { CellKey, Snapshot } from "../notebook/document.ts";
+import { type Cell, runnableCells } from "../notebook/notebook.ts";
+
+/** What a runnable cell takes from the cells above it, and what it does to the kernel's names. */
+export interface Dependent {
+  key: CellKey;
+  cell: Cell;
+  /** The cells that bound or last changed each name that it reads. */
+  needs: Map<string, CellKey[]>;
+  /** Bound or deleted. */
+  rebinds: Set<string>;
+  /** Changed in a way that adds up when it is done twice. */
+  accumulates: Set<string>;
+}
+
+/** The runnable cells, in order. Where the code cannot be analyzed, no cell depends on another. */
+export async function dependentsOf({ notebook, keys }: Snapshot): Promise<Dependent[]> {
+  const byIndex = new Map(
+    runnableCells(notebook).map((cell): [number, Dependent] => [
+      cell.index,
+      { key: keys[cell.index], cell, needs: new Map(), rebinds: new Set(), accumulates: new Set() },
+    ]),
+  );
+  const { buildGraph } = await import("../analysis/mod.ts");
+  const graph = await buildGraph(notebook).catch(() => undefined);
+  for (const { cell, defines, deletes } of graph?.cells ?? []) {
+    byIndex.get(cell.index)!.rebinds = new Set([...defines, ...deletes]);
+  }
+  for (const { cell, name, accumulates } of graph?.mutations ?? []) {
+    if (accumulates) byIndex.get(cell.index)!.accumulates.add(name);
+  }
+  for (const { from, to, names } of graph?.edges.filter((edge) => edge.from < edge.to) ?? []) {
+    const { needs } = byIndex.get(to)!;
+    for (const name of names) needs.set(name, [...needs.get(name) ?? [], keys[from]]);
+  }
+  return [...byIndex.values()];
+}
+
+export function providersOf({ needs }: Dependent): CellKey[] {
+  return [...new Set([...needs.values()].flat())];
+}
+
+export function hasSameCode(a: Snapshot, b: Snapshot): boolean {
+  return a.keys.length === b.keys.length && a.notebook.cells.every((cell, index) => {
+    const other = b.notebook.cells[index];
+    return a.keys[index] === b.keys[index] && cell.source === other.source && cell.type === other.type &&
+      cell.tags.join() === other.tags.join();
+  });
+}

@@ -1,0 +1,63 @@
+import { dirname } from "node:path";
+import type { Notebook } from "../notebook/notebook.ts";
+import { findInterpreter } from "../python/interpreter.ts";
+import { Worker, WorkerDied } from "../python/worker.ts";
+import kernel from "../python/worker/kernel.py" with { type: "text" };
+import kernel_bundle from "../python/worker/kernel_bundle.py" with { type: "text" };
+import kernel_figures from "../python/worker/kernel_figures.py" with { type: "text" };
+import kernel_streams from "../python/worker/kernel_streams.py" with { type: "text" };
+import type { Kernel, KernelMessage, MessageListener } from "./kernel.ts";
+
+/** As long as ipykernel holds text that was not flushed. */
+const HOLD_MS = 200;
+
+export function startPythonKernel(notebook: Notebook, listener: MessageListener): Kernel {
+  const cwd = dirname(notebook.path);
+  const interpreter = findInterpreter(cwd, { kernelName: notebook.kernelName });
+  const { take, release } = holdingStderr(listener);
+  const worker = new Worker({
+    interpreter,
+    service: { module: "kernel", sources: { kernel, kernel_bundle, kernel_figures, kernel_streams } },
+    cwd,
+    onText: (name, text) => take({ type: "stream", content: { name, text } }),
+    onEvent: (event) => take(event as unknown as KernelMessage),
+  });
+  return {
+    pid: worker.pid,
+    ready: worker.request<string>("describe").then((python) =>
+      `${python} at ${interpreter.path} (${interpreter.why})`
+    ),
+    ended: worker.ended,
+    async execute(code, { isScratch }) {
+      try {
+        return await worker.request("execute", { code, store: !isScratch }) ? "ok" : "error";
+      } catch (error) {
+        if (error instanceof WorkerDied) return "died";
+        throw error;
+      } finally {
+        release();
+      }
+    },
+    interrupt: () => worker.interrupt(),
+    stop: () => worker.stop(),
+    kill: () => worker.kill(),
+  };
+}
+
+/** Like Jupyter, lets stderr wait a moment, so that a loop that writes to both streams makes two outputs. */
+function holdingStderr(listener: MessageListener) {
+  let held = "";
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const release = () => {
+    clearTimeout(timer);
+    if (held) listener({ type: "stream", content: { name: "stderr", text: held } });
+    [held, timer] = ["", undefined];
+  };
+  const take = (message: KernelMessage) => {
+    if (message.type !== "stream") release();
+    if (message.content.name !== "stderr") return listener(message);
+    held += message.content.text;
+    timer ??= setTimeout(release, HOLD_MS);
+  };
+  return { take, release };
+}

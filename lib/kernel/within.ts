@@ -1,0 +1,14 @@
+/** The longest delay that a timer takes. */
+const LONGEST_MS = 2 ** 31 - 1;
+
+/** Whether `event` happens within that many seconds. Leaves no timer behind. */
+export function within(seconds: number, event: Promise<unknown>): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => resolve(false), Math.min(seconds * 1000, LONGEST_MS));
+    const happened = () => {
+      clearTimeout(timer);
+      resolve(true);
+    };
+    event.then(happened, happened);
+  });
+}

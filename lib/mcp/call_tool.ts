@@ -1,0 +1,54 @@
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import type { Fields } from "../notebook/json_values.ts";
+import { asUserError, UserError } from "../support/errors.ts";
+import { shorten } from "../support/text.ts";
+import { fitted, page } from "./fit.ts";
+import { type Group, GROUPS } from "./groups.ts";
+import { readArguments } from "./parameters.ts";
+import { REGISTRY } from "./registry.ts";
+import type { Call, Reply, Tool } from "./tool.ts";
+
+/** Never rejects: a failure is a result that says what to do. */
+export async function callTool(
+  groups: Group[],
+  name: string,
+  given: Fields,
+  call: Call,
+): Promise<CallToolResult> {
+  try {
+    const tool = toolNamed(name, groups);
+    const args = readArguments(name, tool.parameters, given);
+    const answer = await tool.run(args, call);
+    const reply: Reply = typeof answer === "string" ? { parts: [answer] } : answer;
+    const howToGet = (offset: number) =>
+      `for the rest, call ${reply.restFrom ?? `${name} again with`} offset=${offset}`;
+    const text = args.offset
+      ? page(reply.parts, args.offset as number, howToGet)
+      : fitted(reply.parts, howToGet);
+    const pictures = (reply.pictures ?? []).map((picture) => ({ type: "image" as const, ...picture }));
+    return { content: [textContent(text), ...pictures], isError: reply.isError ?? false };
+  } catch (error) {
+    if (Deno.env.get("NBPROOF_DEBUG")) console.error(error);
+    const { message, nextStep } = asUserError(error);
+    return { content: [textContent(`${shorten(message, 4000)}\n${shorten(nextStep, 4000)}`)], isError: true };
+  }
+}
+
+function toolNamed(name: string, groups: Group[]): Tool {
+  for (const group of GROUPS) {
+    const tool = REGISTRY[group].tools.find((tool) => tool.name === name);
+    if (tool && groups.includes(group)) return tool;
+    if (tool) {
+      throw new UserError(
+        `${name} is one of the ${group} tools, which are turned off.`,
+        `Ask the user to add ${group} to this server's --tools.`,
+      );
+    }
+  }
+  throw new UserError(`There is no tool named ${shorten(name, 80)}.`, "List the tools to see their names.");
+}
+
+/** Half of a surrogate pair is not Unicode, and strict clients drop the whole message for it. */
+function textContent(text: string) {
+  return { type: "text" as const, text: text.replace(/\p{Surrogate}/gu, "\ufffd") };
+}

@@ -1,0 +1,40 @@
+import type { Session } from "../kernel/session.ts";
+import { shownSource } from "../notebook/base64.ts";
+import type { Snapshot } from "../notebook/document.ts";
+import type { Cell } from "../notebook/notebook.ts";
+import { outputSize, outputsText } from "../notebook/output_text.ts";
+import { byteSize, count, shorten } from "../support/text.ts";
+import { withoutMiddle } from "./fit.ts";
+import { cellList } from "./pick_cells.ts";
+
+export interface Showing {
+  include_outputs?: boolean;
+  max_output_chars: number;
+}
+
+/** A heading and the source; then the outputs, if they are asked for and there are any. */
+export function cellParts(cell: Cell, { include_outputs, max_output_chars }: Showing): string[] {
+  const facts = [
+    cell.type,
+    cell.id !== undefined && `id ${shorten(cell.id, 64)}`,
+    cell.executionCount !== null && `In [${cell.executionCount}]`,
+    cell.tags.length > 0 && `tags: ${cell.tags.join(" ")}`,
+    cell.outputs.length > 0 && `${count(cell.outputs.length, "output")} of ${byteSize(outputsSize(cell))}`,
+  ];
+  const source = `--- cell ${cell.index} (${facts.filter(Boolean).join(", ")})\n${shownSource(cell.source)}`;
+  if (!include_outputs || !cell.outputs.length) return [source];
+  const outputs = outputsText(cell.outputs);
+  const howToGet = () => `max_output_chars=${outputs.length} gives all`;
+  return [source, `--- output\n${withoutMiddle(outputs, max_output_chars, howToGet)}`];
+}
+
+export function outputsSize({ outputs }: Cell): number {
+  return outputs.reduce((sum, output) => sum + outputSize(output), 0);
+}
+
+/** A line that names the cells that are out of date, if any are. */
+export async function staleLine(session: Session, snapshot: Snapshot): Promise<string[]> {
+  const stale = await session.staleness.staleCells(snapshot);
+  const indices = snapshot.keys.flatMap((key, index) => stale.has(key) ? [index] : []);
+  return indices.length ? [`Now stale (out of date): ${cellList(indices)}.`] : [];
+}

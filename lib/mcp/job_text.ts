@@ -1,0 +1,40 @@
+import type { Job } from "../kernel/job.ts";
+import type { Session } from "../kernel/session.ts";
+import { outputsText } from "../notebook/output_text.ts";
+import { count } from "../support/text.ts";
+import { staleLine } from "./cell_text.ts";
+
+/** A job's state, its outputs so far, and what to do next. */
+export async function jobParts(session: Session, job: Job): Promise<string[]> {
+  const snapshot = session.lastRead();
+  const steps = job.steps.flatMap(({ task, index, area }, at) => {
+    const outputs = outputsText(area.outputs);
+    if (typeof task === "string") return outputs || [];
+    const now = snapshot.keys.indexOf(task);
+    const isRunning = job.isActive && at === job.steps.length - 1;
+    const heading = `--- cell ${now === -1 ? `${index}, since removed` : now}${
+      isRunning ? " (running)" : ""
+    }`;
+    return outputs || isRunning ? `${heading}\n${outputs}`.trimEnd() : [];
+  });
+  const cells = job.steps.filter(({ task }) => typeof task !== "string").length;
+  const progress = cells ? `, ${count(cells, "cell")} ${job.isActive ? "begun" : "run"}` : "";
+  const lines = [
+    `Job ${job.id} (${job.what}): ${job.state}${progress}, ${job.seconds.toFixed(1)} s`,
+    ...steps.length || job.isActive || !job.steps.length ? steps : ["(no output)"],
+    ...job.notes,
+  ];
+  if (!job.isActive) return [...lines, ...await staleLine(session, snapshot)];
+  const waits = job.state === "queued" && session.activeJobs[0] !== job;
+  return [
+    ...lines,
+    `${
+      waits ? `It waits for job ${session.activeJobs[0].id}` : "It goes on"
+    }. Ask exec_status, or follow it from a shell:`,
+    `nbproof watch --job ${job.id}`,
+  ];
+}
+
+export function statusCall(job: Job): string {
+  return `exec_status with job_id="${job.id}" and`;
+}

@@ -1,0 +1,50 @@
+import type { Context } from "../commands/context.ts";
+import { type ArgumentsOf, integer, optional, type Parameters, text } from "./parameters.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** MCP's annotations, for each thing that a tool may do. A hint that has its default value is left out. */
+export const EFFECTS = {
+  reads: { readOnlyHint: true, openWorldHint: false },
+  adds: { destructiveHint: false, openWorldHint: false },
+  changes: { openWorldHint: false },
+  runs: { openWorldHint: true },
+} as const;
+
+export interface Picture {
+  mimeType: string;
+  /** Base64. */
+  data: string;
+}
+
+export interface Reply {
+  /** Joined by line breaks. When the reply is too long, each long part keeps its start and its end. */
+  parts: string[];
+  pictures?: Picture[];
+  isError?: boolean;
+  /** The words before `offset=…` that name the call for the rest of a cut reply, where that is another call. */
+  restFrom?: string;
+}
+
+export interface Call extends Context {
+  workspace: Workspace;
+}
+
+export interface Tool<Table extends Parameters = Parameters> {
+  name: string;
+  description: string;
+  annotations: (typeof EFFECTS)[keyof typeof EFFECTS];
+  parameters: Table;
+  /** An older name, which answers always and is listed only with `--tools all`. */
+  isOlder?: boolean;
+  /** Throws a UserError for a failure. Whatever it does before its first `await` is done in the order of the calls. */
+  run(args: ArgumentsOf<Table>, call: Call): string | Reply | Promise<string | Reply>;
+}
+
+export function tool<Table extends Parameters>(definition: Tool<Table>): Tool {
+  return definition as Tool;
+}
+
+export const NOTEBOOK = { notebook_path: text() };
+
+/** For a tool whose reply may be long. The server does the paging. */
+export const PAGED = { offset: optional(integer(0)) };

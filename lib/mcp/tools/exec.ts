@@ -1,0 +1,109 @@
+import type { JobRequest, Session } from "../../kernel/session.ts";
+import { within } from "../../kernel/within.ts";
+import { runnableCells } from "../../notebook/notebook.ts";
+import { UserError } from "../../support/errors.ts";
+import { insertCell } from "../edits.ts";
+import { jobParts, statusCall } from "../job_text.ts";
+import { amount, type ArgumentsOf, integer, optional, type Parameters, text } from "../parameters.ts";
+import { BY_INDEX, cellAt, pickCell, PLACE } from "../pick_cells.ts";
+import { EFFECTS, NOTEBOOK, type Tool, tool } from "../tool.ts";
+
+const WAITING = {
+  timeout: optional(amount("seconds a cell may run")),
+  block_for: optional(amount("seconds to wait")),
+};
+
+/** A tool that submits a job, and replies when that ends or `block_for` is over. */
+function running<Table extends Parameters>(
+  { request, ...definition }:
+    & Pick<Tool<Table>, "name" | "description" | "parameters">
+    & { request(session: Session, args: ArgumentsOf<Table>): JobRequest },
+): Tool {
+  return tool({
+    ...definition,
+    annotations: EFFECTS.runs,
+    parameters: { ...NOTEBOOK, ...definition.parameters as object, ...WAITING },
+    async run({ notebook_path, timeout, block_for = defaultBlockFor(), ...args }, { workspace }) {
+      const session = workspace.session(notebook_path);
+      const job = session.submit({ ...request(session, args as ArgumentsOf<Table>), timeout });
+      await within(block_for, job.ended);
+      const isError = !job.isActive && job.state !== "done";
+      return { parts: await jobParts(session, job), isError, restFrom: statusCall(job) };
+    },
+  });
+}
+
+export const EXEC_TOOLS: Tool[] = [
+  running({
+    name: "exec_cell",
+    description:
+      "Run a cell in the notebook's kernel, started if need be. Outputs are returned and saved in the file. A job that outlasts block_for (5) goes on: see exec_status.",
+    parameters: BY_INDEX,
+    request(session, args) {
+      const { notebook, keys } = session.read();
+      const { index, type } = pickCell(notebook, args);
+      if (type !== "code") {
+        throw new UserError(`Cell ${index} is ${type}, not code.`, "nb_overview shows each cell's type.");
+      }
+      return { what: `cell ${index}`, tasks: () => [keys[index]] };
+    },
+  }),
+  running({
+    name: "exec_range",
+    description: "Run cells start to end, end excluded, until the first error.",
+    parameters: { start: integer(0), end: integer(0) },
+    request(session, { start, end }) {
+      const { notebook, keys } = session.read();
+      if (end <= start) {
+        throw new UserError(
+          `The range from ${start} to ${end} is empty.`,
+          "The end is excluded, so give one above the start.",
+        );
+      }
+      cellAt(notebook, end - 1);
+      const cells = runnableCells(notebook).filter(({ index }) => index >= start && index < end);
+      return { what: `cells ${start}-${end - 1}`, tasks: () => cells.map(({ index }) => keys[index]) };
+    },
+  }),
+  running({
+    name: "exec_all",
+    description: "Run all cells until the first error. For a clean run, call shutdown_kernel first.",
+    parameters: {},
+    request(session) {
+      const { notebook, keys } = session.read();
+      return { what: "all cells", tasks: () => runnableCells(notebook).map(({ index }) => keys[index]) };
+    },
+  }),
+  running({
+    name: "exec_stale",
+    description: "Run only the cells that edits and reruns have outdated.",
+    parameters: {},
+    request(session) {
+      session.read();
+      return { what: "stale cells", tasks: (snapshot) => session.staleness.cellsToRerun(snapshot) };
+    },
+  }),
+  running({
+    name: "insert_and_exec",
+    description: "Insert a code cell and run it. Creates a missing notebook.",
+    parameters: { ...BY_INDEX, index: PLACE, source: text() },
+    request(session, args) {
+      const { snapshot, index, summary } = insertCell(session, args, "code", args.source);
+      return { what: `cell ${index}`, note: summary, tasks: () => [snapshot.keys[index]] };
+    },
+  }),
+  running({
+    name: "run_scratch",
+    description: "Run code in the notebook's kernel without writing it to the notebook.",
+    parameters: { code: text() },
+    request(session, { code }) {
+      session.read();
+      return { what: "scratch code", tasks: () => [code] };
+    },
+  }),
+];
+
+function defaultBlockFor(): number {
+  const chosen = Deno.env.get("NB_MCP_BLOCK_FOR_SEC")?.trim();
+  return chosen && Number(chosen) >= 0 ? Number(chosen) : 5;
+}

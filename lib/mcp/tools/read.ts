@@ -1,0 +1,122 @@
+import { basename } from "node:path";
+import type { Cell } from "../../notebook/notebook.ts";
+import { statOf } from "../../support/paths.ts";
+import { byteSize, count } from "../../support/text.ts";
+import { cellParts, outputsSize } from "../cell_text.ts";
+import { headingLine, headingsOf, sectionOf } from "../headings.ts";
+import { overview } from "../overview.ts";
+import { boolean, integer, optional, text, withDefault } from "../parameters.ts";
+import { BY_CELL_INDEX, BY_INDEX, CELL_TYPE, pickCell, pickCells } from "../pick_cells.ts";
+import { withPictures } from "../pictures.ts";
+import { EFFECTS, NOTEBOOK, PAGED, type Tool, tool } from "../tool.ts";
+
+const SHOWING = { include_outputs: optional(boolean()), max_output_chars: withDefault(2000, integer(0)) };
+const annotations = EFFECTS.reads;
+
+const overviewTool = tool({
+  name: "nb_overview",
+  description:
+    "Start here, in place of reading an .ipynb file. A line a cell: index, type, size, stale mark, preview.",
+  annotations,
+  parameters: { ...NOTEBOOK, include_output_sizes: withDefault(true, boolean()), ...PAGED },
+  async run({ notebook_path, include_output_sizes }, { workspace }) {
+    const session = workspace.session(notebook_path);
+    const snapshot = session.read();
+    return overview(snapshot, await session.staleness.staleCells(snapshot), include_output_sizes);
+  },
+});
+
+export const READ_TOOLS: Tool[] = [
+  overviewTool,
+  tool({
+    name: "nb_metadata",
+    description: "A notebook's kernel, format, cell counts, file size and output size.",
+    annotations,
+    parameters: NOTEBOOK,
+    run({ notebook_path }, { workspace }) {
+      const { path, format, version, kernelName, language, cells } =
+        workspace.session(notebook_path).read().notebook;
+      const ofType = (type: Cell["type"]) => `${cells.filter((cell) => cell.type === type).length} ${type}`;
+      const outputs = cells.filter((cell) => cell.outputs.length);
+      return [
+        `notebook: ${basename(path)}`,
+        `kernel: ${kernelName ?? "not named"} (${language})`,
+        `format: ${version ? `nbformat ${version.join(".")}` : `Python file (${format})`}`,
+        `cells: ${cells.length} (${ofType("code")}, ${ofType("markdown")}, ${ofType("raw")})`,
+        `file size: ${byteSize(statOf(path)?.size ?? 0)}`,
+        `output size: ${byteSize(outputs.reduce((sum, cell) => sum + outputsSize(cell), 0))} in ${
+          count(outputs.length, "cell")
+        }`,
+      ].join("\n");
+    },
+  }),
+  tool({
+    name: "nb_read_cell",
+    description: "One cell's source and id; if asked, its outputs as text and its figures as images.",
+    annotations,
+    parameters: { ...NOTEBOOK, ...BY_CELL_INDEX, ...SHOWING, include_images: optional(boolean()), ...PAGED },
+    run(args, { workspace }) {
+      const cell = pickCell(workspace.session(args.notebook_path).read().notebook, args);
+      return withPictures({ parts: cellParts(cell, args) }, args.include_images ? cell.outputs : []);
+    },
+  }),
+  tool({
+    name: "nb_read_cells",
+    description: "Several cells at once.",
+    annotations,
+    parameters: {
+      ...NOTEBOOK,
+      cell_indices: text('"0,1,5-8"'),
+      cell_type: optional(CELL_TYPE),
+      ...SHOWING,
+      ...PAGED,
+    },
+    run(args, { workspace }) {
+      const cells = pickCells(workspace.session(args.notebook_path).read().notebook, args.cell_indices);
+      const wanted = cells.filter((cell) => cell.type === (args.cell_type ?? cell.type));
+      return wanted.length
+        ? { parts: wanted.flatMap((cell) => cellParts(cell, args)) }
+        : `None of those cells is ${args.cell_type}.`;
+    },
+  }),
+  tool({
+    name: "nb_read_section",
+    description: "The cells from a Markdown heading to the next of the same or a higher level.",
+    annotations,
+    parameters: { ...NOTEBOOK, header: text(), max_cells: withDefault(50, integer(1)), ...SHOWING, ...PAGED },
+    run(args, { workspace }) {
+      const { cells, rivals } = sectionOf(workspace.session(args.notebook_path).read().notebook, args.header);
+      const parts = cells.slice(0, args.max_cells).flatMap((cell) => cellParts(cell, args));
+      const rest = cells.slice(args.max_cells);
+      if (rest.length) {
+        const range = `${rest[0].index}-${rest.at(-1)!.index}`;
+        parts.push(`[… ${count(rest.length, "more cell")}; nb_read_cells with cell_indices="${range}" …]`);
+      }
+      if (rivals.length) {
+        parts.push(`[Other headings match too:\n${rivals.slice(0, 20).map(headingLine).join("\n")}]`);
+      }
+      return { parts };
+    },
+  }),
+  tool({
+    name: "nb_headings",
+    description: "The Markdown headings, each after its cell's index.",
+    annotations,
+    parameters: { ...NOTEBOOK, ...PAGED },
+    run: ({ notebook_path }, { workspace }) =>
+      headingsOf(workspace.session(notebook_path).read().notebook).map(headingLine).join("\n") ||
+      "The notebook has no headings.",
+  }),
+  { ...overviewTool, name: "list_cells", description: "As nb_overview.", isOlder: true },
+  tool({
+    name: "read_cell",
+    description: "As nb_read_cell, with outputs.",
+    isOlder: true,
+    annotations,
+    parameters: { ...NOTEBOOK, ...BY_INDEX, ...PAGED },
+    run(args, { workspace }) {
+      const cell = pickCell(workspace.session(args.notebook_path).read().notebook, args);
+      return { parts: cellParts(cell, { include_outputs: true, max_output_chars: Infinity }) };
+    },
+  }),
+];

@@ -1,0 +1,50 @@
+import { join, resolve } from "node:path";
+import { Session } from "../kernel/session.ts";
+import { UserError } from "../support/errors.ts";
+import { homeDir, isInside, realPath, statOf } from "../support/paths.ts";
+
+/** The paths that a server may touch, and the notebooks that it has open. */
+export class Workspace {
+  readonly #root?: string;
+  readonly #sessions = new Map<string, Session>();
+
+  constructor(root?: string) {
+    if (root !== undefined && !statOf(root)?.isDirectory) {
+      throw new UserError(`There is no folder at ${root} (from --root).`, "Give a folder that exists.");
+    }
+    this.#root = root && realPath(root);
+  }
+
+  get sessions(): Session[] {
+    return [...this.#sessions.values()];
+  }
+
+  /** Absolute. A relative path starts at the working directory or, where that would leave the root, at the root. */
+  path(given: string): string {
+    if (!given.trim() || given.includes("\0")) {
+      throw new UserError(`${JSON.stringify(given)} is not a path.`, "Give an absolute or a relative path.");
+    }
+    const expanded = /^~([\\/]|$)/.test(given) ? join(homeDir() ?? "~", given.slice(1)) : given;
+    const path = [resolve(expanded), resolve(this.#root ?? ".", expanded)].find((path) => this.allows(path));
+    if (path) return path;
+    throw new UserError(
+      `${given} leads outside ${this.#root}, the folder that this server is confined to (--root).`,
+      "Give a path inside that folder.",
+    );
+  }
+
+  allows(path: string): boolean {
+    return this.#root === undefined || isInside(this.#root, realPath(path));
+  }
+
+  /** One for each file, whatever links lead to it. */
+  session(given: string): Session {
+    const path = realPath(this.path(given));
+    if (!this.#sessions.has(path)) this.#sessions.set(path, new Session(path));
+    return this.#sessions.get(path)!;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.sessions.map((session) => session.shutDown()));
+  }
+}

@@ -1,0 +1,62 @@
+"""A kernel's standard streams. They hold nothing back for long, so a crash keeps its last words."""
+
+from __future__ import annotations
+
+import io
+import os
+import time
+
+from .channel import Channel
+
+BURST_WRITES = 200
+BURST_SECONDS = 0.1
+
+
+class _Stream(io.TextIOWrapper):
+    def __init__(self, descriptor: int) -> None:
+        binary = io.BufferedWriter(io.FileIO(descriptor, "w", closefd=False))
+        super().__init__(binary, "utf-8", "backslashreplace", newline="\n", line_buffering=True)
+
+
+class EagerStdout(_Stream):
+    """Shows an unfinished line at once, except in a flood, where that would cost most of the time."""
+
+    def __init__(self) -> None:
+        super().__init__(1)
+        self._burst_ends = 0.0
+        self._writes = 0
+
+    def write(self, text: str) -> int:
+        written = super().write(text)
+        now = time.monotonic()
+        if now > self._burst_ends:
+            self._burst_ends, self._writes = now + BURST_SECONDS, 0
+        self._writes += 1
+        if self._writes < BURST_WRITES:
+            self.flush()
+        return written
+
+
+class OrderedStderr(_Stream):
+    """Goes through the channel, since a pipe of its own would lose its order with everything else."""
+
+    def __init__(self, channel: Channel) -> None:
+        super().__init__(2)
+        self._channel = channel
+        self._pid = os.getpid()
+        self._has_written = False
+
+    def write(self, text: str) -> int:
+        if os.getpid() != self._pid or not isinstance(text, str):
+            return super().write(text)
+        # Sending flushes every stream, which is not the user's flush.
+        self._has_written = False
+        self._channel.send({"type": "stream", "content": {"name": "stderr", "text": text}})
+        self._has_written = True
+        return len(text)
+
+    def flush(self) -> None:
+        super().flush()
+        if self._has_written:
+            self._has_written = False
+            self._channel.send({"type": "flush", "content": {}})
