@@ -1,8 +1,9 @@
 import type { Notebook } from "../notebook/notebook.ts";
 import { type AnalysisOptions, buildGraph } from "./build_graph.ts";
-import { type Finding, rankFindings } from "./finding.ts";
+import type { Finding } from "./finding.ts";
 import type { Graph, Stage } from "./graph.ts";
-import { RULES } from "./rules.ts";
+import { mergeFindings } from "./merge_findings.ts";
+import { RULES } from "./rules/mod.ts";
 import { withoutSilenced } from "./silence.ts";
 import { proposeStages } from "./stages.ts";
 
@@ -17,6 +18,6 @@ export interface Analysis {
 /** All that can be told about a notebook without running it. */
 export async function analyzeNotebook(notebook: Notebook, options: AnalysisOptions = {}): Promise<Analysis> {
   const graph = await buildGraph(notebook, options);
-  const findings = rankFindings(withoutSilenced(notebook, RULES.flatMap((rule) => [...rule(graph)])));
+  const findings = mergeFindings(withoutSilenced(notebook, RULES.flatMap((rule) => [...rule(graph)])));
   return { notebook, graph, findings, stages: proposeStages(graph) };
 }

@@ -96,3 +96,19 @@ export function textOf(resolved: Resolved, expression: SyntaxNode | undefined): 
   };
   return text(expression);
 }
+
+/** `textOf` each argument, keywords too. */
+export function argumentTexts(resolved: Resolved, call: SyntaxNode): string[] {
+  return call.children[1].children.map((given) => textOf(resolved, given.child("value") ?? given));
+}
+
+/** The calls that made a value, last first: `connect()` and `create_engine(url)` for `engine.connect()`. */
+export function callsBehind(resolved: Resolved, expression: SyntaxNode | undefined): SyntaxNode[] {
+  const calls: SyntaxNode[] = [];
+  for (let hops = 0; expression && hops < 20; hops++) {
+    const node = valueOf(resolved, expression);
+    if (node.type === "call") calls.push(node);
+    expression = /^(?:call|attribute|subscript|await)$/.test(node.type) ? node.children[0] : undefined;
+  }
+  return calls;
+}

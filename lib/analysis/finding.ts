@@ -5,6 +5,7 @@ const KINDS_BY_CATEGORY = {
     "undefined_name",
     "parse_error",
     "saved_output_changed",
+    "maybe_undefined",
     "function_reads_undefined",
     "maybe_star_import",
     "stale_output",

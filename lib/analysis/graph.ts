@@ -61,6 +61,8 @@ export interface Site {
   via?: string;
   /** Every run that gets to this cell gets here. */
   certain: boolean;
+  /** It is in a branch that the notebook's own constants rule out. A parameter may yet open it. */
+  unreachable: boolean;
   /** It is in a method that nothing is seen to call, of an object that `cell` uses. */
   guessed: boolean;
   /** The outermost loop statement around `at`. */
@@ -118,6 +120,8 @@ export interface Mutation extends Site {
 export interface Call extends Site {
   /** The callee by its imports: `numpy.random.rand`, `requests.Session().post`, `open`; `?.fit` when they do not tell. */
   name: string;
+  /** The objects that its arguments name, in lists and tuples too, each by its first binding. */
+  given: Binding[];
 }
 
 /** A shell line, or the body of `%%bash` and its like. */

@@ -29,20 +29,19 @@ export function holdsData({ kind, value }: Binding): boolean {
   return kind !== "import" && kind !== "function" && kind !== "class" && value?.type !== "lambda";
 }
 
-const NOT_A_RESULT = /^(?:matplotlib|pylab|seaborn\.(?!load_dataset)|open\(\)$)/;
-
 /** The names that probably hold the notebook's results, in the order of their last binding. */
 export function suggestedArtifacts(graph: Graph): string[] {
   const temporaries = loopTemporaries(graph);
   const isResult = (binding: Binding) =>
-    holdsData(binding) && !NOT_A_RESULT.test(binding.origin ?? "") && !isPlotHandle(binding);
+    holdsData(binding) && binding.origin !== "open()" && !isPlotHandle(binding);
   return [...graph.final].map(([, bindings]) => bindings.at(-1)!)
     .filter((last) => isResult(last) && !last.name.startsWith("_") && !temporaries.has(last.name))
     .sort((a, b) => a.order - b.order).map((last) => last.name);
 }
 
-/** `fig, ax = plt.subplots()` gives its names no value of their own to look at. */
-function isPlotHandle({ node }: Binding): boolean {
+export function isPlotHandle({ node, origin }: Binding): boolean {
+  if (/^(?:matplotlib|pylab|seaborn\.(?!load_dataset))|\.plot\(\)$/.test(origin ?? "")) return true;
+  // `fig, ax = plt.subplots()` gives its names no value of their own to look at.
   let statement = node;
   while (statement.parent && statement.type !== "assignment") statement = statement.parent;
   return /^[\w.]*\bsubplot(?:s|_mosaic)\(/.test(statement.child("right")?.text ?? "");

@@ -21,6 +21,12 @@ export class SyntaxNode {
     return this.code.slice(this.start, this.end);
   }
 
+  /** An identifier as Python knows it, with look-alike characters folded. */
+  get name(): string {
+    const { text } = this;
+    return /^\w*$/.test(text) ? text : text.normalize("NFKC");
+  }
+
   /** In the cell, from 1. */
   get line(): number {
     return lineAt(this.code, this.start);

@@ -14,3 +14,9 @@ export function listed(items: readonly string[], limit = 4): string {
 export function quoted(names: Iterable<string>): string {
   return listed([...names].map((name) => `\`${name}\``));
 }
+
+/** `cell 3`, `cells 3 and 5`, from indices. */
+export function cellNumbers(indices: readonly number[]): string {
+  const numbers = indices.toSorted((a, b) => a - b).map((index) => String(index + 1));
+  return `${indices.length > 1 ? "cells" : "cell"} ${listed(numbers, 6)}`;
+}

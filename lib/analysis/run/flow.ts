@@ -7,6 +7,7 @@ export interface Flow {
   certain: boolean;
   guarded: boolean;
   guessed: boolean;
+  unreachable?: boolean;
   loop?: SyntaxNode;
   via?: string;
   /** The code in the running cell that called or ran the present code. */

@@ -40,12 +40,12 @@ export class Run implements Effects {
   }
 
   site(node: SyntaxNode): Site {
-    const { certain, guessed, loop, via, at = node } = this.flow;
-    return { cell: this.cell, node, at, via, certain, guessed, loop, order: this.order++ };
+    const { certain, guessed, unreachable = false, loop, via, at = node } = this.flow;
+    return { cell: this.cell, node, at, via, certain, guessed, unreachable, loop, order: this.order++ };
   }
 
   read(node: SyntaxNode, owner: Scope | undefined): void {
-    const name = node.text;
+    const { name } = node;
     const slot = owner ? undefined : this.namespace.get(name);
     const sources = slot?.bindings ?? (owner!.values.has(name) ? [owner!.values.get(name)!] : []);
     if (sources.length) this.resolved.set(node, sources.at(-1)!);
@@ -61,7 +61,7 @@ export class Run implements Effects {
 
   bind(node: SyntaxNode, owner: Scope | undefined, bound: Bound): void {
     const { kind, value, itemOf } = bound;
-    const binding: Binding = Object.assign(this.site(node), { name: node.text, kind, value });
+    const binding: Binding = Object.assign(this.site(node), { name: node.name, kind, value });
     const previous = kind === "augmented" ? this.resolved.get(node) : undefined;
     const inPlace = previous && isMutable(previous) ? previous : undefined;
     if (inPlace) {
@@ -81,7 +81,7 @@ export class Run implements Effects {
     this.namespace.set(binding.name, { bindings: [binding], sure: true });
   }
 
-  unbind(node: SyntaxNode, owner: Scope | undefined, name = node.text): void {
+  unbind(node: SyntaxNode, owner: Scope | undefined, name = node.name): void {
     if (owner) return;
     const deletion = Object.assign(this.site(node), { name });
     this.graph.deletions.push(deletion);
@@ -104,7 +104,11 @@ export class Run implements Effects {
   call(node: SyntaxNode): void {
     if (this.callables.called(node)) return;
     const name = dottedName(this.resolved, node.children[0]);
-    if (!this.flow.guessed) this.graph.calls.push(Object.assign(this.site(node), { name }));
+    if (!this.flow.guessed) {
+      this.graph.calls.push(
+        Object.assign(this.site(node), { name, given: this.#objects.within(node.children[1]) }),
+      );
+    }
     const change = changeBy(this.resolved, node, name);
     if (change) this.#change(change, node.children[1]);
     followDynamicCall(this, node, name);

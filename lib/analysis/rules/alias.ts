@@ -1,0 +1,32 @@
+import { cellLabel } from "../../notebook/notebook.ts";
+import type { Finding } from "../finding.ts";
+import type { Binding, Graph } from "../graph.ts";
+import { holdsData, isPlotHandle } from "../names.ts";
+import { actor, placeOf } from "./rule.ts";
+
+/** After `b = a`, a change through one name also changes what the other holds. */
+export function* alias(graph: Graph): Iterable<Finding> {
+  const lastReads = new Map<Binding, number>();
+  for (const { sources, order } of graph.reads) sources.forEach((source) => lastReads.set(source, order));
+  for (const mutation of graph.mutations) {
+    const { binding, through, how, guessed, order } = mutation;
+    // A loop over `[train, test]` changes them on purpose.
+    if (!through || guessed || [binding, through].some(({ kind }) => kind === "for")) continue;
+    if (through.name === binding.name || !holdsData(binding) || isPlotHandle(binding)) continue;
+    const [first, second] = binding.order < through.order ? [binding, through] : [through, binding];
+    // So does a name for a part, as in `row = table[0]`; `shared_estimator` has the results of `fit`.
+    if (
+      second.value && /^(?:call|attribute)$/.test(second.value.type) && !second.origin?.startsWith("numpy.")
+    ) continue;
+    if (second.value?.type === "subscript" && !second.origin?.startsWith("numpy.")) continue;
+    yield {
+      kind: "alias",
+      severity: (lastReads.get(binding) ?? 0) > order ? "warning" : "info",
+      ...placeOf(mutation, second.cell, first.cell),
+      names: [first.name, second.name],
+      message:
+        `${actor(mutation)} changes \`${through.name}\` in place (${how}) and \`${binding.name}\` with it, ` +
+        `since ${cellLabel(second.cell)} made them share their data. Take a \`.copy()\` there.`,
+    };
+  }
+}
