@@ -3,6 +3,7 @@ import { parse } from "smol-toml";
 import type { Exception } from "../compare/exceptions.ts";
 import { messageOf, UserError } from "../support/errors.ts";
 import { statOf, typedPath, upwards } from "../support/paths.ts";
+import { ANALYZE_FLAGS } from "./analyze_flags.ts";
 import { type Flag, spelled, unmetNeed } from "./flag.ts";
 import * as prove from "./prove_flags.ts";
 
@@ -11,6 +12,7 @@ type Table = Record<string, unknown>;
 
 const FLAGS_BY_COMMAND: Record<string, FlagTable> = {
   pipeline: prove.PIPELINE_FLAGS,
+  analyze: ANALYZE_FLAGS,
   capture: prove.CAPTURE_FLAGS,
   verify: prove.VERIFY_FLAGS,
   scaffold: prove.SCAFFOLD_FLAGS,

@@ -57,3 +57,8 @@ export function withTilde(path: string): string {
 export function typedPath(path: string): string {
   return isInside(Deno.cwd(), path) ? relative(Deno.cwd(), path) || "." : path;
 }
+
+/** The folder of the git repository that holds `path`. */
+export function gitRoot(path: string): string | undefined {
+  return [...upwards(path)].find((folder) => exists(join(folder, ".git")));
+}
