@@ -17,9 +17,9 @@ export function selfCommand(): string[] {
   const run = [Deno.execPath(), "run", "--quiet", ...PERMISSIONS];
   const entry = new URL("../../main.ts", import.meta.url);
   if (entry.protocol !== "file:") return [...run, "--no-config", entry.href];
-  // A bundle has no main.ts above it: it is the entry itself.
+  // A bundle has no main.ts above it, and is only ever run as a program.
   if (!import.meta.url.endsWith("/lib/support/self.ts")) {
-    return [...run, "--no-config", fileURLToPath(import.meta.url)];
+    return [...run, "--no-config", fileURLToPath(Deno.mainModule)];
   }
   const config = fileURLToPath(new URL("deno.json", entry));
   return [...run, ...exists(config) ? ["--config", config] : [], fileURLToPath(entry)];

@@ -1,0 +1,1 @@
+"""Starts the `nbproof` command. There is no Python API."""
