@@ -1,4 +1,9 @@
 // The only file that finds binaries in npm packages. A bundle swaps it for one that holds their bytes.
+
+// Deno fetches a package only when something imports it, and no code of these two is used.
+import "dejavu-fonts-ttf/package.json" with { type: "json" };
+import "tree-sitter-python/package.json" with { type: "json" };
+
 const LOCATIONS = {
   treeSitter: () => import.meta.resolve("web-tree-sitter/web-tree-sitter.wasm"),
   pythonGrammar: () => import.meta.resolve("tree-sitter-python/tree-sitter-python.wasm"),
