@@ -1,0 +1,29 @@
+import { isProvided } from "../../analysis/mod.ts";
+import type { Draft } from "../code/draft.ts";
+import { quote } from "../code/text.ts";
+import { globalUses } from "../code/uses.ts";
+
+/** A doubled sign, `{expression}`, a lone brace, or `$name` outside single quotes. */
+const FIELD =
+  /(\{\{|\}\}|\$\$)|\{((?:[^{}]|\{[^{}]*\})*)\}|[{}]|\$([\p{L}\w.]+)(?=(?:[^']*'[^']*')*[^']*$)/gu;
+
+/** A Python expression for a magic's argument. Like IPython, it fills in every field or, if one cannot be, none. */
+export function expanded(argument: string, draft: Draft): string {
+  const matches = [...argument.matchAll(FIELD)].filter((match) => !match[1]);
+  const fields = matches.map((match) => (match[2] ?? match[3] ?? "").trim());
+  if (!fields.every((field) => canEvaluate(field, draft))) return quote(argument);
+  if (!fields.length) return quote(argument.replace(FIELD, (doubled) => doubled[0]));
+  const isSimple = fields.every((field) => /^[\p{L}\w.[\]()+*/ -]+$/u.test(field));
+  let next = 0;
+  const template = quote(argument.replace(FIELD, (found, doubled) => {
+    if (doubled) return found === "$$" ? "$" : found;
+    return isSimple ? `{${fields[next++]}}` : "{}";
+  }));
+  return isSimple ? `f${template}` : `${template}.format(${fields.join(", ")})`;
+}
+
+function canEvaluate(field: string, { parseCell, names, graph }: Draft): boolean {
+  const { tree, error, escapes } = parseCell(`(${field})`);
+  if (!field || error || escapes.length) return false;
+  return globalUses(tree).uses.every(({ name }) => names.taken.has(name) || isProvided(name, graph.notebook));
+}

@@ -1,0 +1,116 @@
+import type { Escape } from "../../analysis/graph.ts";
+import { shellWords } from "../../analysis/string_literals.ts";
+import { CODE_MAGICS, optionsLength } from "../../analysis/syntax/magics.ts";
+import { words } from "../../analysis/words.ts";
+import type { Draft } from "../code/draft.ts";
+import { comment, INDENT, quote } from "../code/text.ts";
+import { expanded } from "./expand.ts";
+
+/** Magics that only change the session, or print about it. */
+const FOR_THE_SESSION = words(
+  `aimport autoawait autocall automagic autoreload autosave colors config connect_info
+  debug dhist dirs doctest_mode gui hist history killbgscripts less load loadpy logoff logon logstart logstate
+  logstop lsmagic magic man matplotlib more page pdb pdef pdoc pfile pinfo pinfo2 pprint precision psearch psource
+  pycat quickref rehashx tb tensorboard unload_ext watermark who whos xmode`,
+);
+const SESSION_EXTENSIONS = /^(autoreload|watermark|tensorboard|\w+_profiler|\w*black|autotime|dotenv|rich)$/;
+const INSTALLERS = words("pip conda mamba micromamba uv");
+const COMMANDS: Record<string, string> = {
+  ...Object.fromEntries(["cat", "cp", "mkdir", "mv", "rm", "rmdir"].map((name) => [name, name])),
+  ls: "ls -F",
+  ll: "ls -F -o",
+};
+
+/** Python that does what a shell line or line magic did: nothing, a comment, or code for that same place. */
+export function lowerEscape(escape: Escape, draft: Draft): string {
+  const { kind, name, argument, target, indent } = escape;
+  const code = kind === "help" ? "" : translate(escape, draft) ?? throughIPython(escape);
+  if (code) return code;
+  if (target) return "None";
+  const note = INSTALLERS.has(name) ? comment(`The notebook ran: %${name} ${argument}`) : "";
+  return indent ? `pass  ${note}`.trim() : note;
+}
+
+/** The Python of a magic's argument, or undefined when only IPython can run it. */
+function translate(escape: Escape, draft: Draft): string | undefined {
+  const { name, argument, indent } = escape;
+  const { names } = draft;
+  const os = () => names.imported({ module: "os" });
+  const given = shellWords(argument);
+  const plain = argument.replace(/^(-\S+\s+)+/, "").trim();
+  if (FOR_THE_SESSION.has(name) || INSTALLERS.has(name)) return "";
+  if (name === "timeit") return timeit(escape, draft);
+  if (CODE_MAGICS.has(name)) return argument.slice(optionsLength(name, argument)).trim();
+  if (Object.hasOwn(COMMANDS, name)) {
+    return `${names.helper("shell")}(${expanded(`${COMMANDS[name]} ${argument}`.trim(), draft)})`;
+  }
+  switch (name) {
+    case "system":
+    case "sx": {
+      const isPrinted = escape.kind === "shell" && name === "system";
+      return `${names.helper(isPrinted ? "shell" : "shell_lines")}(${expanded(argument.trim(), draft)})`;
+    }
+    case "load_ext":
+    case "reload_ext":
+      return SESSION_EXTENSIONS.test(plain) ? "" : undefined;
+    case "pwd":
+      return `${os()}.getcwd()`;
+    case "cd": {
+      if (plain.startsWith("-")) return undefined;
+      const folder = expanded(plain.replace(/^(['"])(.*)\1$/, "$2").replaceAll("\\ ", " ") || "~", draft);
+      return `${os()}.chdir(${folder.includes("~") ? `${os()}.path.expanduser(${folder})` : folder})`;
+    }
+    case "env":
+    case "set_env": {
+      const [, variable, value] = argument.trim().match(
+        argument.includes("=") ? /^(.*?)\s*=\s*(.*)/s : /^(\S*)\s*(.*)/s,
+      )!;
+      if (!variable) return `dict(${os()}.environ)`;
+      const item = `${os()}.environ[${expanded(variable, draft)}]`;
+      return value || argument.includes("=") ? `${item} = ${expanded(value, draft)}` : item;
+    }
+    case "xdel":
+      return `del ${plain}`;
+    case "store":
+      return given.includes("-r") || argument.includes(">") ? undefined : "";
+    case "dotenv":
+      return `${names.imported({ module: "dotenv", member: "load_dotenv" })}(${quote(plain || ".env")})`;
+    case "pylab":
+      return [
+        "import numpy, matplotlib, numpy as np",
+        "from matplotlib import pylab, mlab, pyplot, pyplot as plt",
+        ...given.includes("--no-import-all") ? [] : ["from matplotlib.pylab import *", "from numpy import *"],
+        ...names.taken.has("figsize") ? ['def figsize(*size): plt.rcParams["figure.figsize"] = size'] : [],
+      ].join(`\n${indent}`);
+    case "run": {
+      const options = argument.slice(0, argument.indexOf(plain)).trim();
+      if (!/^(-i)?$/.test(options) || /\.i(pynb|py)\b/.test(plain)) return undefined;
+      return `${names.helper("run_file")}(${expanded(plain, draft)}, globals()${
+        options ? ", shared=True" : ""
+      })`;
+    }
+  }
+}
+
+function timeit({ argument, indent, target }: Escape, draft: Draft): string {
+  const at = optionsLength("timeit", argument);
+  const code = argument.slice(at).trim();
+  const statements = draft.parse(code).children;
+  const isExpression = statements.length === 1 && statements[0].type === "expression_statement" &&
+    statements[0].children.length === 1 && !statements[0].children[0].type.endsWith("assignment");
+  if (isExpression) return timedCall(`lambda: ${statements[0].text}`, argument.slice(0, at), draft);
+  if (target) return "";
+  const name = draft.names.fresh("timed_code");
+  return [`def ${name}():`, INDENT + code, timedCall(name, argument.slice(0, at), draft)].join(`\n${indent}`);
+}
+
+/** With both `-n` and `-r` the number of runs is known, and so is what they do to counters and random streams. */
+export function timedCall(code: string, options: string, { names }: Draft): string {
+  const [number, repeat] = ["n", "r"].map((letter) => options.match(`-[a-z]*${letter} *(\\d+)`)?.[1]);
+  const counts = number ? `, number=${Number(number)}, repeat=${Number(repeat ?? 7)}` : "";
+  return `${names.helper("timed")}(${code}${counts})`;
+}
+
+function throughIPython({ name, argument }: Escape): string {
+  return `get_ipython().run_line_magic(${quote(name)}, ${quote(argument)})`;
+}

@@ -1,0 +1,85 @@
+import type { Step } from "../code/step.ts";
+import type { Use } from "../code/uses.ts";
+
+export interface Passed {
+  name: string;
+  /** Only some paths through the notebook bind it. */
+  optional: boolean;
+}
+
+/** What one stage function takes from the run's variables, and gives back. */
+export interface Flow {
+  /** One that is `taken` leaves the run's variables: the function deletes it, or nothing needs it afterwards. */
+  inputs: (Passed & { taken: boolean })[];
+  outputs: Passed[];
+}
+
+interface Summary {
+  /** May be read with the value that it had before. */
+  reads: Set<string>;
+  /** Is surely read so, and the notebook would fail without it. */
+  needs: Set<string>;
+  binds: Set<string>;
+  deletes: Set<string>;
+  /** Surely bound at the end. */
+  sure: Set<string>;
+}
+
+/** The flow of each body, in a run that starts with the `given` variables and must end with the `results`. */
+export function flowsOf(
+  bodies: readonly Step[][],
+  usesOf: (step: Step) => Use[],
+  given: Iterable<string>,
+  results: ReadonlySet<string>,
+): Flow[] {
+  const summaries = bodies.map((steps) => summarize(steps, usesOf));
+  const later = [{ live: new Set(results), needed: new Set<string>() }];
+  for (const { reads, needs, binds, deletes, sure } of summaries.slice(1).reverse()) {
+    const { live, needed } = later[0];
+    later.unshift({
+      live: new Set([...reads, ...[...live].filter((name) => !sure.has(name))]),
+      needed: new Set([...needs, ...[...needed].filter((name) => !binds.has(name) && !deletes.has(name))]),
+    });
+  }
+  /** The run's variables so far, and whether each is surely there. */
+  const held = new Map([...given].map((name) => [name, true]));
+  return summaries.map(({ reads, needs, binds, deletes, sure }, at) => {
+    const { live, needed } = later[at];
+    const mayOutlive = (name: string) => live.has(name) && !sure.has(name);
+    const inputs = [...new Set([...reads, ...[...deletes].filter(mayOutlive)])].filter((name) =>
+      held.has(name)
+    )
+      .map((name) => ({
+        name,
+        optional: !held.get(name) && !needs.has(name),
+        taken: deletes.has(name) || !live.has(name) && !results.has(name),
+      }));
+    const isSure = (name: string) =>
+      sure.has(name) || needed.has(name) && !held.has(name) ||
+      !deletes.has(name) && inputs.some((input) => input.name === name && !input.optional);
+    const outputs = [...new Set([...binds, ...deletes])].filter((name) => live.has(name))
+      .map((name) => ({ name, optional: !isSure(name) }));
+    for (const { name, taken } of inputs) if (taken) held.delete(name);
+    for (const { name, optional } of outputs) held.set(name, !optional || Boolean(held.get(name)));
+    return { inputs, outputs };
+  });
+}
+
+function summarize(steps: readonly Step[], usesOf: (step: Step) => Use[]): Summary {
+  const [reads, needs, binds, deletes, sure] = Array.from({ length: 5 }, () => new Set<string>());
+  for (const step of steps) {
+    for (const { name, action, exposed, certain } of usesOf(step)) {
+      if (action === "bind") binds.add(name);
+      else if (action === "delete") {
+        deletes.add(name);
+        sure.delete(name);
+      } else if (exposed && !sure.has(name)) {
+        reads.add(name);
+        if (certain && !binds.has(name)) needs.add(name);
+        if (certain) sure.add(name);
+      }
+    }
+    step.binds.forEach((name) => sure.add(name));
+  }
+  return { reads, needs, binds, deletes, sure };
+}

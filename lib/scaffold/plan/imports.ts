@@ -1,0 +1,82 @@
+import { join } from "node:path";
+import { append } from "../../analysis/collections.ts";
+import { words } from "../../analysis/words.ts";
+import { exists } from "../../support/paths.ts";
+import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
+import type { Draft } from "../code/draft.ts";
+import { boundName, type Import, importsIn, rootOf, targetOf } from "../code/imports.ts";
+import type { Step } from "../code/step.ts";
+
+/** The names that mean one imported thing throughout the notebook, each with its imports. */
+export interface FixedImports {
+  /** These may stand at the head of a module. */
+  early: Map<string, Import[]>;
+  /** These must wait until the run gets there. */
+  late: Map<string, Import[]>;
+}
+
+/** Code that may change what an import after it finds or does. */
+const PREPARES_IMPORTS =
+  /\bsys\.(path|modules|meta_path)\b|\benviron(\[.*\] *=[^=]|\.(update|setdefault))|\b(putenv|load_dotenv|addsitedir|findspark\.init)\(|\bpip\b.*\binstall\b/;
+const PRINTS = words("this antigravity __hello__");
+/** Importing from these only binds a name. */
+const INERT = words("numpy pandas matplotlib mpl_toolkits scipy sklearn seaborn statsmodels sympy tqdm PIL");
+
+export function fixedImports(
+  steps: readonly Step[],
+  results: ReadonlySet<string>,
+  draft: Draft,
+): FixedImports {
+  const imports = new Map<string, Import[]>();
+  const [varying, lateNames, earlyRoots] = [new Set(results), new Set<string>(), new Set<string>()];
+  let isPrepared = false;
+  for (const step of steps) {
+    const own = importsIn(step.node);
+    for (const one of own) {
+      const root = rootOf(one);
+      const isOurs = STANDARD_LIBRARY.has(root) || root === draft.names.packageName;
+      const waits = PRINTS.has(root) ||
+        !isOurs && (isPrepared && !earlyRoots.has(root) || isLocal(root, draft));
+      if (waits) lateNames.add(boundName(one));
+      else earlyRoots.add(root);
+      append(imports, boundName(one), one);
+    }
+    if (own.length) continue;
+    for (const use of step.uses) if (use.action !== "read") varying.add(use.name);
+    isPrepared ||= PREPARES_IMPORTS.test(step.node?.text ?? "");
+  }
+  const fixed = [...imports].filter(([name, all]) =>
+    !varying.has(name) && new Set(all.map(targetOf)).size === 1
+  );
+  return {
+    early: new Map(fixed.filter(([name]) => !lateNames.has(name))),
+    late: new Map(fixed.filter(([name]) => lateNames.has(name))),
+  };
+}
+
+/** Whether a top-level module is a file of the project, which may be one that the notebook writes. */
+export function isLocal(
+  root: string,
+  { cwd, facts, graph }: Pick<Draft, "cwd" | "facts" | "graph">,
+): boolean {
+  const file = `${root}.py`;
+  const isIts = (path: string) => path === file || path.startsWith(`${root}/`) && path.endsWith(".py");
+  const writes = new RegExp(`(?<![\\w/])${root}(/\\S*)?\\.py\\b`);
+  return exists(join(cwd, file)) || !INERT.has(root) && (
+        exists(join(cwd, root)) || [...facts?.inputs ?? [], ...facts?.outputs ?? []].some(isIts) ||
+        graph.cells.some(({ cell }) => writes.test(cell.source))
+      );
+}
+
+/** Whether an import may do something, such as adding a method to pandas, though its name is never used. */
+export function mayActUnused(one: Import, all: readonly Import[], packageName: string): boolean {
+  const root = rootOf(one);
+  const loadsSubmodule = targetOf(one) !== root && all.some((other) => targetOf(other) === root);
+  return enablesOthers(one) || loadsSubmodule ||
+    !(STANDARD_LIBRARY.has(root) || INERT.has(root) || root === packageName);
+}
+
+/** Like `from sklearn.experimental import enable_iterative_imputer`, which other imports must follow. */
+export function enablesOthers(one: Import): boolean {
+  return /\.enable_/.test(targetOf(one));
+}

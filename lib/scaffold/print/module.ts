@@ -1,0 +1,31 @@
+import type { Draft } from "../code/draft.ts";
+import { type Import, importBlock } from "../code/imports.ts";
+import { docstring } from "../code/text.ts";
+
+/** A Python file: its docstring, its imports, and its parts. */
+export function moduleText(
+  about: string,
+  imports: readonly Import[],
+  parts: readonly string[],
+  draft: Draft,
+): string {
+  const body = parts.filter(Boolean).join("\n\n\n");
+  const head = importBlock([...futureImports(draft), ...imports], draft.names.packageName);
+  return `${[[docstring(about), head].filter(Boolean).join("\n\n"), body].filter(Boolean).join("\n\n\n")}\n`;
+}
+
+/** The imports that the draft's own code in `text` needs. */
+export function ownImports(text: string, { names }: Draft): Import[] {
+  const mentioned = new Set(text.match(/(?<![.\w"])\w+/g));
+  return [...names.imports].filter(([name]) => mentioned.has(name)).map(([, one]) => one);
+}
+
+/** The others have long been how Python works anyway. */
+export function futureImports({ graph }: Draft): Import[] {
+  const isLazy = graph.cells.some(({ statements }) =>
+    statements.some(({ node }) =>
+      node.type === "future_import_statement" && /\bannotations\b/.test(node.text)
+    )
+  );
+  return isLazy ? [{ module: "__future__", member: "annotations" }] : [];
+}

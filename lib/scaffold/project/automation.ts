@@ -1,0 +1,86 @@
+import { portableRelative } from "../../support/paths.ts";
+import { VERSION } from "../../support/version.ts";
+import { minorVersion, type Project } from "./project.ts";
+
+export function workflowPath(project: Project): string {
+  return `.github/workflows/${project.package}.yml`;
+}
+
+export function commandsOf({ env, package: name }: Project) {
+  const python = env === "uv" ? "uv run python" : "python";
+  return {
+    install: env === "uv" ? "uv sync" : "python -m pip install -r requirements-dev.txt",
+    test: `${python} -m pytest`,
+    run: `${python} -m ${name} --out results`,
+    sweep: `${python} -m ${name}.sweep sweep.toml --out results/sweep`,
+  };
+}
+
+export function makefile(project: Project): string {
+  const targets = Object.entries(commandsOf(project)).filter(([name]) => name !== "sweep" || project.engine);
+  const rules = targets.map(([name, command]) => `${name}:\n\t${command}\n`);
+  return [`.PHONY: ${targets.map(([name]) => name).join(" ")}\n`, ...rules].join("\n");
+}
+
+export function workflow(project: Project): string {
+  const isUv = project.env === "uv";
+  return `# GitHub reads this file from .github/workflows at the root of the repository.
+name: ${JSON.stringify(project.package)}
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+jobs:
+  equivalence:
+    runs-on: ubuntu-latest
+    defaults:
+      run:
+        working-directory: ${yamlString(portableRelative(project.root, project.out))}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ${isUv ? "astral-sh/setup-uv@v6" : "actions/setup-python@v5"}
+        with:
+          python-version: "${minorVersion(project) ?? "3.12"}"
+      - run: ${commandsOf(project).install}
+      - name: Install nbproof ${VERSION}
+${installsNbproof()}
+      - run: ${commandsOf(project).test}
+`;
+}
+
+/** Where this nbproof was installed from, if another machine can get it there too. */
+export function ownSource(): string | undefined {
+  return Deno.env.get("NBPROOF_SOURCE")?.match(/^(git\+)?https:\/\/[^@/\s]+\/\S+$/)?.[0];
+}
+
+/** Apart from the project, whose Python may be too old for it. */
+function installsNbproof(): string {
+  const source = ownSource();
+  const lines = source
+    ? ["env:", `  SOURCE: ${yamlString(source)}`, 'run: pipx install "nbproof @ $SOURCE"']
+    : [
+      "env:",
+      "  REPOSITORY: ${{ vars.NBPROOF_REPOSITORY }}",
+      `  REF: \${{ vars.NBPROOF_REF || 'v${VERSION}' }}`,
+      "run: |",
+      '  : "${REPOSITORY:?Set the repository variable NBPROOF_REPOSITORY to the git URL of nbproof.}"',
+      '  pipx install "nbproof @ git+$REPOSITORY@$REF"',
+    ];
+  return lines.map((line) => `        ${line}`).join("\n");
+}
+
+/** GitHub evaluates its expressions even inside quotes. */
+function yamlString(text: string): string {
+  return JSON.stringify(text.replaceAll("${{", "${{ '${{' }}"));
+}
+
+/** A start for the sweep's file of parameter sets. */
+export function sweepSets({ parameters }: Project): string {
+  const lines = parameters.filter(({ type }) => !/^(none|dict)$/.test(type))
+    .map((parameter) => `# ${parameter.name} = ${JSON.stringify(parameter.default)}\n`);
+  return `# A table for each run. A parameter that is left out keeps the notebook's value.\n\n[notebook]\n${
+    lines.join("")
+  }`;
+}

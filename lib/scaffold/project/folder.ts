@@ -1,0 +1,84 @@
+import { dirname, join } from "node:path";
+import { writeAtomically } from "../../support/atomic_write.ts";
+import { UserError } from "../../support/errors.ts";
+import { sha256 } from "../../support/hash.ts";
+import { exists, isInside, statOf, typedPath } from "../../support/paths.ts";
+import { selfCommand } from "../../support/self.ts";
+import type { WrittenStage } from "../request.ts";
+
+/** What holds on this machine only. It keeps itself out of git. */
+const LOCAL = ".nbproof-local";
+
+/** What was written to a package's folder before, by which the user's changes are known. */
+export interface Written {
+  package?: string;
+  env?: "uv" | "pip";
+  engine?: "dask";
+  stages?: WrittenStage[];
+  /** The files of the notebook's own code. */
+  code: string[];
+  hashes: Record<string, string>;
+}
+
+export function writtenBefore(out: string): Written {
+  if (statOf(out)?.isDirectory === false) {
+    throw new UserError(`${typedPath(out)} is a file, not a folder.`, "Give --out a folder for the package.");
+  }
+  try {
+    return { code: [], hashes: {}, ...JSON.parse(Deno.readTextFileSync(join(out, LOCAL, "written.json"))) };
+  } catch {
+    return { code: [], hashes: {} };
+  }
+}
+
+/**
+ * Brings the folder in line with `files`, and keeps whatever the user changed. The files of the notebook's code only
+ * work together, so a change to one keeps them all: else a new `pipeline.py` could pass that change by.
+ */
+export function updateFolder(
+  out: string,
+  files: ReadonlyMap<string, string>,
+  next: Omit<Written, "hashes">,
+  force: boolean,
+): { written: string[]; kept: string[]; stages: WrittenStage[] } {
+  const before = writtenBefore(out);
+  const hashes = { ...before.hashes };
+  const paths = [...new Set([...files.keys(), ...Object.keys(hashes)])].filter((path) =>
+    isInside(out, join(out, path))
+  );
+  const onDisk = new Map(paths.map((path) => [path, hashOf(join(out, path))]));
+  const wanted = (path: string) => files.has(path) ? sha256(files.get(path)!) : undefined;
+  const isChanged = (path: string) => ![undefined, hashes[path], wanted(path)].includes(onDisk.get(path));
+  const code = [...before.code, ...next.code];
+  const keepsCode = !force && code.some(isChanged);
+  const [written, kept]: string[][] = [[], []];
+  for (const path of paths) {
+    const text = files.get(path);
+    const isNeededByCode = keepsCode && (code.includes(path) || text === undefined);
+    if (isNeededByCode || isChanged(path) && (!force || text === undefined && !code.includes(path))) {
+      if (onDisk.get(path) && onDisk.get(path) !== wanted(path)) kept.push(path);
+    } else if (text === undefined) {
+      if (onDisk.get(path)) removeFile(join(out, path));
+      delete hashes[path];
+    } else {
+      if (onDisk.get(path) !== wanted(path)) writeAtomically(join(out, path), text);
+      hashes[path] = wanted(path)!;
+      written.push(path);
+    }
+  }
+  const record = { ...next, ...keepsCode && { code: before.code, stages: before.stages }, hashes };
+  writeAtomically(join(out, LOCAL, ".gitignore"), "*\n");
+  writeAtomically(join(out, LOCAL, "command.json"), `${JSON.stringify(selfCommand())}\n`);
+  writeAtomically(join(out, LOCAL, "written.json"), `${JSON.stringify(record, null, 2)}\n`);
+  return { written: written.sort(), kept: kept.sort(), stages: record.stages ?? next.stages! };
+}
+
+/** Git may have turned the line ends. */
+function hashOf(path: string): string | undefined {
+  return exists(path) ? sha256(Deno.readTextFileSync(path).replaceAll("\r\n", "\n")) : undefined;
+}
+
+function removeFile(path: string): void {
+  Deno.removeSync(path);
+  if (![...Deno.readDirSync(dirname(path))].length) removeFile(dirname(path));
+}

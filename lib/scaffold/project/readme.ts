@@ -1,0 +1,77 @@
+import { basename } from "node:path";
+import { portableRelative } from "../../support/paths.ts";
+import { shorten } from "../../support/text.ts";
+import { commandsOf, ownSource, workflowPath } from "./automation.ts";
+import type { Project } from "./project.ts";
+
+export function readme(project: Project): string {
+  const { package: name, parameters, code: { stages }, analysis, engine } = project;
+  const commands = commandsOf(project);
+  const plain = stages.find((stage) => stage.plain)?.plain;
+  const sections = [
+    `# ${name}`,
+    `The code of ${
+      code(basename(analysis.notebook.path))
+    } as a package, with a test that it gives the notebook's results.`,
+    ["```sh", commands.install, commands.test, commands.run, ...engine ? [commands.sweep] : [], "```"].join(
+      "\n",
+    ),
+    `From Python, \`${name}.pipeline.run()\` returns the results by name. It reads its data relative to the working\n` +
+    `directory, so call it in the notebook's folder, ${
+      code(portableRelative(project.out, project.cwd))
+    } from here. The command line goes there by itself.`,
+    "## Stages",
+    table(["module", "cells"], stages.map(({ module, cells }) => [code(module), ranges(cells)])),
+    ...plain
+      ? [
+        `These are scripts that share one namespace. They could not become functions: ${
+          code(plain.replaceAll("`", ""))
+        }.`,
+      ]
+      : [],
+    ...parameters.length
+      ? [
+        "## Parameters",
+        "Each is a keyword argument of `run()`, and `--name value` on the command line.",
+        table(
+          ["name", "type", "default"],
+          parameters.map((
+            one,
+          ) => [
+            code(one.name),
+            one.type === "none" ? "any" : one.type,
+            code(shorten(JSON.stringify(one.default), 60)),
+          ]),
+        ),
+      ]
+      : [],
+    "## The lock",
+    "`tests/reference` holds what the notebook gave. The test runs the pipeline and has nbproof compare the two; it\n" +
+    "finds nbproof through `$NBPROOF_COMMAND` or the `PATH`. After a change of results that you meant, run\n" +
+    "`nbproof accept --reference tests/reference`.",
+    `For GitHub Actions, put \`${workflowPath(project)}\` at the root of the repository.` +
+    (ownSource()
+      ? ""
+      : "\nSet the repository variable `NBPROOF_REPOSITORY` to nbproof's git URL; `NBPROOF_REF` picks a tag or commit."),
+  ];
+  return `${sections.join("\n\n")}\n`;
+}
+
+function code(text: string): string {
+  const fence = "`".repeat(Math.max(0, ...text.match(/`+/g)?.map((run) => run.length) ?? []) + 1);
+  const padding = fence.length > 1 ? " " : "";
+  return fence + padding + text.replace(/\p{C}/gu, " ") + padding + fence;
+}
+
+function table(head: string[], rows: string[][]): string {
+  return [head, head.map(() => "---"), ...rows]
+    .map((row) => `| ${row.map((text) => text.replaceAll("|", "\\|")).join(" | ")} |`).join("\n");
+}
+
+/** `1-3, 7`, counted from 1. */
+function ranges(cells: number[]): string {
+  const [starts, ends] = [-1, 1].map((step) => cells.filter((cell) => !cells.includes(cell + step)));
+  return starts.map((start, at) => start === ends[at] ? start + 1 : `${start + 1}-${ends[at] + 1}`).join(
+    ", ",
+  );
+}

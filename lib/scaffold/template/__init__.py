@@ -1,0 +1,1 @@
+"""Files that every generated package gets as they are."""

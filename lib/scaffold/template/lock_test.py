@@ -1,0 +1,48 @@
+"""The lock: the pipeline must give the outputs that the notebook gave, which tests/reference holds."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PROJECT = Path(__file__).resolve().parent.parent
+PIPELINE = "src/PACKAGE/pipeline.py:run"
+REFERENCE = PROJECT / "tests" / "reference"
+# One reference for the notebook's own values, and one for each locked set of parameters.
+REFERENCES = [REFERENCE, *sorted(path for path in REFERENCE.glob("sets/*") if path.is_dir())]
+
+
+def nbproof_command() -> list[str]:
+    named = os.environ.get("NBPROOF_COMMAND")
+    if named:
+        return (
+            [word.strip('"') for word in shlex.split(named, posix=False)]
+            if os.name == "nt"
+            else shlex.split(named)
+        )
+    installed = shutil.which("nbproof") or shutil.which("nbproof", path=os.path.dirname(sys.executable))
+    if installed:
+        return [installed]
+    record = PROJECT / ".nbproof-local" / "command.json"
+    if not record.exists():
+        pytest.fail("nbproof was not found. Put it on the PATH, or set NBPROOF_COMMAND.", pytrace=False)
+    return list(json.loads(record.read_text(encoding="utf-8")))
+
+
+@pytest.mark.parametrize("reference", REFERENCES, ids=lambda reference: reference.name)  # type: ignore[untyped-decorator]
+def test_outputs_match_the_notebook(reference: Path) -> None:
+    command = [*nbproof_command(), "verify", "--pipeline", PIPELINE, "--strict", "--python", sys.executable]
+    command += ["--reference", str(reference.relative_to(PROJECT))]
+    try:
+        done = subprocess.run(command, cwd=PROJECT, capture_output=True, encoding="utf-8", errors="replace")
+    except OSError as error:
+        pytest.fail(
+            f"nbproof did not start ({error}). Set NBPROOF_COMMAND to a command that does.", pytrace=False
+        )
+    if done.returncode != 0:
+        pytest.fail(f"{done.stdout}\n{done.stderr}".strip(), pytrace=False)

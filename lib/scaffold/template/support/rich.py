@@ -1,0 +1,80 @@
+"""Stands in for `IPython.display`."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+from xml.dom import minidom
+
+from .display import display as display
+
+
+class DisplayObject:
+    """Holds what Jupyter would render, given as it is or as a file."""
+
+    def __init__(self, data: Any = None, url: str | None = None, filename: Any = None, **options: Any):
+        if isinstance(data, str) and data.startswith("http"):
+            data, url = None, data
+        elif isinstance(data, (str, Path)) and os.path.isfile(data):
+            data, filename = None, data
+        self.url, self.filename = url, filename
+        self.data = self.prepared(data if filename is None else Path(filename).read_text(encoding="utf-8"))
+
+    def prepared(self, data: Any) -> Any:
+        return data
+
+    def __repr__(self) -> str:
+        return f"<IPython.core.display.{type(self).__name__} object>"
+
+
+class HTML(DisplayObject):
+    pass
+
+
+class Markdown(DisplayObject):
+    pass
+
+
+class Latex(DisplayObject):
+    pass
+
+
+class Math(DisplayObject):
+    pass
+
+
+class Pretty(DisplayObject):
+    pass
+
+
+class Code(DisplayObject):
+    pass
+
+
+class JSON(DisplayObject):
+    def prepared(self, data: Any) -> Any:
+        return json.loads(data) if isinstance(data, str) else data
+
+
+class SVG(DisplayObject):
+    def prepared(self, data: Any) -> Any:
+        drawings = minidom.parseString(data).getElementsByTagName("svg") if data else None
+        return drawings[0].toxml() if drawings else data
+
+
+class BrowserOnly:
+    """Something that has no effect outside a browser: an image, a sound, `clear_output`."""
+
+    def __init__(self, data: Any = None, *arguments: Any, **options: Any):
+        self.data = data
+
+    def __repr__(self) -> str:
+        return f"<IPython.core.display.{type(self).__name__} object>"
+
+
+def __getattr__(name: str) -> Any:
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return type(name, (BrowserOnly,), {}) if name[0].isupper() else lambda *arguments, **options: None

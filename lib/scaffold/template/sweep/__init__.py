@@ -1,0 +1,1 @@
+"""One run of the pipeline for each set of parameters, on Dask."""

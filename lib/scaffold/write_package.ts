@@ -1,0 +1,84 @@
+import { dirname, join, resolve } from "node:path";
+import { findParameters } from "../analysis/parameters.ts";
+import { UserError } from "../support/errors.ts";
+import { typedPath } from "../support/paths.ts";
+import { count, shellJoin } from "../support/text.ts";
+import { draftCode } from "./draft_code.ts";
+import { commandsOf, makefile, ownSource, sweepSets, workflow, workflowPath } from "./project/automation.ts";
+import { installerOf, packageNameOf, rootOf } from "./project/choices.ts";
+import { updateFolder, writtenBefore } from "./project/folder.ts";
+import type { Project } from "./project/project.ts";
+import { pythonFiles } from "./project/python_files.ts";
+import { readme } from "./project/readme.ts";
+import { requirementFiles } from "./project/requirements.ts";
+import type { PackageRequest, WrittenPackage } from "./request.ts";
+
+const IGNORED = "__pycache__/\n*.egg-info/\n.pytest_cache/\n.venv/\n/build/\n/results/\n";
+
+/** Writes the whole package but its reference. Runs none of the notebook's code. */
+export async function writePackage(given: PackageRequest): Promise<WrittenPackage> {
+  const { notebook } = given.analysis;
+  if (!/python|pyspark/.test(notebook.language)) {
+    throw new UserError(
+      `${typedPath(notebook.path)} is in ${notebook.language}.`,
+      "Give a notebook in Python.",
+    );
+  }
+  const out = resolve(given.out);
+  const before = writtenBefore(out);
+  const request = {
+    ...given,
+    out,
+    package: given.package ?? before.package,
+    engine: given.engine ?? before.engine,
+  };
+  const name = packageNameOf(request);
+  const project: Project = {
+    ...request,
+    package: name,
+    env: request.env ?? before.env ?? installerOf(request),
+    code: await draftCode(request, name),
+    parameters: findParameters(request.analysis),
+    root: rootOf(request),
+  };
+  const { env, engine, code } = project;
+  const files = new Map([
+    ...code.files,
+    ...pythonFiles(project),
+    ...requirementFiles(project),
+    ["Makefile", makefile(project)],
+    [workflowPath(project), workflow(project)],
+    ["README.md", readme(project)],
+    [".gitignore", IGNORED],
+  ]);
+  if (engine) files.set("sweep.toml", sweepSets(project));
+  const record = { package: name, env, engine, stages: code.stages, code: [...code.files.keys()] };
+  const updated = updateFolder(out, files, record, request.force ?? false);
+  return { package: name, env, ...updated, next_steps: nextSteps(project, updated.kept) };
+}
+
+function nextSteps(project: Project, kept: string[]): string[] {
+  const { out, root, cwd, facts } = project;
+  const { install, test, sweep } = commandsOf(project);
+  const some = (paths: string[]) =>
+    paths.slice(0, 5).join(", ") + (paths.length > 5 ? ` and ${paths.length - 5} more` : "");
+  const inputs =
+    facts?.inputs.filter((path) => !facts.outputs.includes(path)).map((path) =>
+      typedPath(resolve(cwd, path))
+    ) ?? [];
+  const [from, to] = [out, root].map((folder) => join(folder, workflowPath(project)));
+  const move = from === to ? "" : `move ${typedPath(from)} to ${typedPath(dirname(to))}, then `;
+  const source = ownSource()
+    ? ""
+    : "set the repository variable NBPROOF_REPOSITORY to nbproof's git URL, then ";
+  return [
+    ...kept.length
+      ? [`Kept ${count(kept.length, "file")} of yours (${some(kept)}). Add --force to overwrite.`]
+      : [],
+    ...facts ? [`Run the lock test: ${shellJoin(["cd", typedPath(out)])} && ${install} && ${test}`] : [],
+    ...project.engine
+      ? [`List your runs in ${typedPath(join(out, "sweep.toml"))}, then in that folder: ${sweep}`]
+      : [],
+    `For CI, ${move}${source}commit the package${inputs.length ? ` with its inputs: ${some(inputs)}` : ""}.`,
+  ];
+}
