@@ -1,5 +1,6 @@
 import type { CellKey, Snapshot } from "../notebook/document.ts";
-import { type Cell, runnableCells } from "../notebook/notebook.ts";
+import { type Cell, type Notebook, runnableCells } from "../notebook/notebook.ts";
+import type { RememberingParser } from "./remembering_parser.ts";
 
 /** What a runnable cell takes from the cells above it, and what it does to the kernel's names. */
 export interface Dependent {
@@ -14,15 +15,19 @@ export interface Dependent {
 }
 
 /** The runnable cells, in order. Where the code cannot be analyzed, no cell depends on another. */
-export async function dependentsOf({ notebook, keys }: Snapshot): Promise<Dependent[]> {
+export async function dependentsOf(
+  { notebook, keys }: Snapshot,
+  parser: RememberingParser,
+): Promise<Dependent[]> {
   const byIndex = new Map(
     runnableCells(notebook).map((cell): [number, Dependent] => [
       cell.index,
       { key: keys[cell.index], cell, needs: new Map(), rebinds: new Set(), accumulates: new Set() },
     ]),
   );
-  const { buildGraph } = await import("../analysis/mod.ts");
-  const graph = await buildGraph(notebook).catch(() => undefined);
+  const graph = notebook.language === "python"
+    ? await graphOf(notebook, parser).catch(() => undefined)
+    : undefined;
   for (const { cell, defines, deletes } of graph?.cells ?? []) {
     byIndex.get(cell.index)!.rebinds = new Set([...defines, ...deletes]);
   }
@@ -34,6 +39,12 @@ export async function dependentsOf({ notebook, keys }: Snapshot): Promise<Depend
     for (const name of names) needs.set(name, [...needs.get(name) ?? [], keys[from]]);
   }
   return [...byIndex.values()];
+}
+
+async function graphOf(notebook: Notebook, parser: RememberingParser) {
+  const { buildGraph, loadParser } = await import("../analysis/mod.ts");
+  const options = { cwd: undefined, parse: parser.forNextGraph(await loadParser()) };
+  return await buildGraph(notebook, options);
 }
 
 export function providersOf({ needs }: Dependent): CellKey[] {

@@ -1,5 +1,6 @@
 import type { CellKey, Snapshot } from "../notebook/document.ts";
 import { type Dependent, dependentsOf, hasSameCode, providersOf } from "./dependencies.ts";
+import { RememberingParser } from "./remembering_parser.ts";
 import { type KernelNames, noteWrites, planRerun } from "./rerun_plan.ts";
 
 /** A cell's latest run: its source, and the runs of the cells that it depended on then. */
@@ -17,6 +18,7 @@ export class Staleness {
   #baseline?: Snapshot;
   #runs?: Promise<Map<CellKey, Run>>;
   #analyzed?: { snapshot: Snapshot; dependents: Promise<Dependent[]> };
+  readonly #parser = new RememberingParser();
   #hasRunHere = false;
   /** The cells that ran in the kernel that is alive, and whether they got to their end. */
   readonly #live = new Map<CellKey, boolean>();
@@ -84,7 +86,7 @@ export class Staleness {
 
   #dependents(snapshot: Snapshot): Promise<Dependent[]> {
     if (!this.#analyzed || !hasSameCode(this.#analyzed.snapshot, snapshot)) {
-      this.#analyzed = { snapshot, dependents: dependentsOf(snapshot) };
+      this.#analyzed = { snapshot, dependents: dependentsOf(snapshot, this.#parser) };
     }
     return this.#analyzed.dependents;
   }

@@ -1,13 +1,10 @@
-import process from "node:process";
-import { Server } from "@modelcontextprotocol/server";
-import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { within } from "../kernel/within.ts";
 import { messageOf } from "../support/errors.ts";
-import { VERSION } from "../support/version.ts";
 import { callTool } from "./call_tool.ts";
+import { greet } from "./greet.ts";
 import { groupsOf } from "./groups.ts";
-import { schemaOf } from "./parameters.ts";
-import { progressFor } from "./progress.ts";
-import { instructions, REGISTRY } from "./registry.ts";
+import { offerOf } from "./offer.ts";
+import { Wire } from "./wire.ts";
 import { Workspace } from "./workspace.ts";
 
 export interface ServerOptions {
@@ -16,58 +13,29 @@ export interface ServerOptions {
   root?: string;
 }
 
-/** The SDK hangs up on a longer message, and its own bound of 10 MiB is less than some cells hold. */
-const LONGEST_MESSAGE = 2 ** 28;
+/** How long the calls that a client sent before it hung up get to answer, as in `echo … | nbproof mcp`. */
+const LAST_CALLS_SECONDS = 0.5;
 
 /** Serves on stdio until the client hangs up or `signal` aborts, then ends all that it started. */
 export async function serve({ tools, root }: ServerOptions, signal?: AbortSignal): Promise<void> {
   const groups = groupsOf(tools);
+  const offer = offerOf(groups, tools?.includes("all") ?? false);
   const workspace = new Workspace(root);
-  const listed = groups.flatMap((group) => REGISTRY[group].tools).filter((tool) =>
-    !tool.isOlder || tools?.includes("all")
-  );
-  const calls = new Set<Promise<unknown>>();
-  const makeServer = () => {
-    const server = new Server(
-      { name: "nbproof", version: VERSION },
-      { capabilities: { tools: {} }, instructions: instructions(groups) },
-    );
-    server.setRequestHandler("tools/list", () => ({
-      tools: listed.map(({ name, description, parameters, annotations }) => (
-        { name, description, inputSchema: schemaOf(parameters), annotations }
-      )),
-    }));
-    server.setRequestHandler("tools/call", ({ params }, request) => {
-      const { onProgress, end } = progressFor(request);
-      const call = callTool(groups, params.name, params.arguments ?? {}, {
-        workspace,
-        onProgress,
-        signal: request.mcpReq.signal,
-      });
-      calls.add(call);
-      return call.finally(() => {
-        end();
-        calls.delete(call);
-      });
-    });
-    return server;
-  };
   // A slip in one job must not take every notebook's kernel with it.
   globalThis.addEventListener("unhandledrejection", (event) => {
     event.preventDefault();
     console.error(`nbproof hit a bug of its own: ${messageOf(event.reason)}`);
   });
-  const transport = new StdioServerTransport(process.stdin, process.stdout, {
-    maxBufferSize: LONGEST_MESSAGE,
-  });
-  const connection = serveStdio(makeServer, { transport });
-  await new Promise<unknown>((resolve) => {
-    const closeServer = transport.onclose;
-    transport.onclose = () => resolve(closeServer?.());
-    signal?.addEventListener("abort", resolve);
-    if (signal?.aborted) resolve(undefined);
-  });
-  // Closing aborts the calls in progress, and those that prove put the user's files back before they end.
-  await connection.close();
-  await Promise.all([workspace.close(), ...calls]);
+  const wire = new Wire(signal);
+  const opening = await greet(wire, offer);
+  const { startSdkServer } = await import("./sdk_server.ts");
+  const server = startSdkServer(
+    wire,
+    offer,
+    (name, args, context) => callTool(groups, name, args, { ...context, workspace }),
+  );
+  opening.forEach(server.take);
+  for (let message = await wire.receive(); message; message = await wire.receive()) server.take(message);
+  await within(LAST_CALLS_SECONDS, server.idle());
+  await Promise.all([server.close(), workspace.close()]);
 }

@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import { writeAtomically } from "../support/atomic_write.ts";
 import { UserError } from "../support/errors.ts";
 import { sha256 } from "../support/hash.ts";
@@ -30,9 +29,6 @@ export class SavedMeanwhile extends UserError {
   }
 }
 
-/** File times are coarse, so a file younger than this may change again and keep its time. */
-const SETTLING_MS = 2000;
-
 /** A notebook file that others may change at any time. Call `read` before each edit, and use that snapshot's indices. */
 export class NotebookDocument {
   #state?: Snapshot & { bytes: Uint8Array; file: Decoded };
@@ -51,10 +47,10 @@ export class NotebookDocument {
       return this.#blank();
     }
     if (this.#isSettled && stamp === this.#stamp) return this.#state!;
-    const isSettled = Date.now() - Number(stat?.ctime ?? stat?.mtime) > SETTLING_MS;
+    const isSettled = hasSettled(stat);
     const bytes = readBytes(this.path);
     const old = this.#state;
-    if (!old || !bytes.length || Buffer.compare(bytes, old.bytes) !== 0) {
+    if (!old || !bytes.length || !areEqual(bytes, old.bytes)) {
       const file = decode(bytes);
       const contents = parseNotebook(this.path, file.text);
       const matches = matchCells(old?.notebook.cells ?? [], contents.cells);
@@ -158,6 +154,22 @@ function lockOf(path: string): Deno.FsFile | undefined {
     // A new file, or a file system without locks.
   }
   return file;
+}
+
+/** File times are coarse, down to two seconds where they are whole: a young file may change again and keep its time. */
+function hasSettled(stat?: Deno.FileInfo): boolean {
+  const changed = Number(stat?.ctime ?? stat?.mtime);
+  return Date.now() - changed > (changed % 1000 === 0 ? 2000 : 50);
+}
+
+/** Four bytes at a time, since not every runtime's `Buffer.compare` is native. */
+function areEqual(a: Uint8Array, b: Uint8Array): boolean {
+  if (a.length !== b.length) return false;
+  const [left, right] = [a, b].map((bytes) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length));
+  let at = 0;
+  while (at + 4 <= a.length && left.getUint32(at, true) === right.getUint32(at, true)) at += 4;
+  while (at < a.length && a[at] === b[at]) at++;
+  return at === a.length;
 }
 
 function stampOf(stat?: Deno.FileInfo): string {

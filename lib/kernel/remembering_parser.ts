@@ -1,0 +1,27 @@
+import type { CellSyntax, ParseCell } from "../analysis/mod.ts";
+
+interface Parsed {
+  syntax: CellSyntax;
+  /** What the parser asked about names, since an automagic is one only while its name is free. */
+  answers: [name: string, isDefined: boolean][];
+}
+
+/** Parsing is most of an analysis, and an edit leaves all cells but one as they were. */
+export class RememberingParser {
+  #bySource = new Map<string, Parsed[]>();
+
+  /** A parser for one graph. It never gives the same tree twice, since the graph tells nodes apart by identity. */
+  forNextGraph(parse: ParseCell): ParseCell {
+    const [before, now] = [this.#bySource, this.#bySource = new Map<string, Parsed[]>()];
+    return (source, isDefined = () => false) => {
+      let parsed = before.get(source)?.shift();
+      if (!parsed?.answers.every(([name, answer]) => isDefined(name) === answer)) {
+        const answers: Parsed["answers"] = [];
+        const noting = (name: string) => answers[answers.push([name, isDefined(name)]) - 1][1];
+        parsed = { syntax: parse(source, noting), answers };
+      }
+      now.get(source)?.push(parsed) ?? now.set(source, [parsed]);
+      return parsed.syntax;
+    };
+  }
+}
