@@ -11,7 +11,9 @@ const KEYWORDS = words(
 const SUPPORT = {
   blocking: "event_loop",
   captured: "capture",
+  change_folder: "folders",
   display: "display",
+  forget: "scripts",
   HTML: "rich",
   if_bound: "unbound",
   Latex: "rich",
@@ -19,6 +21,8 @@ const SUPPORT = {
   make_picklable: "pickling",
   Markdown: "rich",
   OutputHistory: "history",
+  pop_folder: "folders",
+  push_folder: "folders",
   results_in: "scripts",
   run_file: "run_file",
   run_script: "scripts",

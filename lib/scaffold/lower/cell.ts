@@ -29,10 +29,12 @@ export function lowerCell(
   const split = (source: string) => splitSteps(draft.parse, cell, source);
   const mayFail = cell.tags.includes("raises-exception");
   const errorName = `error_cell_${cell.index + 1}`;
-  if (error && mayFail) {
+  if (error && mayFail && draft.facts?.raised.has(cell.index) !== false) {
     const type = /indent/i.test(error.reason) ? "IndentationError" : "SyntaxError";
     return split(`${comment(`The notebook expects this cell to fail:\n${code}`)}\n${errorName} = "${type}"`);
   }
+  // If it ran, it is Python that is newer than the grammar here.
+  if (error && draft.facts && !escapes.length) return [new Step(draft.parse, cell, code.trim())];
   if (error) {
     throw new UserError(
       `${cellLabel(cell)} is not valid Python: ${error.reason} (line ${error.line}).`,

@@ -1,4 +1,5 @@
 import { isProvided } from "../../analysis/mod.ts";
+import { functionScope } from "../../analysis/run/scope.ts";
 import type { Draft } from "../code/draft.ts";
 import { quote } from "../code/text.ts";
 import { globalUses } from "../code/uses.ts";
@@ -22,8 +23,19 @@ export function expanded(argument: string, draft: Draft): string {
   return isSimple ? `f${template}` : `${template}.format(${fields.join(", ")})`;
 }
 
-function canEvaluate(field: string, { parseCell, names, graph }: Draft): boolean {
+function canEvaluate(field: string, { parseCell, graph }: Draft): boolean {
   const { tree, error, escapes } = parseCell(`(${field})`);
   if (!field || error || escapes.length) return false;
-  return globalUses(tree).uses.every(({ name }) => names.taken.has(name) || isProvided(name, graph.notebook));
+  const isLocal = (name: string) =>
+    graph.cells.some(({ syntax: { tree, escapes } }) =>
+      tree.descendants().some((node) =>
+        node.type === "function_definition" && escapes.some(({ start }) =>
+          node.start < start && start < node.end
+        ) &&
+        functionScope(node, undefined).names.has(name)
+      )
+    );
+  return globalUses(tree).uses.every(({ name }) =>
+    graph.bindings.has(name) || isProvided(name, graph.notebook) || isLocal(name)
+  );
 }

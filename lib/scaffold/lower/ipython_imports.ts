@@ -1,20 +1,28 @@
+import { calledName, positionalArguments } from "../../analysis/expressions.ts";
+import { literalOf } from "../../analysis/literals.ts";
+import type { SyntaxNode } from "../../analysis/syntax_node.ts";
 import { boundName, type Import, importsIn, importStatements, rootOf } from "../code/imports.ts";
 import { replace } from "../code/insert.ts";
 import type { Step } from "../code/step.ts";
+import { SHELL } from "./shell_calls.ts";
 
 /** Calls that make IPython's shell do something, for which no stand-in will do. */
-const DRIVES_SHELL = /\.(run_\w+|magic|system|getoutput|push|ex|ev|user_ns|register_magics?\w*)\b/;
+const DRIVES_SHELL = /^(run_\w+|magic|ex|ev|register_magics)$/;
 
+/** The first step that runs a magic which is neither translated nor a function of the notebook's own. */
 export function needsRealIPython(steps: readonly Step[]): Step | undefined {
-  const asksForShell = steps.some((step) => step.uses.some((use) => use.name === "get_ipython"));
-  return steps.find((step) =>
-    asksForShell &&
-      step.nodes("attribute").some((node) =>
-        DRIVES_SHELL.test(node.text.slice(node.children[0].text.length)) &&
-        /ip|shell/i.test(node.children[0].text)
-      ) ||
-    step.nodes("import_from_statement").some((node) => node.text.includes("IPython.core.magic"))
+  const own = steps.filter((step) => /\bregister_\w*magic/.test(step.text)).flatMap((step) =>
+    step.text.match(/\w+/g)!
   );
+  const drives = (call: SyntaxNode) => {
+    if (!DRIVES_SHELL.test(calledName(call)) || !SHELL.test(call.children[0].child("object")?.text ?? "")) {
+      return false;
+    }
+    const [first] = positionalArguments(call);
+    return !(calledName(call).endsWith("_magic") && first && own.includes(literalOf(first)?.json as string));
+  };
+  const hasShell = steps.some((step) => step.text.includes("get_ipython"));
+  return hasShell ? steps.find((step) => step.nodes("call").some(drives)) : undefined;
 }
 
 /** Imports the package's stand-ins in place of IPython, or with `keepsIPython` only its own way to a real shell. */
@@ -22,13 +30,8 @@ export function withStandIns(step: Step, packageName: string, keepsIPython: bool
   const support = `${packageName}.support`;
   const standIn = (one: Import): Import => {
     const { module, member, alias } = one;
-    if (
-      /^tqdm\.(notebook|_tqdm_notebook)$/.test(module) ||
-      module === "tqdm" && /notebook|tnrange/.test(member ?? "")
-    ) {
-      return member
-        ? { module: "tqdm.auto", member: /range/.test(member) ? "trange" : "tqdm", alias: boundName(one) }
-        : one;
+    if (member && rootOf(one) === "tqdm" && /\b(_?tqdm_)?notebook|tnrange/.test(`${module} ${member}`)) {
+      return { module: "tqdm.auto", member: /range/.test(member) ? "trange" : "tqdm", alias: boundName(one) };
     }
     if (rootOf(one) !== "IPython") return one;
     if (keepsIPython) return member === "get_ipython" ? { ...one, module: `${support}.magics` } : one;
@@ -43,6 +46,7 @@ export function withStandIns(step: Step, packageName: string, keepsIPython: bool
     return [replace(statement, importStatements(after).join("; "))];
   });
   // Plotly refuses this call without IPython, and it only prepares the browser.
-  const setUp = step.nodes("call").filter((call) => /\binit_notebook_mode$/.test(call.children[0].text));
+  const setUp = step.nodes("call").filter((call) => calledName(call) === "init_notebook_mode");
+  if (setUp.some((call) => call.text === step.node!.text)) return [];
   return step.edited([...imports, ...setUp.map((call) => replace(call, "None"))]);
 }

@@ -8,23 +8,23 @@ import { expanded } from "./expand.ts";
 
 /** Magics that only change the session, or print about it. */
 const FOR_THE_SESSION = words(
-  `aimport autoawait autocall automagic autoreload autosave colors config connect_info
+  `aimport alias autoawait autocall automagic autoreload autosave colors config connect_info
   debug dhist dirs doctest_mode gui hist history killbgscripts less load loadpy logoff logon logstart logstate
-  logstop lsmagic magic man matplotlib more page pdb pdef pdoc pfile pinfo pinfo2 pprint precision psearch psource
+  logstop lsmagic magic man matplotlib more page pdb pdef pdoc pfile pinfo pinfo2 pprint psearch psource
   pycat quickref rehashx tb tensorboard unload_ext watermark who whos xmode`,
 );
 const SESSION_EXTENSIONS = /^(autoreload|watermark|tensorboard|\w+_profiler|\w*black|autotime|dotenv|rich)$/;
 const INSTALLERS = words("pip conda mamba micromamba uv");
-const COMMANDS: Record<string, string> = {
-  ...Object.fromEntries(["cat", "cp", "mkdir", "mv", "rm", "rmdir"].map((name) => [name, name])),
-  ls: "ls -F",
-  ll: "ls -F -o",
-};
+const COMMANDS = new Map([
+  ...["cat", "cp", "mkdir", "mv", "rm", "rmdir"].map((name) => [name, name] as const),
+  ["ls", "ls -F"],
+  ["ll", "ls -F -o"],
+]);
 
 /** Python that does what a shell line or line magic did: nothing, a comment, or code for that same place. */
 export function lowerEscape(escape: Escape, draft: Draft): string {
   const { kind, name, argument, target, indent } = escape;
-  const code = kind === "help" ? "" : translate(escape, draft) ?? throughIPython(escape);
+  const code = kind === "help" ? "" : translate(escape, draft) ?? throughIPython(escape, draft);
   if (code) return code;
   if (target) return "None";
   const note = INSTALLERS.has(name) ? comment(`The notebook ran: %${name} ${argument}`) : "";
@@ -41,23 +41,32 @@ function translate(escape: Escape, draft: Draft): string | undefined {
   if (FOR_THE_SESSION.has(name) || INSTALLERS.has(name)) return "";
   if (name === "timeit") return timeit(escape, draft);
   if (CODE_MAGICS.has(name)) return argument.slice(optionsLength(name, argument)).trim();
-  if (Object.hasOwn(COMMANDS, name)) {
-    return `${names.helper("shell")}(${expanded(`${COMMANDS[name]} ${argument}`.trim(), draft)})`;
-  }
+  const command = aliasedCommand(escape, draft);
+  if (command) return `${names.helper("shell")}(${expanded(command, draft)})`;
   switch (name) {
     case "system":
     case "sx": {
       const isPrinted = escape.kind === "shell" && name === "system";
-      return `${names.helper(isPrinted ? "shell" : "shell_lines")}(${expanded(argument.trim(), draft)})`;
+      const call = `${names.helper(isPrinted ? "shell" : "shell_lines")}(${
+        expanded(argument.trim(), draft)
+      })`;
+      return isPrinted && names.taken.has("_exit_code") ? `_exit_code = ${call}` : call;
     }
     case "load_ext":
     case "reload_ext":
       return SESSION_EXTENSIONS.test(plain) ? "" : undefined;
     case "pwd":
       return `${os()}.getcwd()`;
+    case "popd":
+      return `${names.helper("pop_folder")}()`;
+    case "pushd":
     case "cd": {
-      if (plain.startsWith("-")) return undefined;
+      if (/^-./.test(plain)) return undefined;
       const folder = expanded(plain.replace(/^(['"])(.*)\1$/, "$2").replaceAll("\\ ", " ") || "~", draft);
+      if (name === "pushd") return `${names.helper("push_folder")}(${folder})`;
+      if (escapesOf(draft).some((other) => other.name === "cd" && /(^| )-$/.test(other.argument))) {
+        return `${names.helper("change_folder")}(${folder})`;
+      }
       return `${os()}.chdir(${folder.includes("~") ? `${os()}.path.expanduser(${folder})` : folder})`;
     }
     case "env":
@@ -68,6 +77,27 @@ function translate(escape: Escape, draft: Draft): string | undefined {
       if (!variable) return `dict(${os()}.environ)`;
       const item = `${os()}.environ[${expanded(variable, draft)}]`;
       return value || argument.includes("=") ? `${item} = ${expanded(value, draft)}` : item;
+    }
+    case "precision": {
+      const usesNumpy = draft.graph.cells.some(({ imports }) =>
+        imports.has("numpy") || imports.has("pandas")
+      );
+      const format = quote(/^\d+$/.test(plain) ? `%.${plain}f` : plain || "%r");
+      if (!usesNumpy || plain.includes("%")) return format;
+      const numpy = names.imported({ module: "numpy", alias: "np" });
+      return `${numpy}.set_printoptions(precision=${Number(plain || 8)})\n${indent}${format}`;
+    }
+    case "reset":
+    case "reset_selective": {
+      if (name === "reset" && plain && !plain.startsWith("-")) return undefined;
+      const first = draft.graph.cells.find(({ defines }) => defines.size);
+      const own = draft.graph.cells.find(({ syntax }) => syntax.escapes.includes(escape));
+      const isFirst = !first ||
+        own && own.cell.index <= first.cell.index && own.statements[0]?.escape === escape ||
+        own && own.cell.index < first.cell.index;
+      return isFirst
+        ? ""
+        : `${names.helper("forget")}(globals()${name === "reset" ? "" : `, ${quote(plain)}`})`;
     }
     case "xdel":
       return `del ${plain}`;
@@ -83,13 +113,28 @@ function translate(escape: Escape, draft: Draft): string | undefined {
         ...names.taken.has("figsize") ? ['def figsize(*size): plt.rcParams["figure.figsize"] = size'] : [],
       ].join(`\n${indent}`);
     case "run": {
-      const options = argument.slice(0, argument.indexOf(plain)).trim();
-      if (!/^(-i)?$/.test(options) || /\.i(pynb|py)\b/.test(plain)) return undefined;
-      return `${names.helper("run_file")}(${expanded(plain, draft)}, globals()${
-        options ? ", shared=True" : ""
-      })`;
+      const letters = argument.slice(0, argument.lastIndexOf(plain));
+      if (/[^-\seimt]/.test(letters)) return undefined;
+      const options = (letters.includes("i") ? ", shared=True" : "") +
+        (letters.includes("m") ? ", module=True" : "");
+      return `${names.helper("run_file")}(${expanded(plain, draft)}, globals()${options})`;
     }
   }
+}
+
+function escapesOf({ graph }: Draft): Escape[] {
+  return graph.cells.flatMap(({ syntax }) => syntax.escapes);
+}
+
+/** The shell command that a magic stands for, by IPython's aliases or the notebook's own `%alias`. */
+function aliasedCommand({ name, argument }: Escape, draft: Draft): string | undefined {
+  const own = escapesOf(draft).find((other) =>
+    other.name === "alias" && other.argument.startsWith(`${name} `)
+  );
+  const command = own?.argument.slice(name.length + 1) ?? COMMANDS.get(name);
+  if (command?.includes("%l")) return command.replaceAll("%l", () => argument);
+  const rest = argument.split(/\s+/);
+  return command && [command.replace(/%s/g, () => rest.shift() ?? ""), ...rest].join(" ").trim();
 }
 
 function timeit({ argument, indent, target }: Escape, draft: Draft): string {
@@ -111,6 +156,8 @@ export function timedCall(code: string, options: string, { names }: Draft): stri
   return `${names.helper("timed")}(${code}${counts})`;
 }
 
-function throughIPython({ name, argument }: Escape): string {
-  return `get_ipython().run_line_magic(${quote(name)}, ${quote(argument)})`;
+/** The package's stand-in for the shell fills in no `$name`, and only the notebook's own magics go to it. */
+function throughIPython({ name, argument }: Escape, draft: Draft): string {
+  const line = draft.graph.bindings.has(name) ? expanded(argument, draft) : quote(argument);
+  return `get_ipython().run_line_magic(${quote(name)}, ${line})`;
 }

@@ -8,6 +8,7 @@ import { lowerCell } from "./cell.ts";
 import { historyEdits } from "./history.ts";
 import { needsRealIPython, withStandIns } from "./ipython_imports.ts";
 import { withProvidedNames } from "./provided.ts";
+import { withMagicsRestored } from "./shell_calls.ts";
 import { withStarsSpelledOut } from "./star_imports.ts";
 
 export interface Lowered {
@@ -23,7 +24,11 @@ export async function lowerNotebook(
   draft: Draft,
   { python, isPlain }: { python?: string; isPlain: boolean },
 ): Promise<Lowered> {
-  const { cells, notebook } = draft.graph;
+  const { notebook } = draft.graph;
+  const cells = draft.graph.cells.map((facts) => {
+    const source = withMagicsRestored(facts.cell.source, draft);
+    return source === facts.cell.source ? facts : { ...facts, syntax: draft.parseCell(source) };
+  });
   const history = historyEdits(cells);
   let steps = cells.flatMap((facts, at) => {
     const above = notebook.cells.slice(at ? cells[at - 1].cell.index : 0, facts.cell.index);
@@ -37,8 +42,7 @@ export async function lowerNotebook(
   });
   steps = await withStarsSpelledOut(steps, draft, python, isPlain ? /^IPython\b/ : /./);
   const needsIPython = needsRealIPython(steps);
-  steps = steps.flatMap((step) => withStandIns(step, draft.names.packageName, Boolean(needsIPython)))
-    .filter((step) => step.text !== "None");
+  steps = steps.flatMap((step) => withStandIns(step, draft.names.packageName, Boolean(needsIPython)));
   steps = withProvidedNames(steps, draft, { keepsIPython: Boolean(needsIPython), isPlain });
   const variables = new Map<string, string>();
   for (const { name, cell } of draft.parameters) {

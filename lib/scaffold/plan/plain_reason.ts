@@ -13,6 +13,10 @@ const SEARCHES_MAIN = /^(unittest\.main|doctest\.testmod|(cP|p)rofile\.run|sympy
 /** Why the notebook's variables cannot become those of functions, if they cannot. */
 export function plainReason({ steps, needsIPython }: Lowered, draft: Draft): string | undefined {
   if (needsIPython) return `${cellLabel(needsIPython.cell)} needs IPython's shell`;
+  const unread = draft.graph.cells.find(({ cell, syntax }) =>
+    syntax.error && !cell.tags.includes("raises-exception")
+  );
+  if (unread) return `${cellLabel(unread.cell)} has syntax that nbproof cannot read`;
   const call = draft.graph.calls.find(({ name }) => SEARCHES_MAIN.test(name));
   if (call) return `${cellLabel(call.cell)} calls ${call.name}()`;
   const bound = boundNames(steps);
@@ -20,6 +24,11 @@ export function plainReason({ steps, needsIPython }: Lowered, draft: Draft): str
     const found = reachForNames(step, bound);
     if (found) return `${cellLabel(step.cell)} has \`${shorten(found.text.split("\n")[0], 50)}\``;
   }
+  const help = draft.graph.calls.find(({ name, node }) =>
+    name === "help" &&
+    /^(function|class)$/.test(draft.graph.resolved.get(positionalArguments(node)[0])?.kind ?? "")
+  );
+  if (help) return `${cellLabel(help.cell)} prints help that names the notebook's module`;
   const unseen = draft.facts?.variables.find((name) => !bound.has(name));
   return unseen && `no statement assigns \`${unseen}\``;
 }
@@ -29,6 +38,9 @@ function reachForNames(step: Step, bound: Set<string>): SyntaxNode | undefined {
     !bound.has(name) && node.field === "function" && reachesGlobals(name, node.parent!)
   );
   return call?.node.parent ?? step.nodes("wildcard_import")[0]?.parent ??
+    step.nodes("attribute").find(({ text }) =>
+      /\.(user_ns|f_globals|__globals__|__module__)$|ipython(\(\))?\.push$/.test(text)
+    ) ??
     step.nodes("import_statement", "import_from_statement", "string", "subscript").find(({ text }) =>
       /\b(import|from) __main__\b|^sys\.modules\[(__name__|.__main__.)\]/.test(text)
     );

@@ -1,16 +1,16 @@
-import { unique } from "../../analysis/collections.ts";
 import type { StageName } from "../../analysis/graph.ts";
 import { cellLabel } from "../../notebook/notebook.ts";
 import type { Draft } from "../code/draft.ts";
 import { boundName, type Import, importsIn, importStatements } from "../code/imports.ts";
-import { insertAfter, insertBefore, replace } from "../code/insert.ts";
+import { replace } from "../code/insert.ts";
 import { boundNames, Step } from "../code/step.ts";
-import { ownerNode, type Use } from "../code/uses.ts";
+import type { Use } from "../code/uses.ts";
 import type { Lowered } from "../lower/notebook.ts";
 import { selfContained } from "./definitions.ts";
 import { type Flow, flowsOf } from "./flow.ts";
 import { fixedImports } from "./imports.ts";
 import { lateBoundNames } from "./late_binding.ts";
+import { withClassReadsRenamed, withTopLevelNames } from "./nesting.ts";
 import type { Segment } from "./segments.ts";
 import { canShare, throughHolder } from "./shared.ts";
 import { usesWithStrings } from "./string_reads.ts";
@@ -71,7 +71,7 @@ export function planStages(
       : [step];
     const name = step.definition?.child("name")?.text ?? "";
     const isHoisted = hoisted.get(name) === step;
-    const rewritten = staying.flatMap((one) => pickles && !isHoisted ? withPicklable(one, draft) : [one])
+    const rewritten = staying.flatMap((one) => isHoisted ? [one] : withTopLevelNames(one, pickles, draft))
       .flatMap((one) => throughHolder(one, usesOf(one), shared, holder))
       .flatMap((one) => withClassReadsRenamed(one, isVariable, draft));
     if (isHoisted) plan.definitions.push({ name, stage, steps: rewritten });
@@ -84,6 +84,7 @@ export function planStages(
     const again = [...imported].filter((name) => uses.find((use) => use.name === name)?.action === "read");
     for (const use of uses) if (use.action === "bind") imported.add(use.name);
     const statements = importStatements(again.flatMap((name) => late.get(name)!));
+    if (statements.length) body[0].gap = true;
     return [...statements.map((text) => new Step(draft.parse, steps[0].cell, text)), ...body];
   });
   const keptAlive = steps.flatMap((step) => step.uses).filter(({ node }) =>
@@ -98,29 +99,4 @@ export function planStages(
   );
   plan.functions = segments.map((segment, at) => ({ ...segment, steps: bodies[at], ...flows[at] }));
   return plan;
-}
-
-/** In `class A: size = size`, Python looks for a global `size`, and never for that of the function around it. */
-function withClassReadsRenamed(step: Step, isVariable: (name: string) => boolean, { names }: Draft): Step[] {
-  const reads = step.uses.filter((use) => use.hiddenByClass && isVariable(use.name));
-  const outer = (name: string) => names.fresh(`outer_${name}`);
-  return step.edited([
-    ...unique(reads.map(({ name }) => name)).map((name) =>
-      insertBefore(step.node!, `${outer(name)} = ${name}`)
-    ),
-    ...reads.map(({ name, node }) => replace(node, outer(name))),
-  ]);
-}
-
-function withPicklable(step: Step, { names }: Draft): Step[] {
-  const definitions = step.nodes("function_definition", "class_definition").filter((node) =>
-    !ownerNode(node)
-  );
-  const named = definitions.map((node) => ({
-    name: node.child("name")!.text,
-    statement: node.parent!.type === "decorated_definition" ? node.parent! : node,
-  }));
-  return step.edited(
-    named.map(({ name, statement }) => insertAfter(statement, `${names.helper("make_picklable")}(${name})`)),
-  );
 }

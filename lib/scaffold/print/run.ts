@@ -79,5 +79,7 @@ function needsItsFolder({ steps }: Lowered, draft: Draft): boolean {
   const imported = new Set(draft.graph.cells.flatMap(({ imports }) => [...imports]));
   return [...imported].some((root) => isLocal(root, draft)) ||
     Boolean(draft.facts?.inputs.some((path) => path.endsWith(".py"))) ||
-    steps.some((step) => /\b(chdir|import_module|__import__|get_ipython)\(/.test(step.text));
+    steps.some((step) =>
+      /\b(chdir|change_folder|push_folder|run_file|import_module|__import__|get_ipython)\(/.test(step.text)
+    );
 }

@@ -10,6 +10,7 @@ import support_init from "../template/support/__init__.py" with { type: "text" }
 import support_capture from "../template/support/capture.py" with { type: "text" };
 import support_display from "../template/support/display.py" with { type: "text" };
 import support_event_loop from "../template/support/event_loop.py" with { type: "text" };
+import support_folders from "../template/support/folders.py" with { type: "text" };
 import support_history from "../template/support/history.py" with { type: "text" };
 import support_inline from "../template/support/inline.py" with { type: "text" };
 import support_inline_backend from "../template/support/inline_backend.py" with { type: "text" };
@@ -49,6 +50,7 @@ export const TEMPLATES: Record<string, string> = {
   "support/capture.py": support_capture,
   "support/display.py": support_display,
   "support/event_loop.py": support_event_loop,
+  "support/folders.py": support_folders,
   "support/history.py": support_history,
   "support/inline.py": support_inline,
   "support/inline_backend.py": support_inline_backend,

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,3 +37,11 @@ def results_in(namespace: dict[str, Any], *also: str) -> dict[str, Any]:
         for name, value in namespace.items()
         if name in also or not (name.startswith("_") or inspect.ismodule(value) or inspect.isroutine(value))
     }
+
+
+def forget(namespace: dict[str, Any], pattern: str = "") -> None:
+    """IPython's `%reset`. What this package put there stays."""
+    for name, value in list(namespace.items()):
+        is_helper = inspect.isroutine(value) and str(value.__module__).startswith(str(__package__))
+        if re.search(pattern, name) and not (is_helper or re.match(r"__|(displayed|error)_cell_|Out$", name)):
+            del namespace[name]

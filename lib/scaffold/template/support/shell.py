@@ -7,6 +7,7 @@ import re
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 from typing import Any
 
 
@@ -20,6 +21,13 @@ class SList(list[str]):
     @property
     def n(self) -> str:
         return "\n".join(self)
+
+    @property
+    def p(self) -> list[Path]:
+        return [Path(line) for line in self if os.path.exists(line)]
+
+    spstr, nlstr, paths = s, n, p
+    l = property(list)  # noqa: E741
 
     def grep(self, pattern: str, prune: bool = False) -> SList:
         return SList(line for line in self if bool(re.search(pattern, line, re.IGNORECASE)) != prune)
@@ -45,11 +53,12 @@ def start(command: str) -> subprocess.Popen[str]:
     )
 
 
-def shell(command: str) -> None:
+def shell(command: str) -> int:
     """Run a command and print its output. As in Jupyter, one that fails does not stop the run."""
     with start(command) as process:
         for line in process.stdout or ():
             print(line, end="", flush=True)
+    return process.returncode
 
 
 def shell_lines(command: str) -> SList:
