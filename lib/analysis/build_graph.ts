@@ -7,6 +7,7 @@ import { runCell } from "./run/escapes.ts";
 import { LocalFiles } from "./run/local_files.ts";
 import { isProvided } from "./run/provided_names.ts";
 import { Run } from "./run/run.ts";
+import { BUILTIN_MAGICS, magicsAddedBy } from "./syntax/magics.ts";
 import { loadParser, type ParseCell } from "./syntax/parse_cell.ts";
 import type { SyntaxNode } from "./syntax_node.ts";
 
@@ -35,7 +36,11 @@ export async function buildGraph(notebook: Notebook, options: AnalysisOptions = 
   if (!/python|pyspark/.test(notebook.language)) return graph;
   const parse = await loadParser();
   const run = new Run(graph, new LocalFiles(resolve(options.cwd ?? dirname(notebook.path)), parse));
-  for (const cell of runnableCells(notebook)) addCell(run, cell, parseIn(run, parse, cell));
+  const magics = new Set(BUILTIN_MAGICS);
+  for (const cell of runnableCells(notebook)) {
+    addCell(run, cell, parseIn(run, parse, cell, magics));
+    magicsAddedBy(cell.source).forEach((name) => magics.add(name));
+  }
   for (const [name, { bindings }] of run.namespace.slots) {
     if (bindings.length) graph.final.set(name, bindings);
   }
@@ -43,9 +48,10 @@ export async function buildGraph(notebook: Notebook, options: AnalysisOptions = 
   return graph;
 }
 
-function parseIn(run: Run, parse: ParseCell, cell: Cell): CellSyntax {
+function parseIn(run: Run, parse: ParseCell, cell: Cell, magics: Set<string>): CellSyntax {
   try {
-    return parse(cell.source, (name) => run.namespace.get(name).bindings.length > 0);
+    // A variable hides the automagic of its name.
+    return parse(cell.source, (name) => magics.has(name) && !run.namespace.get(name).bindings.length);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     throw new UserError(`${run.graph.notebook.path}, ${cellLabel(cell)}: ${error.message}`, error.nextStep);

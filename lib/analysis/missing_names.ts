@@ -1,5 +1,7 @@
+import { groupBy } from "./collections.ts";
 import { laterBinding } from "./edges.ts";
 import type { Binding, Graph, Read, Wildcard } from "./graph.ts";
+import { decoratorsOf } from "./run/methods.ts";
 import { isProvided } from "./run/provided_names.ts";
 import { words } from "./words.ts";
 
@@ -18,6 +20,9 @@ const FROM_PLATFORMS = words(
   "spark sqlContext dbutils displayHTML mssparkutils notebookutils glueContext snakemake",
 );
 
+/** In a class `A`, `__x` means `_A__x`. */
+const MANGLED = /^(?:_[A-Z]\w*)?__\w+(?<!__)$/;
+
 const FOUND = new WeakMap<Graph, MissingName[]>();
 
 export function missingNames(graph: Graph): MissingName[] {
@@ -27,10 +32,12 @@ export function missingNames(graph: Graph): MissingName[] {
 
 function* search(graph: Graph): Iterable<MissingName> {
   const isExplained = explainer(graph);
+  const mayHaveBound = unseenWriters(graph);
   for (const read of graph.reads) {
     if (read.guarded || !read.sources.every((source) => source.unreachable) || isExplained(read.name)) {
       continue;
     }
+    if (!read.deletion && mayHaveBound(read)) continue;
     const since = read.deletion?.certain ? read.deletion.order : -1;
     const wildcard = graph.wildcards.findLast(({ order, loop }) =>
       (order > since && order < read.order) || (loop && loop === read.loop && !read.certain)
@@ -38,6 +45,27 @@ function* search(graph: Graph): Iterable<MissingName> {
     const later = read.deletion ? undefined : laterBinding(graph, read);
     yield { read, fails: read.certain && !wildcard, later, wildcard };
   }
+}
+
+/** Tells whether a function that declares the name `global` may have run by a way that analysis did not follow. */
+function unseenWriters(graph: Graph): (read: Read) => boolean {
+  const writers = graph.deferred.filter(({ writes }) => writes.length);
+  const reads = groupBy(writers.length ? graph.reads : [], (read) => read.name);
+  return ({ name, node, order }) =>
+    writers.some((writer) => {
+      if (
+        writer.order > order || !writer.writes.some((written) => written.name === name && written !== node)
+      ) {
+        return false;
+      }
+      const isWithin = node.code === writer.node.code && node.start >= writer.node.start &&
+        node.end <= writer.node.end;
+      const mentions = [writer.node.child("name")?.name ?? "", "globals"].flatMap((way) =>
+        reads.get(way) ?? []
+      );
+      return !isWithin &&
+        (decoratorsOf(writer.node).length > 0 || mentions.some((read) => read.order < order));
+    });
 }
 
 /** Tells the names that need no binding, and those that a cell which does not parse may be meant to bind. */
@@ -49,7 +77,7 @@ export function explainer(graph: Graph): (name: string) => boolean {
   const usesSpark = /spark/.test(graph.notebook.kernelName ?? "") ||
     graph.cells.some(({ cell }) => /spark|dbutils|\bsc\.(?:parallelize|textFile)/.test(cell.source));
   return (name) =>
-    isProvided(name, graph.notebook) || unparsed.has(name) ||
+    isProvided(name, graph.notebook) || unparsed.has(name) || MANGLED.test(name) ||
     FROM_PLATFORMS.has(name) || (usesSpark && /^(?:sc|sql|table|udf)$/.test(name));
 }
 

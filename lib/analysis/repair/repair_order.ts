@@ -45,7 +45,7 @@ export async function repairOrder(notebook: Notebook): Promise<Repair> {
 }
 
 function errorsIn(graph: Graph): Finding[] {
-  return ERROR_RULES.flatMap((rule) => [...rule(graph)]);
+  return ERROR_RULES.flatMap((rule) => [...rule(graph)]).filter(({ severity }) => severity === "error");
 }
 
 /** All but a longest rising run of `order`, which can stay. */

@@ -1,14 +1,16 @@
 import { cellLabel } from "../../notebook/notebook.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../graph.ts";
+import { isCaptured } from "../run/escapes.ts";
 
 /** Python refuses a cell, so a clean run stops with SyntaxError. */
 export function* parseError(graph: Graph): Iterable<Finding> {
-  for (const { cell, syntax: { error } } of graph.cells) {
+  for (const { cell, syntax } of graph.cells) {
+    const { error } = syntax;
     if (!error || cell.tags.includes("raises-exception")) continue;
     yield {
       kind: "parse_error",
-      severity: "error",
+      severity: isCaptured(syntax) ? "warning" : "error",
       cells: [cell.index],
       line: error.line,
       names: [],

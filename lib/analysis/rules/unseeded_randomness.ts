@@ -87,7 +87,10 @@ export function* unseededRandomness(graph: Graph): Iterable<Finding> {
     } else if (takesRandomState(call, usesPandas) && !hasSeed(call)) {
       // An estimator draws when it is fitted, which may be after a later seed.
       const isEstimator = /\.[A-Z]\w*$/.test(name);
-      if (!seeded.has(NUMPY) && !(isEstimator && seedsNumpy)) {
+      // An ensemble or a search hands its own seed on.
+      const list = node.parent!.type === "keyword_argument" ? node.parent!.parent! : node.parent!;
+      const isPart = list.field === "arguments" && keywordArgument(list.parent!, "random_state");
+      if (!seeded.has(NUMPY) && !(isEstimator && (seedsNumpy || isPart))) {
         yield unseeded(call, "random_state", "Pass `random_state=0`.");
       }
     }

@@ -4,6 +4,7 @@ import type { Binding } from "../graph.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
 import { words } from "../words.ts";
 import { walkDeferred } from "./later_names.ts";
+import { decoratorsOf, isReplaced, lineage, lookUp, methodsOf } from "./methods.ts";
 import type { Run } from "./run.ts";
 import { ownNodes, parametersOf, type Scope } from "./scope.ts";
 import { Walker } from "./walk.ts";
@@ -17,8 +18,19 @@ const HOLDERS =
   /^(list|tuple|set|dictionary|pair|expression_list|argument_list|keyword_argument|parenthesized_expression|conditional_expression|\w+_comprehension)$/;
 const MAX_CALL_DEPTH = 24;
 
+interface Callee {
+  code: SyntaxNode;
+  /** What its first parameter gets. */
+  self?: SyntaxNode;
+  sure: boolean;
+}
+
 /** Follows the notebook's own functions and classes: which names hold them, and what running them does. */
 export class Callables {
+  /** An attribute that is assigned anywhere may hide the method of its name. */
+  readonly assignedAttributes = new Set<string>();
+  /** Code from a script has that script's globals, which the notebook cannot take away. */
+  readonly #fromFiles = new Set<SyntaxNode>();
   readonly #madeIn = new Map<SyntaxNode, Scope | undefined>();
   readonly #held = new Map<Binding, SyntaxNode[]>();
   readonly #running: SyntaxNode[] = [];
@@ -33,6 +45,7 @@ export class Callables {
 
   made(code: SyntaxNode, scope: Scope | undefined): void {
     this.#madeIn.set(code, scope);
+    if (this.run.files.isRunning) this.#fromFiles.add(code);
     const kept = code.type === "function_definition" || code.parent!.type === "assignment";
     if (!kept) this.#enter(code);
   }
@@ -60,9 +73,12 @@ export class Callables {
     for (const binding of bindings) {
       if (direct && binding === bindings.at(-1)) continue;
       for (const code of this.#held.get(binding) ?? []) {
-        if (code.type !== "class_definition") this.#enter(code);
+        const sure = name.parent?.type === "decorator" && this.run.settledValue(name) === code &&
+          this.#isPlain(code);
+        if (code.type !== "class_definition") this.#enter(code, { sure });
         else if (name.parent?.field !== "superclasses") {
-          for (const method of this.#methods(code)) this.#enter(method, { guessed: true });
+          const methods = this.#lineage(code).flatMap(methodsOf).filter((method) => this.#madeIn.has(method));
+          for (const method of methods) this.#enter(method, { guessed: true });
         }
       }
     }
@@ -71,7 +87,7 @@ export class Callables {
   /** Runs the callee if it is the project's own, and says whether it is. */
   called(call: SyntaxNode): boolean {
     const callee = this.#callee(call);
-    if (callee) this.#enter(callee.code, { call, self: callee.self });
+    if (callee) this.#enter(callee.code, { ...callee, call });
     return callee !== undefined;
   }
 
@@ -80,40 +96,54 @@ export class Callables {
     return node.descendants().some((part) => this.#held.has(this.run.resolved.get(part)!));
   }
 
-  #callee(call: SyntaxNode): { code: SyntaxNode; self?: SyntaxNode } | undefined {
-    const callee = call.children[0];
-    const value = this.run.valueOf(callee);
-    if (this.#madeIn.has(value) && value.parent?.type !== "decorated_definition") return { code: value };
-    const method = (owner: SyntaxNode, name: string) =>
-      this.#methods(owner).find((code) => code.child("name")!.text === name);
-    if (value.type === "class_definition") {
-      const code = method(value, "__init__");
-      return code && { code, self: call };
-    }
-    const self = callee.child("object");
-    const made = self && this.run.valueOf(self);
-    const owner = made?.type === "call" ? this.run.valueOf(made.children[0]) : undefined;
-    const code = owner?.type === "class_definition" ? method(owner, calledName(call)) : undefined;
-    return code && code.parent?.type !== "decorated_definition" ? { code, self } : undefined;
+  /** Runs the function that a builtin or pandas is sure to call, as in `sorted(rows, key=f)`. */
+  calledBack(call: SyntaxNode, name: string): void {
+    const [first, second] = positionalArguments(call);
+    const [given, items] = /^(?:sorted|min|max)$/.test(name)
+      ? [keywordArgument(call, "key"), first]
+      : /^(?:map|filter)$/.test(name) && isConsumed(call)
+      ? [first, second]
+      : /^pandas\..*\.(?:apply|map)$/.test(name)
+      ? [first, call.children[0].child("object")]
+      : [];
+    const code = given && this.run.settledValue(given);
+    if (code && this.#isPlain(code) && this.run.constants.length(items)) this.#enter(code, { sure: true });
   }
 
-  /** A class's own methods, then those of its bases. */
-  #methods(owner: SyntaxNode, depth = 0): SyntaxNode[] {
-    const own = owner.child("body")!.children.map((member) => member.child("definition") ?? member).reverse();
-    const bases = (owner.child("superclasses")?.children ?? []).map((base) => this.run.valueOf(base))
-      .filter((base) => base.type === "class_definition" && depth < 6);
-    return [
-      ...own.filter((code) => this.#madeIn.has(code)),
-      ...bases.flatMap((base) => this.#methods(base, depth + 1)),
-    ];
+  #isPlain(code: SyntaxNode): boolean {
+    return this.#madeIn.has(code) && !isReplaced(code);
+  }
+
+  #callee(call: SyntaxNode): Callee | undefined {
+    const callee = call.children[0];
+    const value = this.run.valueOf(callee);
+    if (this.#isPlain(value)) return { code: value, sure: true };
+    if (value.type === "class_definition") return this.#method(value, "__init__", call);
+    const self = callee.child("object") ?? callee;
+    const made = this.run.valueOf(self);
+    const owner = made.type === "call" ? this.run.valueOf(made.children[0]) : made;
+    if (owner.type !== "class_definition") return;
+    return this.#method(owner, self === callee ? "__call__" : calledName(call), self, owner === made);
+  }
+
+  #method(owner: SyntaxNode, name: string, self: SyntaxNode, onClass = false): Callee | undefined {
+    const found = lookUp(this.#lineage(owner), name);
+    if (!found || !this.#isPlain(found.code)) return;
+    const decorators = decoratorsOf(found.code).map((decorator) => decorator.text).join();
+    const takesSelf = decorators.includes("classmethod") || !(onClass || decorators.includes("staticmethod"));
+    const sure = found.sure && !this.assignedAttributes.has(name);
+    return { code: found.code, self: takesSelf ? self : undefined, sure };
+  }
+
+  #lineage(owner: SyntaxNode): SyntaxNode[] {
+    return lineage(owner, (base) => this.run.valueOf(base));
   }
 
   #heldBy(node: SyntaxNode, depth: number): SyntaxNode[] {
     const inAll = (parts: SyntaxNode[], deeper = 0) =>
       parts.flatMap((part) => this.#heldBy(part, depth + deeper));
     if (this.#madeIn.has(node) || node.type === "class_definition") {
-      const decorators = node.parent!.children.filter((sibling) => sibling.type === "decorator");
-      return [node, ...inAll(decorators.map((decorator) => decorator.children[0]))];
+      return [node, ...inAll(decoratorsOf(node).map((decorator) => decorator.children[0]))];
     }
     if (node.type === "identifier") return this.#held.get(this.run.resolved.get(node)!) ?? [];
     if (node.type === "attribute" || node.type === "subscript") return inAll([node.children[0]]);
@@ -128,7 +158,7 @@ export class Callables {
 
   #enter(
     code: SyntaxNode,
-    { call, self, guessed }: { call?: SyntaxNode; self?: SyntaxNode; guessed?: boolean } = {},
+    { call, self, guessed, sure }: Partial<Callee> & { call?: SyntaxNode; guessed?: boolean } = {},
   ): void {
     const { run } = this;
     const parameters = parametersOf(code);
@@ -140,7 +170,8 @@ export class Callables {
         (spread ? undefined : given[at] ?? name.parent!.child("value"));
     });
     const callee = call?.children[0];
-    const certain = !!callee && !isLazy(code) && !!run.settledValue(callee.child("object") ?? callee);
+    const starts = !isLazy(code) || (!!call && isConsumed(call));
+    const certain = !!sure && starts && (!callee || !!run.settledValue(callee.child("object") ?? callee));
     const objects = values.map((value) => value && run.resolved.get(value)).map((binding) =>
       (binding?.aliasOf ?? binding)?.order
     );
@@ -159,7 +190,7 @@ export class Callables {
         (scope) =>
           parameters.forEach((name, at) => run.bind(name, scope, { kind: "parameter", value: values[at] })),
       );
-    run.enter(code, body, { certain, guessed });
+    run.enter(code, body, { certain, guessed, guarded: this.#fromFiles.has(code) });
     this.#running.pop();
   }
 }
@@ -172,4 +203,11 @@ function isLazy(code: SyntaxNode): boolean {
     LAZY.set(code, code.children[0].type === "async" || ownNodes(code).some((node) => node.type === "yield"));
   }
   return LAZY.get(code)!;
+}
+
+/** Whether the iterator or coroutine that `call` makes is started at once. */
+function isConsumed({ parent, field }: SyntaxNode): boolean {
+  if (parent!.type === "await" || (parent!.type === "for_statement" && field === "right")) return true;
+  return parent!.type === "argument_list" &&
+    /^(?:list|tuple|set|dict|sum|sorted|next|asyncio\.run)$/.test(parent!.parent!.children[0].text);
 }

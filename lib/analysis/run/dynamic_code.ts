@@ -1,4 +1,4 @@
-import { calledName, positionalArguments, textOf } from "../expressions.ts";
+import { calledName, dottedName, positionalArguments, textOf } from "../expressions.ts";
 import { SyntaxNode } from "../syntax_node.ts";
 import type { Run } from "./run.ts";
 
@@ -7,7 +7,7 @@ export const REACHES_NAMESPACE =
   /^(?:builtins|__builtins?__|__main__|sys\.modules\[\])(?:\.|\[|$)|\.(?:user_ns|f_globals|f_locals|__globals__)\b/;
 
 const BINDS_NAMES =
-  /^(?:exec|execfile|runfile|(?:sympy\.)(?:var|init_session)|(?:IPython\.)?get_ipython\(\)\.(?:run_\w+|magic|push|ex))$/;
+  /^(?:exec|execfile|runfile|c?[pP]rofile\.run|gettext\.install|(?:sympy\.)(?:var|init_session)|(?:IPython\.)?get_ipython\(\)\.(?:run_\w+|magic|push|ex))$/;
 const NAMESPACES = /^(?:globals|locals|vars)$/;
 /** Callees that look up the caller's variables by the names in a string. */
 const READS_NAMES =
@@ -26,10 +26,14 @@ export function followDynamicCall(run: Run, call: SyntaxNode, name: string): voi
     if (defined.length) run.enter(call, read, { certain: false, guarded: true });
   }
   const handsOut = NAMESPACES.test(name) && !first && !isOnlyRead(call);
-  const setsByName = name === "setattr" &&
-    /^(?:builtins|__builtins?__|__main__|sys\.modules)/.test(first?.text ?? "");
+  const setsByName = /^(?:setattr|vars)$/.test(name) && !!first &&
+    REACHES_NAMESPACE.test(dottedName(run.resolved, first));
+  const assigns = name === "eval" && textOf(run.resolved, first).includes(":=");
   const justPlots = /^['"](?:matplotlib|config|load_ext|autoreload)\b/.test(first?.text ?? "");
-  if (handsOut || setsByName || REACHES_NAMESPACE.test(name) || (BINDS_NAMES.test(name) && !justPlots)) {
+  if (
+    handsOut || setsByName || assigns || REACHES_NAMESPACE.test(name) ||
+    (BINDS_NAMES.test(name) && !justPlots)
+  ) {
     run.wildcard(call);
   }
 }

@@ -18,6 +18,9 @@ export interface Branching {
   complete?: boolean;
   /** The only path is taken if this has an item. */
   over?: SyntaxNode;
+  /** The first path is taken if this is true, or with `negated` if it is false. A second path is the other case. */
+  condition?: SyntaxNode;
+  negated?: boolean;
   loop?: SyntaxNode;
   /** The only path is the body of a function, which may return early. */
   isCall?: boolean;
@@ -25,6 +28,8 @@ export interface Branching {
   guarded?: boolean;
   /** The other paths start from some point of the first, as `except` does from `try`. */
   interrupted?: boolean;
+  /** The names that the first path reads before anything can interrupt it. */
+  opening?: SyntaxNode[];
   /** The only path is the body of this `with` clause. */
   managers?: SyntaxNode;
 }

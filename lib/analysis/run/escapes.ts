@@ -39,9 +39,15 @@ export function runCell(
     const results = name === "capture" ? /(?<!\S)\w+/g : /(?<=(?:--out|--err|--proc|-v)[ =])\w+/g;
     afterwards.push(() => bindAll(run, node, argument.match(results) ?? []));
   }
+  // `%%capture` keeps an error to itself, and the run goes on.
+  if (isCaptured(syntax)) run.flow.certain = false;
   const walker = new Walker(run, scope);
   for (const statement of tree.children) each(statement, () => walker.visit(statement));
   afterwards.forEach((step) => step());
+}
+
+export function isCaptured({ cellMagics }: CellSyntax): boolean {
+  return cellMagics.some(({ name }) => name === "capture");
 }
 
 export function runEscape(
@@ -66,7 +72,7 @@ export function runEscape(
     if (given.includes("-m") || !run.files.runScript(run, plain[0] ?? "", node)) run.wildcard(node);
   } else if (name === "cd") run.files.changeFolder(plain[0] ?? "");
   else if (name === "xdel") plain.forEach((word) => run.unbind(node, undefined, word));
-  else if (name === "reset" && given.includes("-f") && !plain.length) {
+  else if (name === "reset" && given.some((word) => /^-s?fs?$/.test(word)) && !plain.length) {
     for (const [word, slot] of run.namespace.slots) {
       if (slot.bindings.length) run.unbind(node, undefined, word);
     }

@@ -8,6 +8,12 @@ export interface Flow {
   guarded: boolean;
   guessed: boolean;
   unreachable?: boolean;
+  /** The code may run again, with other values. */
+  repeats?: boolean;
+  /** An exception or an earlier jump may leave before this point, with the names as they were then. */
+  mayBeSkipped?: boolean;
+  /** Names that are sure to be read although the flow is not certain. */
+  opening?: SyntaxNode[];
   loop?: SyntaxNode;
   via?: string;
   /** The code in the running cell that called or ran the present code. */
@@ -16,21 +22,29 @@ export interface Flow {
   exits: SyntaxNode[];
 }
 
-/** Tries each path from `owner.flow`, and leaves the namespace as any of them might. */
+/**
+ * Tries each path from `owner.flow`, and leaves the namespace as any of them might. `taken` is the path that the first
+ * pass is known to take; past the last one, it is none of them.
+ */
 export function branch(
   owner: { flow: Flow },
   namespace: Namespace,
   paths: (() => void)[],
-  options: Branching,
+  options: Branching & { taken?: number },
 ): void {
   const outer = owner.flow;
-  const { complete = false, guarded = false, loop, interrupted } = options;
+  const { complete = false, guarded = false, loop, interrupted, taken } = options;
+  const repeats = outer.repeats || options.isCall;
   const exits: SyntaxNode[] = [];
   const outcomes: ReturnType<Namespace["attempt"]>[] = [];
-  for (const path of paths) {
+  for (const [at, path] of paths.entries()) {
     const flow: Flow = owner.flow = {
       ...outer,
-      certain: outer.certain && complete && paths.length === 1 && !guarded,
+      certain: outer.certain && (at === taken || (complete && paths.length === 1)) && !guarded,
+      unreachable: outer.unreachable || (taken !== undefined && at !== taken && !repeats),
+      repeats: repeats || !!(loop ?? options.over),
+      mayBeSkipped: outer.mayBeSkipped || outer.exits.length > 0 || interrupted,
+      opening: interrupted && outer.certain ? options.opening : outer.opening,
       guarded: outer.guarded || guarded,
       loop: outer.loop ?? (outer.via ? undefined : loop),
       exits: [],

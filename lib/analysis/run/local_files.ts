@@ -1,9 +1,9 @@
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { runnableCells } from "../../notebook/notebook.ts";
 import { readNotebook } from "../../notebook/read.ts";
 import { UserError } from "../../support/errors.ts";
-import { statOf } from "../../support/paths.ts";
-import type { Binding, CellSyntax } from "../graph.ts";
+import { exists, statOf } from "../../support/paths.ts";
+import type { Binding, CellSyntax, Graph } from "../graph.ts";
 import type { ParseCell } from "../syntax/parse_cell.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
 import { syntheticName } from "./dynamic_code.ts";
@@ -23,6 +23,10 @@ export class LocalFiles {
 
   constructor(private folder: string, readonly parse: ParseCell) {}
 
+  get isRunning(): boolean {
+    return this.#running.size > 0;
+  }
+
   changeFolder(path: string): void {
     this.folder = resolve(this.folder, path);
   }
@@ -33,11 +37,12 @@ export class LocalFiles {
     this.#written.set(path, appends ? `${this.#sources(path)?.[0] ?? ""}\n${text}` : text);
   }
 
-  /** Runs a script or notebook in the notebook's namespace, and says whether it could. */
+  /** Runs a script or notebook in the notebook's namespace, and says whether that is sure to be all it does. */
   runScript(run: Run, name: string, node: SyntaxNode): boolean {
+    const isDoubtful = mayBeAnother(run.graph, basename(name));
     return [name, `${name}.py`, `${name}.ipynb`].some((path) =>
       this.#run(run, resolve(this.folder, path), name, node, undefined)
-    );
+    ) && !isDoubtful;
   }
 
   /** Gives an imported name what the project's module holds under it. */
@@ -55,18 +60,19 @@ export class LocalFiles {
     run.callables.inherit(binding, member);
   }
 
-  /** Binds the public names of a module, and says whether it is the project's. */
+  /** Binds the public names of a module of the project, and says whether those are sure to be all. */
   importAll(run: Run, module: string, node: SyntaxNode, scope: Scope | undefined): boolean {
     const found = this.#module(run, module, node);
+    if (!found) return false;
     const bind = () => {
-      for (const [name, member] of found!.values) {
-        if (name.startsWith("_") && !found!.values.has("__all__")) continue;
+      for (const [name, member] of found.values) {
+        if (!isExported(found, name)) continue;
         run.bind(syntheticName(name), scope, { kind: "other", value: member.value, origin: member.origin });
         if (!scope) run.graph.bindings.get(name)!.at(-1)!.kind = "import";
       }
     };
-    if (found) run.enter(node, bind, { certain: true, via: module });
-    return found !== undefined;
+    run.enter(node, bind, { certain: true, via: module });
+    return !found.isOpen;
   }
 
   /** The binding of `helpers.clean`, if `helpers` is a module of the project that has been imported. */
@@ -83,6 +89,8 @@ export class LocalFiles {
         this.#run(run, path, name, node, scope)
       );
       if (!found) this.#modules.set(name, undefined);
+      // A package also holds those of its modules that have been imported.
+      else scope.isOpen ||= exists(base) || mayBeAnother(run.graph, `${basename(base)}.py`);
     }
     return this.#modules.get(name);
   }
@@ -118,4 +126,21 @@ export class LocalFiles {
     if (!stat?.isFile || !(isScript || /\.ipynb$/i.test(path))) return undefined;
     return stat.size ? runnableCells(readNotebook(path)).map((cell) => cell.source) : [];
   }
+}
+
+function isExported(module: Scope, name: string): boolean {
+  const all = module.values.get("__all__");
+  if (!all) return !name.startsWith("_");
+  const isWhole = /^(?:list|tuple)$/.test(all.value?.type ?? "") &&
+    all.node.code.split("__all__").length === 2 &&
+    all.value!.children.every((item) => item.type === "string");
+  return !isWhole || all.value!.children.some((item) => item.text.slice(1, -1) === name);
+}
+
+/** Whether the notebook may have changed a file, or left its folder, before it is read. */
+function mayBeAnother({ calls, commands }: Graph, file: string): boolean {
+  return commands.some(({ command }) =>
+    command.includes(file) && !/^(?:cat|head|ls|pygmentize) [^>]*$/.test(command)
+  ) ||
+    calls.some(({ name, node }) => name === "os.chdir" || node.children[1].text.includes(file));
 }

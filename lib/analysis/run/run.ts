@@ -4,11 +4,11 @@ import { dottedName, rootBinding, valueOf } from "../expressions.ts";
 import type { Binding, Escape, Graph, Site } from "../graph.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
 import { Callables } from "./callables.ts";
+import { Constants } from "./constants.ts";
 import { followDynamicCall, REACHES_NAMESPACE } from "./dynamic_code.ts";
 import type { Bound, Branching, Effects } from "./effects.ts";
 import { runEscape } from "./escapes.ts";
 import { branch, type Flow } from "./flow.ts";
-import { hasItems } from "./has_items.ts";
 import { laterNames } from "./later_names.ts";
 import type { LocalFiles } from "./local_files.ts";
 import { type Change, changeBy } from "./mutators.ts";
@@ -16,11 +16,14 @@ import { Namespace } from "./namespace.ts";
 import { Objects } from "./objects.ts";
 import type { Scope } from "./scope.ts";
 
+const SWALLOWS_ERRORS = /^(?:contextlib\.(?:suppress|\w*ExitStack)|pytest\.raises|ipywidgets\.)/;
+
 /** Goes through the cells as a run would, without values, and writes what happens to names into `graph`. */
 export class Run implements Effects {
   readonly resolved: Graph["resolved"];
   readonly namespace = new Namespace();
   readonly callables = new Callables(this);
+  readonly constants = new Constants(this);
   /** By the placeholder that stands for it. */
   readonly escapes = new Map<SyntaxNode, { escape: Escape; embedded: SyntaxNode[] }>();
   flow: Flow = { certain: true, guarded: false, guessed: false, exits: [] };
@@ -49,12 +52,19 @@ export class Run implements Effects {
     const slot = owner ? undefined : this.namespace.get(name);
     const sources = slot?.bindings ?? (owner!.values.has(name) ? [owner!.values.get(name)!] : []);
     if (sources.length) this.resolved.set(node, sources.at(-1)!);
+    sources.forEach((source) => this.constants.noteRead(node, source));
     if (sources.length > 1) this.#ambiguous.add(node);
     if (slot) {
       const { sure, deletion } = slot;
-      this.graph.reads.push(
-        Object.assign(this.site(node), { name, sources, sure, deletion, guarded: this.flow.guarded }),
-      );
+      const read = Object.assign(this.site(node), {
+        name,
+        sources,
+        sure,
+        deletion,
+        guarded: this.flow.guarded,
+      });
+      read.certain ||= this.flow.opening?.includes(node) ?? false;
+      this.graph.reads.push(read);
     }
     this.callables.used(node, sources);
   }
@@ -85,18 +95,30 @@ export class Run implements Effects {
     if (owner) return;
     const deletion = Object.assign(this.site(node), { name });
     this.graph.deletions.push(deletion);
-    this.namespace.set(name, { bindings: [], sure: false, deletion });
+    const { mayBeSkipped, exits } = this.flow;
+    // The name of an exception goes however its block ends, and a script deletes only its own.
+    const isSure = node.parent?.type === "as_pattern_target" ||
+      !(mayBeSkipped || exits.length || this.files.isRunning);
+    this.namespace.set(name, {
+      bindings: isSure ? [] : this.namespace.get(name).bindings,
+      sure: false,
+      deletion,
+    });
   }
 
   store(target: SyntaxNode, value: SyntaxNode | undefined): void {
-    const how = `${target.type === "attribute" ? "attribute" : "item"} ${value ? "assignment" : "deletion"}`;
+    const deletes = [target.parent, target.parent!.parent].some((node) => node?.type === "delete_statement");
+    const how = `${target.type === "attribute" ? "attribute" : "item"} ${
+      deletes ? "deletion" : "assignment"
+    }`;
+    if (target.type === "attribute") this.callables.assignedAttributes.add(target.children.at(-1)!.text);
     const feedsOnItself = value?.descendants().some((part) =>
       part.type === target.type && part.text === target.text
     );
     this.#change({
       target,
       how,
-      accumulates: feedsOnItself !== false || target.parent!.type === "augmented_assignment",
+      accumulates: deletes || !!feedsOnItself || target.parent!.type === "augmented_assignment",
     }, value);
     if (REACHES_NAMESPACE.test(dottedName(this.resolved, target))) this.wildcard(target);
   }
@@ -112,21 +134,32 @@ export class Run implements Effects {
     const change = changeBy(this.resolved, node, name);
     if (change) this.#change(change, node.children[1]);
     followDynamicCall(this, node, name);
+    this.callables.calledBack(node, name);
   }
 
   defer(code: SyntaxNode, scope: Scope | undefined): void {
-    if (!this.flow.at) this.graph.deferred.push(Object.assign(this.site(code), laterNames(code, scope)));
+    if (!this.flow.at) {
+      const later = laterNames(code, scope);
+      this.graph.deferred.push(Object.assign(this.site(code), later));
+      later.writes.forEach(({ name }) => this.constants.rebound.add(name));
+    }
     this.callables.made(code, scope);
   }
 
   importAll(module: string, statement: SyntaxNode, scope: Scope | undefined): void {
-    if (!this.files.importAll(this, module, statement, scope)) this.wildcard(statement, module);
+    if (this.files.importAll(this, module, statement, scope)) return;
+    if (scope) scope.isOpen = true;
+    else this.wildcard(statement, module);
   }
 
   branch(paths: (() => void)[], options: Branching = {}): void {
-    if (options.managers && !this.callables.appearIn(options.managers)) return paths[0]();
-    const complete = !options.managers && (options.complete || hasItems(this, options.over));
-    branch(this, this.namespace, paths, { ...options, complete });
+    const { managers, over, condition, negated = false } = options;
+    if (managers && !this.#maySwallow(managers)) return paths[0]();
+    const length = this.constants.length(over);
+    const truth = condition ? this.constants.truth(condition) : length === undefined ? undefined : length > 0;
+    const taken = truth === undefined ? undefined : Number(truth === negated);
+    const complete = !managers && (options.complete || !!length);
+    branch(this, this.namespace, paths, { ...options, complete, taken });
   }
 
   leave(statement: SyntaxNode): void {
@@ -170,19 +203,26 @@ export class Run implements Effects {
     return valueOf(this.resolved, member?.value ?? node);
   }
 
-  /** The expression whose value `node` has in every run, if there is one. */
-  settledValue(node: SyntaxNode): SyntaxNode | undefined {
+  /** The expression whose value `node` has in every run, if there is one and each binding on the way is trusted. */
+  settledValue(node: SyntaxNode, trusts = (_: Binding) => true): SyntaxNode | undefined {
     for (let hops = 0; hops < 20; hops++) {
       if (node.type !== "identifier" && node.type !== "parenthesized_expression") return node;
       const binding = this.resolved.get(node);
       const next = node.type === "identifier" ? binding?.value : node.children[0];
       if (!next || this.#ambiguous.has(node) || this.#unsettled.has(binding!)) return;
+      if (binding && !trusts(binding)) return;
       node = next;
     }
   }
 
-  #isLive(binding: Binding): boolean {
+  isLive(binding: Binding): boolean {
     return this.namespace.get(binding.name).bindings.includes(binding);
+  }
+
+  /** Whether a `with` clause may swallow an error, as a manager of the project's own can. */
+  #maySwallow(managers: SyntaxNode): boolean {
+    return this.callables.appearIn(managers) ||
+      managers.descendants().some((node) => SWALLOWS_ERRORS.test(dottedName(this.resolved, node)));
   }
 
   #originOf(value: SyntaxNode | undefined): string | undefined {
@@ -201,8 +241,8 @@ export class Run implements Effects {
     for (const binding of this.#objects.sharing(changed)) {
       this.#unsettled.add(binding);
       if (!/^`\.fit/.test(how)) this.callables.hold(binding, stored);
-      if (!this.#isLive(binding)) continue;
-      const through = binding !== changed && this.#isLive(changed) ? changed : undefined;
+      if (!this.isLive(binding)) continue;
+      const through = binding !== changed && this.isLive(changed) ? changed : undefined;
       this.graph.mutations.push(
         Object.assign(this.site(target), { name: binding.name, binding, how, accumulates, through }),
       );

@@ -11,6 +11,8 @@ export interface Scope {
   /** Those that it declares `global`. */
   globals: Set<string>;
   values: Map<string, Binding>;
+  /** A module that may hold more names than these. */
+  isOpen?: boolean;
 }
 
 export const COMPREHENSIONS = words(
@@ -53,10 +55,10 @@ export function functionScope(code: SyntaxNode, parent: Scope | undefined): Scop
   if (!LOCALS.has(code)) {
     const nodes = ownNodes(code.child("body") ?? code);
     const declared = (type: string) =>
-      new Set(nodes.flatMap((node) => node.type === type ? node.children.map((name) => name.text) : []));
+      new Set(nodes.flatMap((node) => node.type === type ? node.children.map((name) => name.name) : []));
     const nonlocal = declared("nonlocal_statement");
     const bound = [...parametersOf(code), ...typeParametersOf(code), ...nodes.flatMap(namesBoundBy)];
-    const names = new Set(bound.map((name) => name.text).filter((name) => !nonlocal.has(name)));
+    const names = new Set(bound.map((name) => name.name).filter((name) => !nonlocal.has(name)));
     LOCALS.set(code, { names, globals: declared("global_statement") });
   }
   return { kind: "function", parent, values: new Map(), ...LOCALS.get(code)! };

@@ -15,7 +15,7 @@ import { CONTROL_FLOW } from "./walk_control_flow.ts";
 
 export type Visitors = Record<string, (walker: Walker, node: SyntaxNode) => void>;
 
-const CONSUMERS = words("list tuple set dict sorted sum min max join");
+const CONSUMERS = words("list tuple set dict sorted sum min max join any all next");
 
 /** Goes through code as Python would run it, with Python's scoping, and reports its effects. */
 export class Walker {
@@ -42,8 +42,8 @@ export class Walker {
 
   assign(target: SyntaxNode, bound: Bound): void {
     if (target.type === "identifier") {
-      if (this.scope?.kind === "class") this.scope.names.add(target.text);
-      return this.effects.bind(target, ownerOf(this.scope, target.text), bound);
+      if (this.scope?.kind === "class") this.scope.names.add(target.name);
+      return this.effects.bind(target, ownerOf(this.scope, target.name), bound);
     }
     if (!SEQUENCES.has(target.type)) {
       this.visit(target);
@@ -62,7 +62,7 @@ export class Walker {
   delete(target: SyntaxNode): void {
     if (SEQUENCES.has(target.type)) return target.children.forEach((item) => this.delete(item));
     this.visit(target);
-    if (target.type === "identifier") this.effects.unbind(target, ownerOf(this.scope, target.text));
+    if (target.type === "identifier") this.effects.unbind(target, ownerOf(this.scope, target.name));
     else this.effects.store(target, undefined);
   }
 
@@ -70,7 +70,7 @@ export class Walker {
   comprehend(node: SyntaxNode): void {
     const clauses = node.children.filter((child) => child.field !== "body");
     const names = clauses.flatMap((clause) => clause.childrenOf("left").flatMap(targetNames));
-    const inner = this.within(newScope("comprehension", this.scope, names.map((name) => name.text)));
+    const inner = this.within(newScope("comprehension", this.scope, names.map((name) => name.name)));
     const from = (at: number): void => {
       const clause = clauses[at];
       if (!clause) return inner.visit(node.child("body"));
@@ -87,7 +87,10 @@ export class Walker {
 
 function comprehension(walker: Walker, node: SyntaxNode): void {
   walker.visitAll(node.children[1].childrenOf("right"));
-  const consumer = node.field === "arguments" ? node.parent!.children[0] : undefined;
+  const given = node.parent!.type === "argument_list" && node.parent!.children[0] === node
+    ? node.parent!
+    : node;
+  const consumer = given.field === "arguments" ? given.parent!.children[0] : undefined;
   const atOnce = node.type !== "generator_expression" ||
     CONSUMERS.has((consumer?.child("attribute") ?? consumer)?.text ?? "");
   if (atOnce) walker.comprehend(node);
@@ -105,7 +108,7 @@ function assignment(walker: Walker, node: SyntaxNode): void {
 
 /** The walker for what a definition's type parameters can be seen from. */
 function generic(walker: Walker, definition: SyntaxNode): Walker {
-  const names = typeParametersOf(definition).map((name) => name.text);
+  const names = typeParametersOf(definition).map((name) => name.name);
   if (walker.scope?.kind === "class") names.push(...names.length ? walker.scope.names : []);
   return names.length ? walker.within(newScope("function", walker.scope, names)) : walker;
 }
@@ -134,7 +137,7 @@ function importStatement(walker: Walker, node: SyntaxNode): void {
 const VISITORS = new Map(Object.entries<Visitors[string]>({
   ...CONTROL_FLOW,
   ...Object.fromEntries([...COMPREHENSIONS].map((type) => [type, comprehension])),
-  identifier: (walker, node) => walker.effects.read(node, ownerOf(walker.scope, node.text)),
+  identifier: (walker, node) => walker.effects.read(node, ownerOf(walker.scope, node.name)),
   integer: (walker, node) => walker.effects.placeholder(node, walker.scope),
   attribute: (walker, node) => walker.visit(node.children[0]),
   member_type: (walker, node) => walker.visit(node.children[0]),
@@ -158,7 +161,7 @@ const VISITORS = new Map(Object.entries<Visitors[string]>({
   },
   delete_statement: (walker, node) => walker.delete(node.children[0]),
   global_statement(walker, node) {
-    if (walker.scope?.kind === "class") node.children.forEach((name) => walker.scope!.globals.add(name.text));
+    if (walker.scope?.kind === "class") node.children.forEach((name) => walker.scope!.globals.add(name.name));
   },
   nonlocal_statement() {},
   type_alias_statement(walker, node) {

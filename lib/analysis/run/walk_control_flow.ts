@@ -1,9 +1,11 @@
 import type { SyntaxNode } from "../syntax_node.ts";
+import { openingNames } from "./opening_names.ts";
 import { captures, ownerOf } from "./scope.ts";
 import type { Visitors, Walker } from "./walk.ts";
 
 const ASKS_FOR_NAMES = /\b(?:globals|locals|vars|dir)\(\)/;
 const CATCHES_NAME_ERROR = /\b(?:NameError|Exception|BaseException)\b/;
+const NAMES_ERRORS = /^\(?(?:[\w.]+(?:Error|Interrupt|Iteration)[\s,]*)+\)?(?:\s+as\s+\w+)?$/;
 const IS_MAIN = /^(?:__name__\s*==\s*(['"])__main__\1|(['"])__main__\2\s*==\s*__name__)$/;
 
 /** The truth of a condition that is the same in every run. */
@@ -16,7 +18,11 @@ function either(walker: Walker, condition: SyntaxNode, then: () => void, otherwi
   walker.visit(condition);
   const truth = constant(walker, condition);
   if (truth !== undefined) return truth ? then() : otherwise();
-  walker.effects.branch([then, otherwise], { complete: true, guarded: ASKS_FOR_NAMES.test(condition.text) });
+  walker.effects.branch([then, otherwise], {
+    complete: true,
+    condition,
+    guarded: ASKS_FOR_NAMES.test(condition.text),
+  });
 }
 
 function ifStatement(walker: Walker, node: SyntaxNode): void {
@@ -37,10 +43,16 @@ function tryStatement(walker: Walker, node: SyntaxNode): void {
     CATCHES_NAME_ERROR.test(handler.child("value")?.text ?? "Exception")
   );
   const attempt = () => walker.effects.branch([body], { complete: true, guarded });
-  if (!handlers.length) body();
-  else {
+  const dropsErrors = clauses("finally_clause").some((clause) =>
+    /\b(?:return|break|continue)\b/.test(clause.text)
+  );
+  if (!handlers.length) {
+    dropsErrors ? walker.effects.branch([body], { complete: true, guarded: true }) : body();
+  } else {
+    const namesErrors = handlers.every((handler) => NAMES_ERRORS.test(handler.child("value")?.text ?? ""));
+    const opening = namesErrors && !guarded && !dropsErrors ? openingNames(node.child("body")!) : undefined;
     const paths = [attempt, ...handlers.map((handler) => () => handle(walker, handler))];
-    walker.effects.branch(paths, { complete: true, interrupted: true });
+    walker.effects.branch(paths, { complete: true, interrupted: true, opening });
   }
   walker.visitAll(clauses("finally_clause"));
 }
@@ -51,7 +63,7 @@ function handle(walker: Walker, handler: SyntaxNode): void {
   walker.visit(name ? value.children[0] : value);
   if (name) walker.assign(name, { kind: "other" });
   walker.visit(handler.children.at(-1));
-  if (name) walker.effects.unbind(name, ownerOf(walker.scope, name.text));
+  if (name) walker.effects.unbind(name, ownerOf(walker.scope, name.name));
 }
 
 function matchCase(walker: Walker, clause: SyntaxNode): void {
@@ -80,7 +92,12 @@ export const CONTROL_FLOW: Visitors = {
   },
   boolean_operator(walker, node) {
     walker.visit(node.child("left"));
-    walker.maybeVisit(node.child("right"), ASKS_FOR_NAMES.test(node.child("left")!.text));
+    const [condition, operator, right] = node.children;
+    walker.effects.branch([() => walker.visit(right)], {
+      condition,
+      negated: operator.text === "or",
+      guarded: ASKS_FOR_NAMES.test(condition.text),
+    });
   },
   comparison_operator(walker, { children }) {
     const operands = children.filter((child) => child.field !== "operators");
@@ -104,6 +121,7 @@ export const CONTROL_FLOW: Visitors = {
     walker.visit(condition);
     walker.effects.branch([() => walker.visit(node.child("body"))], {
       complete: constant(walker, condition),
+      condition,
       loop: node,
     });
     walker.maybeVisit(node.child("alternative"));
@@ -112,13 +130,9 @@ export const CONTROL_FLOW: Visitors = {
   with_statement(walker, node) {
     const clause = node.children.find((child) => child.type === "with_clause")!;
     walker.visit(clause);
-    if (/\b(?:suppress|\w*[rR]aises\w*|Expect\w*)\(/.test(clause.text)) {
-      walker.maybeVisit(node.child("body"), true);
-    } // A context manager of the project's own may swallow the error too.
-    else {walker.effects.branch([() => walker.visit(node.child("body"))], {
-        complete: true,
-        managers: clause,
-      });}
+    const expectsErrors = /\b(?:suppress|\w*[rR]aises\w*|Expect\w*)\(/.test(clause.text);
+    if (expectsErrors) return walker.maybeVisit(node.child("body"), true);
+    walker.effects.branch([() => walker.visit(node.child("body"))], { complete: true, managers: clause });
   },
   as_pattern(walker, node) {
     walker.visit(node.children[0]);
@@ -130,6 +144,8 @@ export const CONTROL_FLOW: Visitors = {
     const complete = /^case\s+_\s*:/.test(cases.at(-1)?.text ?? "");
     walker.effects.branch(cases.map((clause) => () => matchCase(walker, clause)), { complete });
   },
+  // Whoever iterates may stop here.
+  yield: leave,
   return_statement: leave,
   raise_statement: leave,
   break_statement: leave,

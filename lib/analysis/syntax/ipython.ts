@@ -2,8 +2,11 @@ import type { CellMagic, CellText, Escape } from "../graph.ts";
 import { blanked, lineEnd, type LogicalLine, logicalLines } from "./logical_lines.ts";
 import { BUILTIN_MAGICS, CODE_MAGICS, optionsLength, SCOPED_MAGICS } from "./magics.ts";
 
-/** Tells IPython's syntax from Python's. A variable hides the automagic of its name, hence `isDefined`. */
-export function splitIPython(source: string, isDefined: (name: string) => boolean = () => false): CellText {
+/** Tells IPython's syntax from Python's. Which words are magics without their `%` depends on the cells before. */
+export function splitIPython(
+  source: string,
+  isAutomagic = (name: string) => BUILTIN_MAGICS.has(name),
+): CellText {
   let code = dedented(withoutPrompts(dedented(source)));
   const cellMagics: CellMagic[] = [];
   let bodyStart = 0;
@@ -15,7 +18,7 @@ export function splitIPython(source: string, isDefined: (name: string) => boolea
   const body = blanked(code, [{ start: 0, end: bodyStart }]);
   const lines = [...logicalLines(body)];
   const alone = lines.length === 1 && !cellMagics.length;
-  const escapes = lines.flatMap((line) => escapeIn(body, line, alone ? isDefined : () => true) ?? []);
+  const escapes = lines.flatMap((line) => escapeIn(body, line, alone ? isAutomagic : () => false) ?? []);
   const python = blanked(body, escapes.map(({ start, end }) => ({ start, end, mark: "0" })));
   return { code, python, cellMagics, escapes };
 }
@@ -49,7 +52,11 @@ function cellMagicAt(code: string, from: number): CellMagic | undefined {
   };
 }
 
-function escapeIn(code: string, line: LogicalLine, isDefined: (name: string) => boolean): Escape | undefined {
+function escapeIn(
+  code: string,
+  line: LogicalLine,
+  isAutomagic: (name: string) => boolean,
+): Escape | undefined {
   const { indent, end, escapeAt, codeEnd } = line;
   const start = escapeAt ?? line.start;
   const text = code.slice(start, end);
@@ -64,7 +71,7 @@ function escapeIn(code: string, line: LogicalLine, isDefined: (name: string) => 
   if (text[0] === "?" || asksForHelp) {
     return escape("help", "pinfo", code.slice(start, codeEnd).replace(/^\?+|\?+$/g, ""));
   }
-  const magic = /^%\s*(\S*)/.exec(text) ?? automagic(text, isDefined);
+  const magic = /^%\s*(\S*)/.exec(text) ?? automagic(text, isAutomagic);
   // What is left of the escapes is autocall: `/f 1`.
   if (!magic) return escapeAt === undefined ? undefined : escape("magic", "autocall", text.slice(1));
   const [name, argument] = [magic[1], text.slice(magic[0].length)];
@@ -73,7 +80,7 @@ function escapeIn(code: string, line: LogicalLine, isDefined: (name: string) => 
   return found;
 }
 
-function automagic(text: string, isDefined: (name: string) => boolean): RegExpExecArray | null {
+function automagic(text: string, isAutomagic: (name: string) => boolean): RegExpExecArray | null {
   const match = /^(\w+)(?=$|\s+(?![\s=,]))/.exec(text);
-  return match && BUILTIN_MAGICS.has(match[1]) && !isDefined(match[1]) ? match : null;
+  return match && isAutomagic(match[1]) ? match : null;
 }

@@ -51,3 +51,9 @@ export function optionsLength(magic: string, argument: string): number {
   const option = valued ? `-[a-zA-Z]*?[${valued}]\\s*\\S+|-[a-zA-Z]+(?!\\S)|--\\S*` : "--\\S+";
   return new RegExp(`^\\s*(?:(?:${option})\\s*)*`).exec(argument)![0].length;
 }
+
+/** The line magics that a cell defines. An extension's is taken to have the extension's name. */
+export function magicsAddedBy(source: string): string[] {
+  const definitions = /(?:%(?:alias(?:_magic)?|(?:re)?load_ext) +|@register_line\w+\s+def +)(\w+)/g;
+  return [...source.matchAll(definitions)].map((match) => match[1]);
+}

@@ -8,16 +8,18 @@ import { blanked, lineEnd, logicalLines, type Span } from "./logical_lines.ts";
 import { optionsLength } from "./magics.ts";
 import { syntaxError } from "./syntax_errors.ts";
 
-export type ParseCell = (source: string, isDefined?: (name: string) => boolean) => CellSyntax;
+export type ParseCell = (source: string, isAutomagic?: (name: string) => boolean) => CellSyntax;
 
 const MAX_BRACKETS = 200;
 /** A chain such as `a + b + c` is as deep as it is long, with no brackets at all. */
 const MAX_TREE_DEPTH = 1000;
 
+const STARRED_ITEM = /\*(?=\s*[[({'"])(?<=(?:[=,[:]|\b(?:in|return|yield)|^)\s*\*)/gm;
+
 /** Loads the grammar, once, and gives a parser for IPython cells. */
 export async function loadParser(): Promise<ParseCell> {
   const parser = await pythonParser();
-  return (source, isDefined) => parseCell(parser, splitIPython(source, isDefined));
+  return (source, isAutomagic) => parseCell(parser, splitIPython(source, isAutomagic));
 }
 
 function parseCell(parser: Parser, text: CellText): CellSyntax {
@@ -26,8 +28,9 @@ function parseCell(parser: Parser, text: CellText): CellSyntax {
   if (lines.some((line) => line.deepest > MAX_BRACKETS)) throw tooDeep();
   let parsed = parse(parser, python, 0, code);
   if (parsed.brokenAt !== undefined) {
-    // The grammar trips over some line breaks inside brackets, which mean nothing to Python.
-    const joined = parse(parser, blanked(python, lines.flatMap((line) => line.gaps), true), 0, code);
+    // The grammar trips over some line breaks inside brackets, and over a star before anything but a name.
+    const plain = blanked(python, lines.flatMap((line) => line.gaps), true).replace(STARRED_ITEM, "+");
+    const joined = parse(parser, plain, 0, code);
     if (joined.brokenAt === undefined) parsed = joined;
   }
   const embedded = new Map<number, SyntaxNode[]>();
