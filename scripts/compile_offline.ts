@@ -4,6 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { exists } from "../lib/support/paths.ts";
 import { PERMISSIONS } from "../lib/support/self.ts";
 import { which } from "../lib/support/which.ts";
+import { ASSETS, readAsset } from "../wasm/assets.ts";
 import { bundle } from "./bundle.ts";
 import { fail, ROOT, run } from "./shell.ts";
 
@@ -26,10 +27,29 @@ if (!exists(oldDeno)) {
 }
 
 const folder = Deno.makeTempDirSync({ prefix: "nbproof-offline-" });
-await bundle(folder);
+
+// Deno checks every embedded module at each start, so the assets follow the runtime instead, and are read from there.
+const runtime = join(folder, "runtime");
+Deno.copyFileSync(oldDeno, runtime);
+await run([Deno.execPath(), "install", "--quiet"]);
+const places: Record<string, [offset: number, size: number]> = {};
+for (const name of ASSETS) {
+  const bytes = await readAsset(name);
+  places[name] = [Deno.statSync(runtime).size, bytes.length];
+  Deno.writeFileSync(runtime, bytes, { append: true });
+}
+const reader = Deno.readTextFileSync(join(ROOT, "scripts/offline/assets.js"));
+await bundle(folder, `${reader}\nexport const readAsset = readerOf(${JSON.stringify(places)});`);
+
 // Its V8 is Chrome 121's, which lacks some syntax, such as `using`.
 const esbuild = [Deno.execPath(), "run", "--quiet", "--no-config", "-A", "npm:esbuild@0.25.5"];
-const lowering = ["--target=chrome121", "--outdir=.", "--allow-overwrite", "--log-level=error"];
+const lowering = [
+  "--target=chrome121",
+  "--minify-whitespace",
+  "--outdir=.",
+  "--allow-overwrite",
+  "--log-level=error",
+];
 await run([...esbuild, ...lowering, "*.js"], { cwd: folder });
 Deno.copyFileSync(join(ROOT, "scripts/offline/prelude.js"), join(folder, "prelude.js"));
 Deno.writeTextFileSync(join(folder, "entry.js"), `import "./prelude.js";\nimport "./main.js";\n`);
@@ -49,7 +69,7 @@ await run([
   "entry.js",
 ], {
   cwd: folder,
-  env: { DENORT_BIN: oldDeno, DENO_DIR: join(folder, "cache"), DENO_NO_UPDATE_CHECK: "1" },
+  env: { DENORT_BIN: runtime, DENO_DIR: join(folder, "cache"), DENO_NO_UPDATE_CHECK: "1" },
 });
 Deno.removeSync(folder, { recursive: true });
 console.log(`Wrote ${output}`);
