@@ -1,0 +1,104 @@
+import { dirname, resolve } from "node:path";
+import { analyzeNotebook } from "../analysis/mod.ts";
+import { defaultPackageFolder, findReference, referenceOfPackage } from "../lock/find_reference.ts";
+import {
+  checkRoomForReference,
+  copyReference,
+  isReference,
+  openReference,
+  type Reference,
+  setFolder,
+} from "../lock/reference.ts";
+import type { Notebook } from "../notebook/notebook.ts";
+import { readNotebook } from "../notebook/read.ts";
+import { findInterpreter } from "../python/interpreter.ts";
+import { writePackage, type WrittenPackage } from "../scaffold/mod.ts";
+import { EXIT, UserError } from "../support/errors.ts";
+import { realPath, typedPath } from "../support/paths.ts";
+import { shellJoin } from "../support/text.ts";
+import { withDefaults } from "./config.ts";
+import type { Context } from "./context.ts";
+import { SCAFFOLD_FLAGS, type ScaffoldOptions } from "./prove_flags.ts";
+import { runFacts } from "./run_facts.ts";
+
+export interface ScaffoldResult extends WrittenPackage {
+  out: string;
+  /** The package's own reference, or null when the notebook has not been captured. */
+  reference_dir: string | null;
+}
+
+/** Writes the notebook as a package, with a copy of its reference. Runs none of the notebook's code. */
+export async function scaffold(
+  notebookPath: string,
+  given: ScaffoldOptions = {},
+  { onProgress }: Context = {},
+): Promise<ScaffoldResult> {
+  const notebook = await readNotebook(notebookPath);
+  const options = withDefaults(given, SCAFFOLD_FLAGS, notebook.path);
+  const out = resolve(options.out ?? defaultPackageFolder(notebook.path));
+  const home = referenceOfPackage(out);
+  const offered = options.reference
+    ? openReference(findReference(options.reference))
+    : capturedBefore(notebook);
+  const held = isReference(home) && !(offered && options.force) ? openReference(home) : undefined;
+  const keepsHeld = held && offered && contentOf(held) !== contentOf(offered);
+  const reference = held ?? offered;
+  for (const one of [offered, held]) if (one) checkIsOf(notebook, one);
+  if (offered && !held) checkRoomForReference(home);
+
+  onProgress?.({ activity: "writing the package" });
+  const cwd = reference?.conditions.cwd ?? dirname(notebook.path);
+  const analysis = await analyzeNotebook(notebook, { cwd });
+  const hasStars = analysis.graph.wildcards.length > 0;
+  const written = await writePackage({
+    ...options,
+    analysis,
+    out,
+    cwd,
+    facts: reference && runFacts(reference),
+    python: hasStars ? findInterpreter(dirname(notebook.path), notebook).path : undefined,
+  });
+  if (offered && !held && offered.folder !== realPath(home)) copyReference(offered, home);
+
+  const [path, folder] = [notebook.path, home].map(typedPath);
+  const relock = `\`${shellJoin(["nbproof", "capture", path, "--out", folder])}\`, then scaffold again.`;
+  const advice = [
+    !reference && `The lock test has no reference yet, and the package's results are a guess. Run ${relock}`,
+    reference && reference.notebook.sha256 !== notebook.sha256 &&
+    `The notebook changed after it was captured. If its cells did, run ${relock}`,
+    keepsHeld &&
+    `Kept ${folder}, which differs from ${typedPath(offered.folder)}. Add --force to replace it.`,
+  ];
+  return {
+    out,
+    reference_dir: reference ? home : null,
+    ...written,
+    kept: [...written.kept, ...keepsHeld ? ["tests/reference"] : []],
+    next_steps: [...advice.filter((line) => typeof line === "string"), ...written.next_steps],
+  };
+}
+
+function capturedBefore(notebook: Notebook): Reference | undefined {
+  let folder: string;
+  try {
+    folder = findReference(notebook.path);
+  } catch (error) {
+    if (error instanceof UserError && error.exitCode === EXIT.noReference) return undefined;
+    throw error;
+  }
+  return openReference(folder);
+}
+
+function checkIsOf(notebook: Notebook, { folder, notebook: locked }: Reference): void {
+  if (locked.path === realPath(notebook.path) || locked.sha256 === notebook.sha256) return;
+  throw new UserError(
+    `${typedPath(folder)} is the reference of ${typedPath(locked.path)}, not of ${typedPath(notebook.path)}.`,
+    "Pass --reference with this notebook's, and --out with a folder of its own.",
+  );
+}
+
+/** What a reference locks, wherever it lies. */
+function contentOf({ folder, sets, conditions, recording }: Reference): string {
+  const inSets = sets.map((name) => [name, contentOf(openReference(setFolder(folder, name)))]);
+  return JSON.stringify([conditions, recording.outputs, inSets]);
+}
