@@ -6,7 +6,7 @@ import { IS_WINDOWS } from "../support/paths.ts";
 import { kernelspecOf, launchKernel } from "./jupyter_process.ts";
 import { JupyterWire } from "./jupyter_wire.ts";
 import type { Kernel, MessageListener } from "./kernel.ts";
-import { signalGroup } from "./processes.ts";
+import { signalGroup } from "../support/processes.ts";
 import { within } from "./within.ts";
 
 const START_SECONDS = 120;

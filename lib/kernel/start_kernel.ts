@@ -1,6 +1,6 @@
 import type { Notebook } from "../notebook/notebook.ts";
 import type { Kernel, MessageListener } from "./kernel.ts";
-import { identify } from "./processes.ts";
+import { identify } from "../support/processes.ts";
 import { newId, removeRecords, writeRecord } from "./state.ts";
 
 /** Starts the notebook's kernel in its folder, and keeps a record of it on disk while it lives. */

@@ -1,7 +1,7 @@
 // What servers leave on disk for `status`, `watch` and `cleanup`: a record for each kernel and job.
 import { join, resolve } from "node:path";
 import { homeDir, IS_WINDOWS } from "../support/paths.ts";
-import { identify, type ProcessIdentity } from "./processes.ts";
+import { identify, type ProcessIdentity } from "../support/processes.ts";
 
 export type JobState = "queued" | "running" | "done" | "failed" | "interrupted";
 

@@ -6,6 +6,8 @@ export interface RunFacts {
   displayed: Map<number, "data" | "figure">;
   /** The cells that ended with a pyplot figure open, which Jupyter then showed and closed. */
   cellsLeavingFigures: Set<number>;
+  /** The cells that raised and were allowed to. The name of the type is locked as `error_cell_<n>`. */
+  raised: Set<number>;
   /** The `--seed` that `random` and numpy's global generator got before the first cell. */
   seed?: number;
   /** `3.12.1`. */

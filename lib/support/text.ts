@@ -41,3 +41,7 @@ export function shellSplit(line: string): string[] | undefined {
     )
   );
 }
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

@@ -1,4 +1,4 @@
-import { IS_WINDOWS } from "../support/paths.ts";
+import { IS_WINDOWS } from "./paths.ts";
 
 /** An id alone may have passed to another process since it was recorded; with the start time, it cannot. */
 export interface ProcessIdentity {

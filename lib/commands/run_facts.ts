@@ -1,0 +1,45 @@
+import { type Lock, openReference, type Reference, setFolder } from "../lock/reference.ts";
+import type { RunFacts } from "../scaffold/facts.ts";
+
+/** What the generator needs to know of a reference and of its parameter sets. */
+export function runFacts(reference: Reference): RunFacts {
+  return factsOfLocks(
+    reference,
+    reference.sets.map((name) => openReference(setFolder(reference.folder, name))),
+  );
+}
+
+export function factsOfLocks(main: Lock, sets: Lock[]): RunFacts {
+  const locks = [main, ...sets];
+  const outputs = locks.flatMap(({ recording }) => recording.outputs);
+  const names = (items: { name: string }[]) => [...new Set(items.map(({ name }) => name))];
+  const cellsOf = (prefix: string) =>
+    outputs.filter(({ role, name }) => role === "displayed" && name.startsWith(prefix)).map(({ cell }) =>
+      cell!.index
+    );
+  const merged = (group: "direct" | "indirect") =>
+    Object.assign({}, ...locks.map(({ recording }) => recording.environment.packages[group]));
+  return {
+    variables: names(
+      outputs.filter(({ role, name }) =>
+        role === "variable" || (role === "chart" && !/^chart_\d+$/.test(name))
+      ),
+    ),
+    displayed: new Map<number, "data" | "figure">([
+      ...locks.flatMap(({ cells }) => cells.figureResults).map((index) => [index, "figure"] as const),
+      ...cellsOf("displayed_").map((index) => [index, "data"] as const),
+    ]),
+    raised: new Set(cellsOf("error_")),
+    cellsLeavingFigures: new Set(locks.flatMap(({ cells }) => cells.leavingFigures)),
+    seed: main.conditions.seed,
+    pythonVersion: main.recording.environment.python,
+    packages: { direct: merged("direct"), indirect: merged("indirect") },
+    inputs: names(
+      locks.flatMap((
+        { recording },
+      ) => [...recording.inputs, ...recording.footprint.overwritten, ...recording.modules]),
+    ),
+    outputs: names(outputs.filter(({ role }) => role === "file")),
+    parameterSets: main.sets,
+  };
+}

@@ -1,0 +1,148 @@
+import { Buffer } from "node:buffer";
+import type { Mapping, Node, ObjectNode, Sequence } from "../../lock/node.ts";
+import { bytesNode, floatNode } from "./plain.ts";
+
+const MOST_NODES = 2_000_000;
+const DEEPEST = 200;
+
+/**
+ * Reads the pickles in a file, of protocol 2 and later, as plain data. Nothing is imported or called: a call
+ * becomes a node with its arguments, and a class is known by its bare name.
+ */
+export function decodePickle(bytes: Uint8Array): Node {
+  const reader = new Reader(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+  const items: Node[] = [];
+  while (reader.at < bytes.length) items.push(asTree(readOne(reader), [], { nodes: 0 }));
+  return items.length === 1 ? items[0] : sequence("pickles", items);
+}
+
+class Reader {
+  at = 0;
+  constructor(private readonly bytes: Buffer) {}
+
+  take(length: number): Buffer {
+    if (this.at + length > this.bytes.length) throw new Error("it is cut off");
+    return this.bytes.subarray(this.at, this.at += length);
+  }
+
+  count(width: number): number {
+    return width === 8 ? Number(this.take(8).readBigUInt64LE()) : this.take(width).readUIntLE(0, width);
+  }
+
+  counted(width: number): Buffer {
+    return this.take(this.count(width));
+  }
+
+  line(): string {
+    return this.take(this.bytes.indexOf(10, this.at) + 1 - this.at).toString().trimEnd();
+  }
+}
+
+function readOne(input: Reader): Node {
+  const [stack, marks, memo]: [Node[], number[], Node[]] = [[], [], []];
+  const last = (count: number) => stack.splice(-count);
+  const sinceMark = () => stack.splice(marks.pop()!);
+  const int = (value: number | bigint): Node => ["int", String(value)];
+  const long = (digits: Buffer) =>
+    int(BigInt.asIntN(digits.length * 8, BigInt(`0x0${Buffer.from(digits).reverse().toString("hex")}`)));
+  const text = (width: number) =>
+    new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(input.counted(width));
+  const named = (name: Node): Node => ["class", String(name).split(".").at(-1)!];
+  const call = ([callee, ...rest]: Node[]): Node => ({
+    kind: "object",
+    type: Array.isArray(callee) ? callee[1] : "call",
+    fields: { callee, arguments: sequence("tuple", rest) },
+  });
+  /** Adds to the list, set or dict on top, or to that part of the object on top. */
+  const extend = (part: "items" | "pairs" | "state", added: Node[]) => {
+    const top = stack.at(-1) as Sequence | Mapping | ObjectNode;
+    const target = top.kind === "object" ? (top.fields[part] ??= sequence("tuple", [])) as Sequence : top;
+    added.forEach((item, at) =>
+      target.kind === "sequence"
+        ? target.items.push(item)
+        : at % 2 && target.entries.push([added[at - 1], item])
+    );
+  };
+
+  // By opcode, as pickletools lists them. What one returns is pushed.
+  const operations: Record<string, () => Node | void> = {
+    "\x80": () => void input.take(1),
+    "\x95": () => void input.take(8),
+    "(": () => void marks.push(stack.length),
+    "0": () => void stack.pop(),
+    "1": () => void sinceMark(),
+    N: () => null,
+    "\x88": () => true,
+    "\x89": () => false,
+    J: () => int(input.take(4).readInt32LE()),
+    K: () => int(input.count(1)),
+    M: () => int(input.count(2)),
+    "\x8a": () => long(input.counted(1)),
+    "\x8b": () => long(input.counted(4)),
+    G: () => floatNode(input.take(8).readDoubleBE()),
+    "\x8c": () => text(1),
+    X: () => text(4),
+    "\x8d": () => text(8),
+    C: () => bytesNode(input.counted(1)),
+    B: () => bytesNode(input.counted(4)),
+    "\x8e": () => bytesNode(input.counted(8)),
+    "\x96": () => ({ ...bytesNode(input.counted(8)), type: "bytearray" }),
+    "\x98": () => {},
+    ")": () => sequence("tuple", []),
+    t: () => sequence("tuple", sinceMark()),
+    "\x85": () => sequence("tuple", last(1)),
+    "\x86": () => sequence("tuple", last(2)),
+    "\x87": () => sequence("tuple", last(3)),
+    "]": () => sequence("list", []),
+    "}": () => ({ kind: "mapping", type: "dict", entries: [] }),
+    "\x8f": () => ({ ...sequence("set", []), set: true }),
+    "\x91": () => ({ ...sequence("frozenset", sinceMark()), set: true }),
+    a: () => extend("items", last(1)),
+    e: () => extend("items", sinceMark()),
+    "\x90": () => extend("items", sinceMark()),
+    s: () => extend("pairs", last(2)),
+    u: () => extend("pairs", sinceMark()),
+    b: () => extend("state", last(1)),
+    c: () => named([input.line(), input.line()][1]),
+    "\x93": () => named(last(2)[1]),
+    R: () => call(last(2)),
+    "\x81": () => call(last(2)),
+    "\x92": () => call(last(3)),
+    Q: () => call([named("persistent id"), ...last(1)]),
+    "\x94": () => void memo.push(stack.at(-1)!),
+    q: () => void (memo[input.count(1)] = stack.at(-1)!),
+    r: () => void (memo[input.count(4)] = stack.at(-1)!),
+    h: () => memo[input.count(1)],
+    j: () => memo[input.count(4)],
+  };
+  for (let code; (code = String.fromCharCode(input.count(1))) !== ".";) {
+    const made = operations[code]();
+    if (made !== undefined) stack.push(made);
+  }
+  if (stack.length !== 1) throw new Error("it is no pickle");
+  return stack[0];
+}
+
+function sequence(type: string, items: Node[]): Sequence {
+  return { kind: "sequence", type, items };
+}
+
+/** Shared parts are written out and cycles cut, since which equal objects were one is an accident. */
+function asTree(node: Node, open: Node[], size: { nodes: number }): Node {
+  if (node === undefined || ++size.nodes > MOST_NODES || open.length > DEEPEST) {
+    throw new Error("it is too large");
+  }
+  if (node === null || typeof node !== "object" || Array.isArray(node)) return node;
+  if (open.includes(node)) return ["cycle", `${open.length - open.indexOf(node)} up`];
+  const above = [...open, node];
+  const inner = (part: Node) => asTree(part, above, size);
+  if (node.kind === "sequence") return { ...node, items: node.items.map(inner) };
+  if (node.kind === "mapping") {
+    return { ...node, entries: node.entries.map(([key, value]) => [inner(key), inner(value)]) };
+  }
+  if (node.kind !== "object") return node;
+  return {
+    ...node,
+    fields: Object.fromEntries(Object.entries(node.fields).map(([name, part]) => [name, inner(part)])),
+  };
+}

@@ -1,0 +1,58 @@
+import type { Role } from "../lock/recording.ts";
+
+export interface Difference {
+  path: string;
+  reference: string;
+  candidate: string;
+}
+
+export type Status =
+  | "identical"
+  | "close"
+  | "differs"
+  | "missing"
+  | "inconclusive"
+  | "not_compared"
+  | Reason;
+
+/** Why a part is not compared. */
+export type Reason = "unstable" | "opaque" | "timing" | "secret" | "ignored";
+
+export interface LeftOut {
+  path: string;
+  why: Reason;
+  /** For an opaque part. */
+  type?: string;
+}
+
+/** How far floats or pixels moved, when nothing else did. */
+export interface Drift {
+  absolute?: number;
+  relative?: number;
+  pixels?: number;
+}
+
+/** How one output of the reference fared. */
+export interface Outcome {
+  name: string;
+  /** Its Python type, or `figure`, `file` or `printed`. */
+  kind: string;
+  role: Role;
+  status: Status;
+  /** Null when it does not count for the verdict. */
+  passed: boolean | null;
+  detail: string;
+  /** The first few of `difference_count`. */
+  differences: Difference[];
+  difference_count: number;
+  left_out: LeftOut[];
+  /** Floats that only `atol` let pass. */
+  through_atol: number;
+  drift?: Drift;
+  /** The index of the notebook's cell that made it. */
+  cell?: number;
+  /** The candidate's output that it was compared with. */
+  paired_with?: string;
+  /** For a figure that differs: files in the verify's folder. */
+  images?: { reference: string; candidate: string; diff: string };
+}

@@ -1,0 +1,67 @@
+import { type Scalar, typeOf } from "../lock/node.ts";
+import { floatJudge } from "./floats.ts";
+import type { Place } from "./place.ts";
+import { show, showTexts } from "./show.ts";
+import type { Tally } from "./tally.ts";
+
+/** These say what something is, and hold no result. */
+const NOT_DATA = ["handle", "function", "class", "module", "cycle", "same as"];
+const NO_VALUE = /^(None|<NA>|NaT|nan)$/;
+
+export function compareScalars(reference: Scalar, candidate: Scalar, place: Place, tally: Tally): void {
+  const [type, otherType] = [typeOf(reference), typeOf(candidate)];
+  if (!NOT_DATA.includes(type)) tally.compared++;
+  if (areEqual(reference, candidate)) return;
+  const describe = () => {
+    const [left, right] = typeof reference === "string" && typeof candidate === "string"
+      ? showTexts(reference, candidate)
+      : [show(reference), show(candidate)];
+    const named = (text: string, name: string) =>
+      type === otherType || text === name ? text : `${text} (${name})`;
+    return { path: place.path, reference: named(left, type), candidate: named(right, otherType) };
+  };
+  const differ = () =>
+    tally.differ(place.unit, describe, type === otherType || place.unit !== place.mask ? "type" : "nothing");
+  if (type !== otherType) {
+    if (tally.checksTypes) return differ();
+    if ([reference, candidate].every((side) => NO_VALUE.test(show(side)))) return;
+  }
+  const [left, right] = [numberOf(reference), numberOf(candidate)];
+  if (left === undefined || right === undefined) {
+    return isSameButMoved(reference, candidate) ? undefined : differ();
+  }
+  // A bigint equals a float only when that holds it exactly.
+  if (left == right) return;
+  const isWhole = (value: number | bigint) => typeof value === "bigint" || Number.isInteger(value);
+  if ([left, right].some((value) => typeof value === "bigint") && isWhole(left) && isWhole(right)) {
+    return differ();
+  }
+  floatJudge(place, tally, [type, otherType].some((name) => /^float(16|32)$/.test(name)))(
+    Number(left),
+    Number(right),
+    describe,
+  );
+}
+
+function areEqual(left: Scalar, right: Scalar): boolean {
+  return left === right ||
+    (Array.isArray(left) && Array.isArray(right) && left[0] === right[0] && left[1] === right[1]);
+}
+
+export function numberOf(scalar: Scalar): number | bigint | undefined {
+  if (typeof scalar === "number") return scalar;
+  if (typeof scalar === "boolean") return BigInt(scalar);
+  if (!Array.isArray(scalar)) return undefined;
+  const [type, text] = scalar;
+  if (type === "int") return text.startsWith("-") ? -BigInt(text.slice(1)) : BigInt(text);
+  return /^float(16|32)?$/.test(type) ? Number(text.replace("inf", "Infinity")) : undefined;
+}
+
+/** `<class '__main__.Fit'>` is the same text once the class lives in a module. */
+function isSameButMoved(reference: Scalar, candidate: Scalar): boolean {
+  if (typeof reference !== "string" || typeof candidate !== "string" || !reference.includes("__main__.")) {
+    return false;
+  }
+  const bare = (text: string) => text.replace(/(?<=<(?:class '|enum ')?)(?:(?:\w+|<locals>)\.)+/g, "");
+  return bare(reference) === bare(candidate);
+}

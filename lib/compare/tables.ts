@@ -1,0 +1,83 @@
+import { type ArrayNode, isScalar, type Node, type Table } from "../lock/node.ts";
+import { compareArrays, type RowOrders } from "./arrays.ts";
+import { pairEntries } from "./entries.ts";
+import type { Place } from "./place.ts";
+import { rowOrder } from "./row_order.ts";
+import { show } from "./show.ts";
+import type { CompareNodes, Tally } from "./tally.ts";
+
+type Pair = [Node, Node, Place];
+
+export function compareTables(
+  [reference, candidate]: [Table, Table],
+  place: Place,
+  tally: Tally,
+  compareNodes: CompareNodes,
+): void {
+  const { ignoreColumnOrder, ignoreIndex, ignoreRowOrder } = tally.rules;
+  const columns = pairEntries([reference.columns, candidate.columns], place, tally, compareNodes, {
+    placeOf: (label) => place.column(reference, label),
+    orderOf: ignoreColumnOrder ? undefined : "columns",
+  });
+  const levels = ignoreIndex
+    ? []
+    : pairLevels(reference, candidate, place.field("index").asOnePart(), tally, compareNodes);
+  const pairs = [...columns, ...levels];
+  const isCounted = ([mine, theirs, at]: Pair) =>
+    isArray(mine) && isArray(theirs) && !tally.masks[at.mask] && !at.leeway.ignore;
+
+  if (reference.rows !== candidate.rows && (pairs.some(isCounted) || !pairs.length)) {
+    const [left, right] = [reference, candidate].map((table) => show(table));
+    const describe = () => ({ path: place.path, reference: left, candidate: right });
+    tally.differ(pairs[0]?.[2].mask ?? place.mask, describe);
+    for (const [, , { mask }] of pairs) tally.moved[mask] ??= "type";
+    return;
+  }
+  const sorted = (side: 0 | 1) =>
+    rowOrder(pairs.filter(isCounted).map((pair) => pair[side] as ArrayNode), reference.rows, tally.blobs);
+  const orders: RowOrders | undefined = ignoreRowOrder ? [sorted(0), sorted(1)] : undefined;
+  for (const pair of pairs) {
+    const [mine, theirs, at] = pair;
+    if (orders && isCounted(pair)) {
+      compareArrays([mine as ArrayNode, theirs as ArrayNode], at, tally, compareNodes, orders);
+    } else if (levels.includes(pair)) withoutCounting(tally, () => compareNodes(mine, theirs, at, tally));
+    else compareNodes(mine, theirs, at, tally);
+  }
+  for (const [name, mine] of Object.entries(reference.details)) {
+    const theirs = candidate.details[name];
+    if (theirs !== undefined) {
+      withoutCounting(tally, () => compareNodes(mine, theirs, place.field(name), tally));
+    }
+  }
+}
+
+/** Labels alone prove nothing about a table whose every column is left out. */
+function withoutCounting(tally: Tally, compare: () => void): void {
+  const before = tally.compared;
+  compare();
+  tally.compared = before;
+}
+
+function pairLevels(
+  reference: Table,
+  candidate: Table,
+  index: Place,
+  tally: Tally,
+  compareNodes: CompareNodes,
+): Pair[] {
+  const names = ({ index }: Table): Node => ({
+    kind: "sequence",
+    type: "list",
+    items: index.map(([name]) => name),
+  });
+  withoutCounting(tally, () => compareNodes(names(reference), names(candidate), index.field("names"), tally));
+  return reference.index.slice(0, candidate.index.length).map(([, level], at) => [
+    level,
+    candidate.index[at][1],
+    reference.index.length === 1 ? index : index.field(`levels[${at}]`),
+  ]);
+}
+
+function isArray(node: Node): node is ArrayNode {
+  return !isScalar(node) && node.kind === "array";
+}

@@ -1,0 +1,64 @@
+import type { Blobs } from "../lock/blobs.ts";
+import type { Node } from "../lock/node.ts";
+import type { Masks } from "../lock/recording.ts";
+import type { Difference, Drift, LeftOut } from "./outcome.ts";
+import type { Place } from "./place.ts";
+
+const DIFFERENCES_KEPT = 5;
+
+/** How values are compared. A tolerance that is absent has its default. */
+export interface Rules {
+  rtol?: number;
+  atol?: number;
+  ignoreRowOrder?: boolean;
+  ignoreColumnOrder?: boolean;
+  ignoreIndex?: boolean;
+  checkDtype?: boolean;
+}
+
+/** Compares two parts of the outputs. Arrays and tables are handed it, since their elements may be anything. */
+export type CompareNodes = (reference: Node, candidate: Node, place: Place, tally: Tally) => void;
+
+/** What the comparison of one output has found so far. */
+export class Tally {
+  readonly differences: Difference[] = [];
+  differenceCount = 0;
+  /** Scalars, arrays and empty containers. With none, nothing is proven. */
+  compared = 0;
+  inexact = false;
+  throughAtol = 0;
+  /** Undefined once anything but a float or a pixel has differed. */
+  drift: Drift | undefined = {};
+  readonly leftOut = new Map<string, LeftOut>();
+  /** Why it cannot be decided. */
+  undecided?: string;
+  /** The parts that differed, which are the unstable ones when both runs were of the same code. */
+  readonly moved: Masks = {};
+
+  constructor(readonly rules: Rules, readonly blobs: Blobs, readonly masks: Masks = {}) {}
+
+  get checksTypes(): boolean {
+    return this.rules.checkDtype !== false;
+  }
+
+  /** `describe` is called only for the first few. */
+  differ(mask: string, describe: () => Difference, keeps: Masks[string] = "type"): void {
+    this.drift = undefined;
+    this.drifted(mask, describe, keeps);
+  }
+
+  drifted(mask: string, describe: () => Difference, keeps: Masks[string] = "type"): void {
+    if (this.differenceCount++ < DIFFERENCES_KEPT) this.differences.push(describe());
+    if (this.moved[mask] !== "nothing") this.moved[mask] = keeps;
+  }
+
+  leaveOut(place: Place, details: Omit<LeftOut, "path">): void {
+    const path = place.mask.includes("[*]") ? place.output + place.mask : place.path;
+    this.leftOut.set(path, { path, ...details });
+  }
+
+  /** A tally for asking whether two parts agree, without reporting it. */
+  trial(): Tally {
+    return new Tally(this.rules, this.blobs);
+  }
+}

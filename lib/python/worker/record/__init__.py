@@ -1,0 +1,1 @@
+"""Observes one run of a notebook or a pipeline."""

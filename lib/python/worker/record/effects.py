@@ -1,0 +1,61 @@
+"""Notices writes that nobody can take back: HTTP requests other than reads, mail, FTP, database servers."""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import Any, Callable
+
+from .import_hooks import after_import, wrap
+
+READS = ("GET", "HEAD", "OPTIONS", "TRACE", "CONNECT")
+REQUEST_LINE = re.compile(rb"([A-Z]+) \S+ HTTP/1\.[01]\r\n")
+SQL_WRITE = re.compile(
+    r"(?i)\s*(insert|update|delete|merge|replace|create(?!\s+temp)|drop|alter|truncate|copy)\b"
+)
+
+
+def watch_effects(on_write: Callable[[str], None], on_connect: Callable[[], None]) -> None:
+    def request(method: str, host: object) -> None:
+        if method.upper() not in READS:
+            on_write(f"an HTTP {method.upper()} request to {host}")
+
+    def sent(connection: Any, data: object) -> None:
+        if isinstance(data, bytes) and (line := REQUEST_LINE.match(data)):
+            request(line[1].decode(), connection.host)
+
+    def connected(_: object, address: object) -> None:
+        if isinstance(address, tuple):
+            on_connect()
+
+    handlers: dict[str, Callable[..., object]] = {
+        "socket.connect": connected,
+        "http.client.send": sent,
+        "smtplib.send": lambda _, data: "mail from:" in str(data[:16]).lower() and on_write("mail"),
+        "ftplib.sendcmd": lambda _, line: (
+            re.match("STOR|APPE|DELE|MKD|RMD|RNTO", line) and on_write("an FTP upload")
+        ),
+    }
+    sys.addaudithook(lambda event, arguments: handlers[event](*arguments) if event in handlers else None)
+
+    # These speak to their sockets themselves.
+    def httpx_send(send: Any, client: Any, outgoing: Any, *rest: Any, **options: Any) -> Any:
+        request(outgoing.method, outgoing.url.host)
+        return send(client, outgoing, *rest, **options)
+
+    def aiohttp_request(send: Any, session: Any, method: str, *rest: Any, **options: Any) -> Any:
+        request(method, "a server")
+        return send(session, method, *rest, **options)
+
+    def statement(connection: Any, _: object, sql: str, *__: object) -> None:
+        if connection.dialect.name not in ("sqlite", "duckdb") and SQL_WRITE.match(sql):
+            on_write(f"a write to a {connection.dialect.name} database")
+
+    after_import(
+        "httpx",
+        lambda httpx: [wrap(client, "send", httpx_send) for client in (httpx.Client, httpx.AsyncClient)],
+    )
+    after_import("aiohttp", lambda aiohttp: wrap(aiohttp.ClientSession, "_request", aiohttp_request))
+    after_import(
+        "sqlalchemy", lambda sql: sql.event.listen(sql.engine.Engine, "before_cursor_execute", statement)
+    )

@@ -1,0 +1,97 @@
+"""Renders each matplotlib figure when it is shown or closed, the same way in a notebook and in a script."""
+
+from __future__ import annotations
+
+import copy
+import io
+import sys
+import warnings
+import weakref
+from typing import Any, Callable
+
+from .import_hooks import after_import, wrap
+
+DPI = 72
+
+
+class Figures:
+    def __init__(self, on_figure: Callable[[bytes | None], None], is_recording: Callable[[], bool]) -> None:
+        """`on_figure` gets a PNG, or None for a figure that cannot be drawn."""
+        self._on_figure, self._is_recording = on_figure, is_recording
+        self._last: weakref.WeakKeyDictionary[Any, bytes | None] = weakref.WeakKeyDictionary()
+        self._pyplot_close: Any = None
+        after_import("matplotlib.pyplot", self._hook_pyplot)
+
+    def record(self, figure: Any) -> None:
+        if not self._is_recording() or not (figure.axes or figure.lines or figure.texts or figure.images):
+            return
+        picture = _render(figure)
+        if figure not in self._last or self._last[figure] != picture:
+            self._last[figure] = picture
+            self._on_figure(picture)
+
+    def flush(self) -> bool:
+        """Records and closes the open figures, as the inline backend does. Says whether there were any."""
+        figures = _open_figures()
+        for figure in figures:
+            self.record(figure)
+            self._pyplot_close(figure)
+        return bool(figures)
+
+    def _hook_pyplot(self, pyplot: Any) -> None:
+        self._pyplot_close = pyplot.close
+        wrap(pyplot, "show", self._show)
+        wrap(pyplot, "pause", lambda *_, **__: None)
+        wrap(pyplot, "close", self._close)
+        wrap(pyplot, "switch_backend", lambda switch, _: switch("agg"))
+        wrap(pyplot.Figure, "show", lambda *_, **__: None)
+
+    def _show(self, *_: object, **__: object) -> None:
+        self.flush()
+
+    def _close(self, close: Any, *arguments: Any, **options: Any) -> None:
+        before = _open_figures()
+        close(*arguments, **options)
+        still_open = _open_figures()
+        for figure in before:
+            if figure not in still_open:
+                self.record(figure)
+
+
+def figure_of(value: object) -> Any:
+    """The figure that showing `value` draws, if it does."""
+    module = sys.modules.get("matplotlib.figure")
+    return value if module and isinstance(value, module.Figure) else None
+
+
+def _open_figures() -> list[Any]:
+    helpers = sys.modules.get("matplotlib._pylab_helpers")
+    managers = helpers.Gcf.get_all_fig_managers() if helpers else []
+    return [manager.canvas.figure for manager in sorted(managers, key=lambda manager: manager.num)]
+
+
+def _render(figure: Any) -> bytes | None:
+    picture = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            _safe_to_draw(figure).savefig(
+                picture, format="png", dpi=DPI, bbox_inches="tight", metadata={"Software": None}
+            )
+        except Exception:
+            return None
+    return picture.getvalue()
+
+
+def _safe_to_draw(figure: Any) -> Any:
+    """Each draw moves a constrained or tight layout a little, which would change the user's own `savefig`."""
+    if not (figure.get_constrained_layout() or figure.get_tight_layout()):
+        return figure
+    # A copy of a figure that pyplot manages would join pyplot.
+    manager, figure.canvas.manager = figure.canvas.manager, None
+    try:
+        return copy.deepcopy(figure)
+    except Exception:
+        return figure
+    finally:
+        figure.canvas.manager = manager

@@ -1,0 +1,73 @@
+"""Acts when the user's code imports a library, so that the worker never imports one itself."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from types import CodeType
+from typing import Any, Callable
+
+from ..values.objects import is_library_path
+
+Hook = Callable[[Any], object]
+
+
+class _Finder:
+    def __init__(self) -> None:
+        self.hooks: dict[str, list[Hook]] = {}
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name not in self.hooks:
+            return None
+        others = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))
+        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
+        loader: Any = spec and spec.loader
+        if isinstance(loader, SourceFileLoader):
+
+            def load_then_hook(module: Any) -> None:
+                SourceFileLoader.exec_module(loader, module)
+                for hook in self.hooks.pop(name, []):
+                    _apply(hook, module)
+
+            vars(loader)["exec_module"] = load_then_hook
+        return spec
+
+
+_finder = _Finder()
+sys.meta_path.insert(0, _finder)
+
+
+def after_import(name: str, hook: Hook) -> None:
+    if sys.modules.get(name):
+        _apply(hook, sys.modules[name])
+    else:
+        _finder.hooks.setdefault(name, []).append(hook)
+
+
+def _apply(hook: Hook, module: Any) -> None:
+    # A user's own module may have a library's name, and none of its functions.
+    if is_library_path(module.__file__) or "." in module.__name__:
+        hook(module)
+
+
+def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
+    """Replaces a function or method with `around(original, *arguments)`."""
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def wrapper(*arguments: Any, **options: Any) -> Any:
+        return around(original, *arguments, **options)
+
+    setattr(owner, name, wrapper)
+
+
+def compile_project_from_source() -> None:
+    """A `.pyc` is trusted by size and second, so it can survive an edit. The project's are neither read nor written."""
+
+    def get_code(original: Callable[..., CodeType], loader: SourceFileLoader, name: str) -> CodeType:
+        if is_library_path(loader.path):
+            return original(loader, name)
+        return loader.source_to_code(loader.get_data(loader.path), loader.path)
+
+    wrap(SourceFileLoader, "get_code", get_code)

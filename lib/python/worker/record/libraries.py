@@ -1,0 +1,67 @@
+"""Makes libraries behave alike in a notebook and a script, and hands what they would show to the recorder."""
+
+from __future__ import annotations
+
+import builtins
+import sys
+from typing import Any, Callable
+
+from .import_hooks import after_import, wrap
+
+Show = Callable[..., None]
+
+
+def intercept_showing(show: Show) -> None:
+    """Plotly's and Bokeh's `show()` would open a browser, and the first would then wait for it."""
+
+    def display(
+        *values: object, raw: bool = False, display_id: object = None, **_: object
+    ) -> DisplayHandle | None:
+        for value in () if raw else values:
+            show(value)
+        return DisplayHandle(display) if display_id else None
+
+    def take_first(_: object, value: object, *__: object, **___: object) -> None:
+        show(value)
+
+    def hook_altair(altair: Any) -> None:
+        for method in ("show", "display"):
+            wrap(altair.TopLevelMixin, method, take_first)
+
+    vars(builtins)["display"] = display
+    for module in ("IPython.core.display_functions", "IPython.core.display", "IPython.display"):
+        after_import(module, lambda found: "display" in vars(found) and setattr(found, "display", display))
+    after_import("plotly.io._renderers", lambda renderers: wrap(renderers, "show", take_first))
+    after_import("bokeh.io.showing", lambda showing: wrap(showing, "show", take_first))
+    after_import("altair", hook_altair)
+
+
+class DisplayHandle:
+    def __init__(self, display: Callable[..., object]) -> None:
+        self.display = self.update = display
+
+
+def pin_pandas_printing() -> None:
+    """In a script, pandas fits a frame to the terminal; in Jupyter it shows 20 columns."""
+    after_import("pandas", lambda pandas: pandas.set_option("display.max_columns", 20))
+
+
+def seed_generators(seed: int) -> None:
+    import random
+
+    random.seed(seed)
+    after_import("numpy.random", lambda generators: generators.seed(seed))
+
+
+def quieten_shell(shell: Any) -> None:
+    """No window, no timings among the printed lines, and `!` lines on a pipe, as a script would run them."""
+    if not hasattr(shell, "magics_manager"):
+        return
+    shell.system = shell.system_raw
+    shell.enable_matplotlib = lambda gui=None: (None, "agg")
+    after_import("IPython.core.magics.execution", lambda magics: setattr(magics, "print", _print_errors_only))
+
+
+def _print_errors_only(*values: object, **options: Any) -> None:
+    if options.get("file") is sys.stderr:
+        print(*values, **options)

@@ -1,0 +1,215 @@
+"""The requests that record a run. What the run shows is sent as it happens; its variables come at the end."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import io
+import os
+import re
+import subprocess
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ..channel import Channel
+from ..frontend import CellError, Frontend, describe_error
+from ..serve import interruptible
+from ..shell import Shell, make_shell
+from ..values.blobs import Blobs
+from ..values.scrub import Scrubber
+from . import libraries
+from .audit import FileAudit
+from .effects import watch_effects
+from .figures import Figures, figure_of
+from .import_hooks import compile_project_from_source
+from .machine import describe_machine, describe_modules
+from .outputs import Describer, is_chart
+
+# These run the user's code or commands. What any other magic prints is its own message.
+SPEAKS_FOR_THE_USER = re.compile(r"time|run|prun|system|sx|script|bash|sh|python[23]?|perl|ruby")
+
+
+class Service(Frontend):
+    def __init__(self, channel: Channel) -> None:
+        self._send = channel.send
+        self._shell: Shell | None = None
+        self._names: Mapping[str, Any] = {}
+        self._identities: dict[str, int] = {}
+        self._star_modules: set[str] = set()
+        self._quiet = 0
+        self._locks_result = self._wants_text = False
+
+    def start(
+        self,
+        folder: str,
+        project: str,
+        ignored: list[str],
+        places: dict[str, str],
+        as_notebook: bool,
+        seed: int | None,
+        perturbed: bool,
+    ) -> None:
+        self._blobs = Blobs(os.path.join(folder, "blobs"))
+        self._scrubber = Scrubber(places, lambda secret: self._send({"secret": secret}))
+        self._scrubber.look_in({})
+        self._describer = Describer(self._blobs, self._scrubber)
+        self._figures = Figures(self._figure, lambda: not self._quiet)
+        if as_notebook:
+            self._shell = make_shell(self)
+            self._names = self._shell.user_ns
+            libraries.quieten_shell(self._shell)
+        else:
+            sys.path[:0] = ["", *filter(os.path.isdir, [os.path.join(project, "src")])]
+        self._modules_before = set(sys.modules)
+        compile_project_from_source()
+        libraries.intercept_showing(self._show)
+        libraries.pin_pandas_printing()
+        if seed is not None:
+            libraries.seed_generators(seed)
+        if perturbed:
+            from .perturb import perturb
+
+            perturb()
+        watch_effects(lambda what: self._send({"effect": what}), lambda: self._send({"connected": True}))
+        self._audit = FileAudit(os.path.join(folder, "files"), project, ignored)
+
+    def preload(self, statements: list[str]) -> None:
+        """Imports ahead of time what the run will import first, as far as that is installed code."""
+        import importlib.util
+
+        from ..values.objects import is_library_path
+
+        with contextlib.suppress(Exception):
+            for statement in statements:
+                for name in re.findall(
+                    r"(?:^\s*(?:from|import)|(?<=,))\s+(\w+)", statement.split(" import ")[0]
+                ):
+                    origin = getattr(importlib.util.find_spec(name), "origin", None)
+                    if not origin or not (is_library_path(origin) or origin in ("built-in", "frozen")):
+                        return
+                exec(statement, {})
+
+    def reuse(self, stored: list[str]) -> None:
+        """These blobs are stored already, so they are only hashed."""
+        self._blobs.stored.update(stored)
+
+    def set_parameters(self, values: dict[str, list[Any]]) -> None:
+        """Each is a type's name and a JSON value. A notebook's cells look them up in `__parameters__`."""
+        convert: dict[str, Any] = {"float": float, "tuple": tuple}
+        self._parameters = {
+            name: convert.get(kind, lambda same: same)(value) for name, (kind, value) in values.items()
+        }
+        vars(sys.modules["builtins"])["__parameters__"] = self._parameters
+
+    def cell(self, source: str, in_loop: bool, locks_result: bool, wants_text: bool) -> dict[str, Any]:
+        assert self._shell
+        self._locks_result, self._wants_text = locks_result, wants_text
+        self._star_modules.update(re.findall(r"(?m)^\s*from\s+([\w.]+)\s+import\s+\*", source))
+        error = self._shell.execute(source, in_loop=in_loop)
+        if error:
+            self._scrubber.look_in(self._names)
+        left_figures = self._figures.flush()
+        before, self._identities = (
+            self._identities,
+            {name: id(value) for name, value in list(self._names.items())},
+        )
+        rebound = [name for name, _ in self._identities.items() - before.items()]
+        return {"error": error, "leftFigures": left_figures, "rebound": rebound}
+
+    def pipeline(self, where: str, is_file: bool, function: str | None) -> CellError | None:
+        from .targets import run_target
+
+        try:
+            with interruptible():
+                self._names = run_target(where, is_file, function, self._parameters)
+        except BaseException as error:
+            for frame, _ in traceback.walk_tb(error.__traceback__):
+                self._scrubber.look_in(frame.f_locals)
+            return describe_error(error)
+        self._figures.flush()
+        return None
+
+    def command(self, line: str) -> CellError | None:
+        code = subprocess.call(line, shell=True)
+        return (
+            {"ename": "CommandFailed", "evalue": f"it exited with code {code}", "traceback": []}
+            if code
+            else None
+        )
+
+    def finish(
+        self, wanted: list[str], only_wanted: bool, skipped: list[str], every_name: bool
+    ) -> dict[str, Any]:
+        self._quiet += 1
+        self._send({"quiet": True})
+        self._scrubber.look_in(self._names)
+        needed, left_out = set(wanted), set(skipped)
+        hidden = self._shell.user_ns_hidden if self._shell else {}
+        stars = [vars(sys.modules[module]) for module in self._star_modules if module in sys.modules]
+
+        def is_result(name: object, value: object) -> bool:
+            if type(name) is not str or name in needed:
+                return name in needed
+            if only_wanted:
+                return is_chart(value) and not name.startswith("_")
+            provided = any(name in names and names[name] is value for names in (hidden, *stars))
+            return not (provided or name in left_out or name.startswith("__" if every_name else "_"))
+
+        values = {name: value for name, value in list(self._names.items()) if is_result(name, value)}
+        modules = describe_modules(self._modules_before)
+        if self._audit.saw_changes:
+            _flush_open_files()
+        return {
+            "variables": self._describer.variables(values, needed),
+            "modules": modules,
+            "machine": describe_machine(),
+        }
+
+    def result(self, value: object, count: int | None) -> None:
+        if self._locks_result:
+            self._show(value, is_result=True)
+            if self._wants_text and self._shell:
+                self._send({"text": _plain_text(self._shell, value)})
+
+    @contextlib.contextmanager
+    def magic(self, name: str) -> Iterator[None]:
+        step = 0 if SPEAKS_FOR_THE_USER.fullmatch(name) else 1
+        self._quiet += step
+        self._send({"quiet": self._quiet > 0})
+        try:
+            yield
+        finally:
+            self._quiet -= step
+            self._send({"quiet": self._quiet > 0})
+
+    def _show(self, value: object, is_result: bool = False) -> None:
+        if self._quiet:
+            return
+        if figure := figure_of(value):
+            self._figures.record(figure)
+            self._send({"shown": None, "isResult": is_result})
+            return
+        self._scrubber.look_in(self._names if self._shell else {})
+        if output := self._describer.shown(value):
+            self._send({"shown": output, "isResult": is_result})
+
+    def _figure(self, picture: bytes | None) -> None:
+        self._send({"figure": picture and self._blobs.put(picture)})
+
+
+def _plain_text(shell: Any, value: object) -> str | None:
+    """As Jupyter would save it."""
+    with contextlib.suppress(Exception):
+        formatter = getattr(shell, "display_formatter", None)
+        return str(formatter.formatters["text/plain"](value))[:100_000] if formatter else None
+    return None
+
+
+def _flush_open_files() -> None:
+    """A kernel's end would flush a file that a cell never closed."""
+    for found in gc.get_objects():
+        if type(found) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+            with contextlib.suppress(Exception):
+                found.flush()

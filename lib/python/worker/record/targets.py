@@ -1,0 +1,80 @@
+"""Runs a pipeline: a function, a script or a module."""
+
+from __future__ import annotations
+
+import dataclasses
+import importlib
+import importlib.util
+import inspect
+import os
+import sys
+import types
+from collections.abc import Mapping
+from typing import Any
+
+from ..shell import run_in_loop
+
+
+def run_target(
+    where: str, is_file: bool, function: str | None, parameters: dict[str, Any]
+) -> Mapping[str, Any]:
+    """The pipeline's results by name."""
+    module = _module_name(where) if is_file else where
+    if function is None:
+        return _run_as_main(where if is_file else None, module)
+    loaded = importlib.import_module(module) if not is_file or "." in module else _import_file(where, module)
+    call: Any = loaded
+    for name in function.split("."):
+        call = getattr(call, name)
+    results = call(**parameters)
+    if inspect.iscoroutine(results):
+        results = run_in_loop(results)
+    if hasattr(results, "_asdict"):
+        results = results._asdict()
+    elif dataclasses.is_dataclass(results) or isinstance(results, types.SimpleNamespace):
+        results = vars(results)
+    if not isinstance(results, Mapping):
+        raise TypeError(
+            f"{function}() returned {type(results).__name__}; it must return a dict of name to value"
+        )
+    return results
+
+
+def _module_name(path: str) -> str:
+    """Its dotted name within its package. The folder above that goes on the path."""
+    folder, names = os.path.dirname(path), [os.path.splitext(os.path.basename(path))[0]]
+    while os.path.isfile(os.path.join(folder, "__init__.py")) and os.path.basename(folder).isidentifier():
+        folder, package = os.path.split(folder)
+        names.insert(0, package)
+    sys.path.insert(0, folder)
+    return ".".join(names)
+
+
+def _import_file(path: str, name: str) -> types.ModuleType:
+    """By its path, since an import by name could find another module of that name."""
+    name = f"{name}_pipeline" if name in sys.modules else name
+    spec: Any = importlib.util.spec_from_file_location(name, path)
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _run_as_main(path: str | None, name: str) -> dict[str, Any]:
+    if path is None:
+        spec = importlib.util.find_spec(name)
+        if spec and spec.submodule_search_locations:
+            name += ".__main__"
+            spec = importlib.util.find_spec(name)
+        if not spec or not spec.origin:
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        path = spec.origin
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
+    main.__file__, main.__package__, sys.argv[:] = path, name.rpartition(".")[0], [path]
+    with open(path, "rb") as file:
+        code = compile(file.read(), path, "exec", dont_inherit=True)
+    try:
+        exec(code, vars(main))
+    except SystemExit as stop:
+        if stop.code:
+            raise
+    return vars(main)

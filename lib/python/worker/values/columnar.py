@@ -1,0 +1,131 @@
+"""Arrow and polars."""
+
+from __future__ import annotations
+
+import importlib.util
+import re
+import sys
+from typing import Any
+
+from .encoder import Encode, Encoder, Node, timing_labels
+from .scrub import is_secret_name
+
+
+def encode_table(
+    encoder: Encoder, kind: str, rows: int, labels: list[Any], column: Any, **more: Node
+) -> Node:
+    """`column(position)` gives the node of one column."""
+    timings = timing_labels(labels)
+
+    def described(position: int, label: Any) -> Node:
+        if type(label) is str and label in timings:
+            return encoder.opaque("time", why="timing")
+        node = column(position)
+        holds_text = node.get("storage") in ("utf8", "json", "nodes") or "labels" in node
+        return encoder.opaque("column", why="secret") if holds_text and is_secret_name(label) else node
+
+    columns = [[encoder.node(label), described(position, label)] for position, label in enumerate(labels)]
+    return {
+        "kind": "table",
+        "type": kind,
+        "rows": rows,
+        "columns": columns,
+        "index": [],
+        "details": {},
+        **more,
+    }
+
+
+def arrow_column(encoder: Encoder, column: Any, kind: str = "column", dtype: str = "") -> Node:
+    arrow = sys.modules["pyarrow"]
+    dtype = dtype or str(column.type)
+    if arrow.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if re.fullmatch(r"(large_)?string(_view)?", str(column.type)):
+        node = _arrow_text(encoder, column.cast(arrow.large_string()), kind, dtype)
+        if node:
+            return node
+    elif (
+        arrow.types.is_primitive(column.type)
+        and _has_numpy()
+        and not re.search("null|interval|half", str(column.type))
+    ):
+        from .arrays import encode_array
+
+        if arrow.types.is_temporal(column.type):
+            column = column.cast(arrow.int64() if column.type.bit_width == 64 else arrow.int32())
+        missing = _to_numpy(column.is_null()) if column.null_count else None
+        filled = (
+            column.fill_null(False if arrow.types.is_boolean(column.type) else 0)
+            if column.null_count
+            else column
+        )
+        return encode_array(encoder, _to_numpy(filled), kind, dtype, missing)
+    return encoder.objects(kind, dtype, [len(column)], column.to_pylist())
+
+
+def _arrow_text(encoder: Encoder, column: Any, kind: str, dtype: str) -> Node:
+    """Arrow's own buffers, which spares a Python string for each row. None when they will not do."""
+    if len(column) < 1000 or not _has_numpy():
+        return None
+    import numpy as np
+
+    filled = column.fill_null("") if column.null_count else column
+    filled = filled.combine_chunks() if hasattr(filled, "combine_chunks") else filled
+    _, offsets, content = filled.buffers()
+    ends = np.frombuffer(offsets, "i8")[filled.offset : filled.offset + len(filled) + 1]
+    text = content[int(ends[0]) : int(ends[-1])].to_pybytes() if content else b""
+    if encoder.scrubber.may_change(text):
+        return None
+    node = {"kind": "array", "type": kind, "dtype": dtype, "shape": [len(column)], "storage": "utf8"}
+    node |= {"data": encoder.blobs.data(text), "offsets": encoder.blobs.data(ends - ends[0])}
+    if column.null_count:
+        node["missing"] = encoder.blobs.data(_to_numpy(column.is_null()).view("u1"))
+    return node
+
+
+def _to_numpy(column: Any) -> Any:
+    return column.to_numpy() if hasattr(column, "chunks") else column.to_numpy(zero_copy_only=False)
+
+
+def _has_numpy() -> bool:
+    return "numpy" in sys.modules or importlib.util.find_spec("numpy") is not None
+
+
+def _polars_column(encoder: Encoder, series: Any) -> Node:
+    dtype = str(series.dtype)
+    if re.match(r"(U?Int(8|16|32|64)|Float(32|64)|Date|Duration|Time)", dtype) and _has_numpy():
+        from .arrays import encode_array
+
+        missing = series.is_null().to_numpy() if series.null_count() else None
+        return encode_array(encoder, series.to_physical().fill_null(0).to_numpy(), "column", dtype, missing)
+    # Python's own times stop at microseconds.
+    if re.search(r"'ns'|\bTime\b", dtype) and not re.search("Categorical|Enum", dtype):
+        series = series.to_physical()
+    return encoder.objects("column", dtype, [len(series)], series.to_list())
+
+
+def _polars_frame(encoder: Encoder, frame: Any, kind: str = "polars.DataFrame") -> Node:
+    return encode_table(
+        encoder, kind, frame.height, frame.columns, lambda at: _polars_column(encoder, frame.to_series(at))
+    )
+
+
+def _arrow_table(encoder: Encoder, table: Any) -> Node:
+    kind = f"pyarrow.{type(table).__name__}"
+    return encode_table(
+        encoder, kind, table.num_rows, table.schema.names, lambda at: arrow_column(encoder, table.column(at))
+    )
+
+
+ENCODERS: dict[str, Encode] = {
+    "polars.DataFrame": _polars_frame,
+    "polars.Series": lambda encoder, series: _polars_frame(encoder, series.to_frame(), "polars.Series"),
+    "polars.LazyFrame": lambda encoder, _: encoder.opaque("LazyFrame"),
+    **dict.fromkeys(["polars.DataType", "pyarrow.DataType"], lambda encoder, dtype: ["dtype", str(dtype)]),
+    **dict.fromkeys(["pyarrow.Table", "pyarrow.RecordBatch"], _arrow_table),
+    **dict.fromkeys(
+        ["pyarrow.Array", "pyarrow.ChunkedArray"], lambda e, column: arrow_column(e, column, "pyarrow.Array")
+    ),
+    "pyarrow.Scalar": lambda encoder, scalar: encoder.fields(str(scalar.type), {"value": scalar.as_py()}),
+}

@@ -1,0 +1,124 @@
+"""pandas."""
+
+from __future__ import annotations
+
+import copy
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .arrays import encode_array
+from .columnar import arrow_column, encode_table
+from .encoder import Encode, Encoder, Node
+
+
+def _column(encoder: Encoder, holder: Any, kind: str = "column") -> Node:
+    """The values of a Series, an Index or an extension array."""
+    dtype, name = holder.dtype, str(holder.dtype)
+    if isinstance(holder, pd.RangeIndex):
+        node = {"kind": "array", "type": kind, "dtype": name, "shape": [len(holder)], "storage": "range"}
+        return {**node, "range": [str(holder.start), str(holder.step)]}
+    if isinstance(dtype, np.dtype):
+        return encode_array(encoder, holder.to_numpy(), kind)
+    values = getattr(holder, "array", holder)
+    if isinstance(dtype, pd.CategoricalDtype):
+        node = encode_array(
+            encoder, values.codes, kind, "ordered category" if dtype.ordered else name, values.codes < 0
+        )
+        return {**node, "labels": _column(encoder, dtype.categories)}
+    if isinstance(dtype, (pd.DatetimeTZDtype, pd.PeriodDtype)):
+        return encode_array(encoder, values.asi8, kind, name)
+    if hasattr(values, "_mask") and hasattr(values, "_data"):
+        return encode_array(encoder, values._data, kind, name, values._mask)
+    if hasattr(values, "_pa_array"):
+        return arrow_column(encoder, values._pa_array, kind, name)
+    if isinstance(dtype, pd.StringDtype):
+        return encoder.objects(kind, name, [len(values)], values.to_numpy(object, na_value=None).tolist())
+    return encode_array(encoder, values, kind, name)
+
+
+def _levels(encoder: Encoder, index: Any) -> Node:
+    return [
+        [encoder.node(name), _column(encoder, index.get_level_values(at))]
+        for at, name in enumerate(index.names)
+    ]
+
+
+def _frame(encoder: Encoder, frame: Any) -> Node:
+    details = {"columns.names": encoder.node([*frame.columns.names]), "attrs": encoder.node(frame.attrs)}
+    return encode_table(
+        encoder,
+        type(frame).__name__,
+        len(frame),
+        frame.columns.tolist(),
+        lambda at: _column(encoder, frame.iloc[:, at]),
+        index=_levels(encoder, frame.index),
+        details=details,
+    )
+
+
+def _series(encoder: Encoder, series: Any) -> Node:
+    details = {"name": encoder.node(series.name), "attrs": encoder.node(series.attrs)}
+    index = _levels(encoder, series.index)
+    node = encode_table(
+        encoder, type(series).__name__, len(series), [series.name], lambda _: _column(encoder, series)
+    )
+    return {
+        **node,
+        "columns": [[None, node["columns"][0][1]]],
+        "index": index,
+        "details": details,
+        "series": True,
+    }
+
+
+def _index(encoder: Encoder, index: Any) -> Node:
+    node = {"kind": "table", "type": "Index", "rows": len(index), "columns": _levels(encoder, index)}
+    return {**node, "index": [], "details": {}, "series": index.nlevels == 1}
+
+
+def _styler(encoder: Encoder, styler: Any) -> Node:
+    """Its data and its look. A copy is rendered, under a fixed id."""
+    try:
+        look = encoder.node(copy.deepcopy(styler).set_uuid("").to_html(max_rows=1000).splitlines())
+    except Exception:
+        look = encoder.opaque("style")
+    return encoder.fields("Styler", {"data": styler.data}, html=look)
+
+
+def _grouped(encoder: Encoder, grouped: Any) -> Node:
+    """What was grouped and how, without the groups that it works out on first use."""
+    names = ("obj", "keys", "level", "as_index", "sort", "dropna", "observed", "_selection")
+    return encoder.fields(type(grouped).__name__, {name: vars(grouped).get(name) for name in names})
+
+
+def _labelled(kind: str, text: Any) -> Encode:
+    return lambda encoder, value: encoder.scalar(kind, text(value))
+
+
+ENCODERS: dict[str, Encode] = {
+    "pandas.DataFrame": _frame,
+    "pandas.Series": _series,
+    "pandas.Index": _index,
+    "pandas.ExtensionArray": lambda encoder, values: _column(
+        encoder, pd.Series(values, copy=False), "pandas.array"
+    ),
+    "pandas.Styler": _styler,
+    "pandas.GroupBy": _grouped,
+    "pandas.NAType": _labelled("NA", str),
+    "pandas.NaTType": _labelled("NaT", str),
+    "pandas.Timedelta": _labelled("Timedelta", str),
+    "pandas.Period": _labelled("Period", lambda period: f"{period} {period.freqstr}"),
+    "pandas.BaseOffset": _labelled("offset", repr),
+    "pandas.Interval": lambda e, span: e.fields(
+        "Interval", {"left": span.left, "right": span.right, "closed": span.closed}
+    ),
+    "pandas.CategoricalDtype": lambda e, dtype: e.fields(
+        "category", {"of": dtype.categories, "ordered": dtype.ordered}
+    ),
+    "pandas.ExtensionDtype": _labelled("dtype", str),
+    **dict.fromkeys(
+        ["pandas.ExcelFile", "pandas.ExcelWriter", "pandas.HDFStore"], lambda e, _: ["handle", "file"]
+    ),
+}

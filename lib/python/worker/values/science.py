@@ -1,0 +1,76 @@
+"""Types of the scientific libraries whose attributes do not tell the truth about them."""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import Any
+
+from .encoder import Encode, Encoder, Node
+from .objects import encode_object
+
+STAMP = re.compile(
+    r"\b(Date:\s+)(\w{3}, \d\d \w{3} \d{4}|\d{4}-\d\d-\d\d \d\d:\d\d)|\b(Time:\s+)\d\d:\d\d:\d\d"
+)
+
+
+def _neighbour_tree(encoder: Encoder, tree: Any) -> Node:
+    """Without the counters that each query raises."""
+    state = [part for part in tree.__getstate__() if type(part) is not int]
+    return encoder.fields(type(tree).__name__, {"state": state})
+
+
+def _summary(encoder: Encoder, summary: Any) -> Node:
+    return encoder.fields("Summary", {"lines": STAMP.sub(r"\1\3", summary.as_text()).splitlines()})
+
+
+def _expression(encoder: Encoder, expression: Any) -> Node:
+    return encoder.scalar("sympy", re.sub(r", dummy_index=\d+", "", sys.modules["sympy"].srepr(expression)))
+
+
+def _tensor(encoder: Encoder, tensor: Any) -> Node:
+    plain = tensor.detach().cpu().resolve_conj().resolve_neg()
+    if plain.layout is not sys.modules["torch"].strided:
+        plain = plain.to_sparse_coo().coalesce()
+        return encoder.fields(
+            "sparse Tensor", {"shape": [*plain.shape], "indices": plain.indices(), "values": plain.values()}
+        )
+    values = (plain.float() if "bfloat" in str(plain.dtype) else plain).numpy()
+    return encoder.fields("Tensor", {"dtype": str(plain.dtype), "values": values})
+
+
+def _labelled_array(encoder: Encoder, value: Any) -> Node:
+    if value.chunks:
+        return encoder.opaque(f"lazy {type(value).__name__}")
+    own = (
+        {"name": value.name, "variable": value.variable}
+        if hasattr(value, "variable")
+        else {"data_vars": {**value.data_vars.variables}}
+    )
+    return encoder.fields(
+        type(value).__name__, {**own, "coords": {**value.coords.variables}, "attrs": value.attrs}
+    )
+
+
+def _variable(encoder: Encoder, variable: Any) -> Node:
+    return encoder.fields(
+        "Variable", {"dims": variable.dims, "values": variable.values, "attrs": variable.attrs}
+    )
+
+
+def _picture(encoder: Encoder, image: Any) -> Node:
+    parts = {"mode": image.mode, "size": image.size, "pixels": image.tobytes(), "palette": image.getpalette()}
+    return encoder.fields("Image", parts)
+
+
+ENCODERS: dict[str, Encode] = {
+    **dict.fromkeys(["sklearn.BinaryTree", "sklearn.BinaryTree64", "sklearn.BinaryTree32"], _neighbour_tree),
+    "statsmodels.Summary": _summary,
+    "statsmodels.ResultsWrapper": lambda encoder, wrapper: encode_object(encoder, wrapper._results),
+    **dict.fromkeys(["sympy.Basic", "sympy.MatrixBase", "sympy.NDimArray"], _expression),
+    "torch.Tensor": _tensor,
+    **dict.fromkeys(["torch.dtype", "torch.device"], lambda encoder, value: ["torch", str(value)]),
+    **dict.fromkeys(["xarray.DataArray", "xarray.Dataset"], _labelled_array),
+    "xarray.Variable": _variable,
+    "PIL.Image": _picture,
+}

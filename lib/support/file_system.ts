@@ -1,0 +1,74 @@
+import { dirname } from "node:path";
+import { statOf } from "./paths.ts";
+
+/** The entries of a folder, or none when it cannot be read. */
+export function entriesOf(folder: string): Deno.DirEntry[] {
+  try {
+    return [...Deno.readDirSync(folder)];
+  } catch {
+    return [];
+  }
+}
+
+/** A file's text, or undefined when it cannot be read. */
+export function textIfThere(path: string): string | undefined {
+  try {
+    return Deno.readTextFileSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether anything has this name, a broken link too. */
+export function isTaken(path: string): boolean {
+  try {
+    return !!Deno.lstatSync(path);
+  } catch {
+    return false;
+  }
+}
+
+/** Keeps the mode and the time of the last change. */
+export function copyFile(from: string, to: string): void {
+  Deno.mkdirSync(dirname(to), { recursive: true });
+  Deno.copyFileSync(from, to);
+  const { atime, mtime } = statOf(from)!;
+  if (mtime) Deno.utimeSync(to, atime ?? mtime, mtime);
+}
+
+/** Across devices too, where the file is whole in one place or the other at every moment. */
+export function moveFile(from: string, to: string): void {
+  Deno.mkdirSync(dirname(to), { recursive: true });
+  try {
+    Deno.renameSync(from, to);
+  } catch {
+    copyFile(from, `${to}.part`);
+    Deno.renameSync(`${to}.part`, to);
+    Deno.removeSync(from);
+  }
+}
+
+export function removeIfEmpty(folder: string): void {
+  try {
+    if (Deno.lstatSync(folder).isDirectory) Deno.removeSync(folder);
+  } catch {
+    // It is not there, or holds something.
+  }
+}
+
+/** Gives `body` a private temporary folder, and removes it afterwards. */
+export async function withScratch<Value>(body: (folder: string) => Promise<Value>): Promise<Value> {
+  const folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "nbproof-" }));
+  try {
+    return await body(folder);
+  } finally {
+    await Deno.remove(folder, { recursive: true }).catch(() => {});
+  }
+}
+
+/** Environments, caches and version control, which hold none of the user's notebooks or data. */
+export function isToolFolder(path: string, name: string): boolean {
+  return /^(\.(git|hg|svn|tox|nox|venv|ipynb_checkpoints|\w+_cache|idea|vscode)|node_modules|__pycache__)$/
+    .test(name) ||
+    ["pyvenv.cfg", "conda-meta"].some((mark) => statOf(`${path}/${mark}`));
+}
