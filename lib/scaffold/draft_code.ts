@@ -61,7 +61,7 @@ async function newDraft({ analysis, facts, cwd }: PackageRequest, packageName: s
     cwd,
     parameters: findParameters(analysis),
     names: new Names(packageName, graph, taken),
-    parse: (source) => parseCell(source, () => true).tree,
+    parse: (source) => parseCell(source, () => false).tree,
     parseCell,
   };
 }
