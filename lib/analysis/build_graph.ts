@@ -14,6 +14,8 @@ import type { SyntaxNode } from "./syntax_node.ts";
 export interface AnalysisOptions {
   /** Where `%run` and imports look for the project's files. By default the notebook's folder. */
   cwd?: string;
+  /** A parser that may remember cells. Analysis never changes what it gives. */
+  parse?: ParseCell;
 }
 
 /** Works out what a top-to-bottom run would do with each name. Runs none of the notebook's code. */
@@ -34,7 +36,7 @@ export async function buildGraph(notebook: Notebook, options: AnalysisOptions = 
     resolved: new Map(),
   };
   if (!/python|pyspark/.test(notebook.language)) return graph;
-  const parse = await loadParser();
+  const parse = options.parse ?? await loadParser();
   const run = new Run(graph, new LocalFiles(resolve(options.cwd ?? dirname(notebook.path)), parse));
   const magics = new Set(BUILTIN_MAGICS);
   for (const cell of runnableCells(notebook)) {

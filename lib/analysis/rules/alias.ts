@@ -1,4 +1,5 @@
 import { cellLabel } from "../../notebook/notebook.ts";
+import { unique } from "../collections.ts";
 import type { Finding } from "../finding.ts";
 import type { Binding, Graph } from "../graph.ts";
 import { holdsData, isPlotHandle } from "../names.ts";
@@ -14,16 +15,15 @@ export function* alias(graph: Graph): Iterable<Finding> {
     if (!through || guessed || [binding, through].some(({ kind }) => kind === "for")) continue;
     if (through.name === binding.name || !holdsData(binding) || isPlotHandle(binding)) continue;
     const [first, second] = binding.order < through.order ? [binding, through] : [through, binding];
-    // So does a name for a part, as in `row = table[0]`; `shared_estimator` has the results of `fit`.
-    if (
-      second.value && /^(?:call|attribute)$/.test(second.value.type) && !second.origin?.startsWith("numpy.")
-    ) continue;
-    if (second.value?.type === "subscript" && !second.origin?.startsWith("numpy.")) continue;
+    // So does a name for a part, as in `row = table[0]`, and `shared_estimator` has the results of `fit`.
+    const isPart = /^(?:call|attribute|subscript)$/.test(second.value?.type ?? "") &&
+      second.value !== first.value;
+    if (isPart && !second.origin?.startsWith("numpy.")) continue;
     yield {
       kind: "alias",
       severity: (lastReads.get(binding) ?? 0) > order ? "warning" : "info",
       ...placeOf(mutation, second.cell, first.cell),
-      names: [first.name, second.name],
+      names: unique([first.aliasOf ?? first, first, second].map(({ name }) => name)),
       message:
         `${actor(mutation)} changes \`${through.name}\` in place (${how}) and \`${binding.name}\` with it, ` +
         `since ${cellLabel(second.cell)} made them share their data. Take a \`.copy()\` there.`,

@@ -49,7 +49,10 @@ const CALLS: [string, RegExp][] = [
     DATABASE,
     /^pandas_gbq\.to_gbq$|\.to_gbq$|^snowflake\..*write_pandas$|\.write\b.*\.jdbc$|^psycopg.*\.copy_from$/,
   ],
-  [BUCKET, /^boto3\..*\.(?:(?:put|upload|delete|create|update|send|copy)(?:_\w+)?|publish)$/],
+  [
+    BUCKET,
+    /^boto3\..*\.(?:(?:put|upload|delete|update|send|copy)_\w+|create_(?:bucket|table)|publish|Object\(\)\.(?:put|delete))$/,
+  ],
   [BUCKET, /^(?:google\.cloud|azure)\..*\.(?:upload_\w+|delete\w*|load_table_\w+|insert_rows\w*)$/],
   [
     BUCKET,

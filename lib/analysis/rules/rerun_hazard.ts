@@ -2,7 +2,7 @@ import { groupBy } from "../collections.ts";
 import { feedsOnItself } from "../edges.ts";
 import { calledName, keywordArgument, positionalArguments } from "../expressions.ts";
 import type { Finding } from "../finding.ts";
-import type { Graph, Site } from "../graph.ts";
+import type { Binding, Graph, Site } from "../graph.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
 import { words } from "../words.ts";
 import { actor, placeOf } from "./rule.ts";
@@ -27,19 +27,31 @@ export function* rerunHazard(graph: Graph): Iterable<Finding> {
   const needs = new Map(graph.cells.map(({ cell, reads }) => [cell, reads]));
   for (const [name, bindings] of graph.bindings) {
     for (const [cell, own] of groupBy(bindings, (binding) => binding.cell)) {
-      if (!needs.get(cell)!.has(name) || !own.every(feedsOnItself)) continue;
+      if (!needs.get(cell)!.has(name) || !own.every((binding) => isUpdate(graph, binding))) continue;
       const step = own.find(({ value, guessed }) => !guessed && !(value && settles(value, name)));
       if (step) yield hazard(step, name, `updates \`${name}\` from the previous value`);
     }
   }
+  const cleared = new Map<Binding, Site>();
   for (const mutation of graph.mutations) {
     const { binding, cell, name, how, accumulates, guessed, through, node } = mutation;
+    if (how === "`.clear()`") cleared.set(binding, mutation);
+    if (cleared.get(binding)?.cell === cell) continue;
     if (!accumulates || guessed || through || binding.cell === cell || binding.kind === "import") continue;
     const value = node.parent?.type === "assignment" ? node.parent.child("right") : undefined;
     if (!value || !settles(value, node.text)) {
       yield hazard(mutation, name, `builds on \`${name}\` in place (${how})`);
     }
   }
+}
+
+/** Whether a binding is made from its name's old value, directly or through another name that its cell binds. */
+function isUpdate({ resolved }: Graph, binding: Binding): boolean {
+  const sourcesOf = ({ value, kind }: Binding) =>
+    kind === "assignment" ? value?.descendants().flatMap((node) => resolved.get(node) ?? []) ?? [] : [];
+  return feedsOnItself(binding) ||
+    sourcesOf(binding).filter(({ cell }) => cell === binding.cell).flatMap(sourcesOf)
+      .some(({ name, cell }) => name === binding.name && cell !== binding.cell);
 }
 
 /** Whether `subject = value` leaves `subject` as it is when done again. */

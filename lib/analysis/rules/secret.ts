@@ -26,9 +26,9 @@ const NAMES_A_PASSWORD =
   /(?:^|_)(?:pass(?:word|wd|phrase)|\w+_(?:pwd|pass)|secret|(?:api|access|secret|private|auth|account|license|app|subscription)_?(?:key|token))(?:_?\d+)?$|^(?:pg|mysql|db)pass(?:word)?$/;
 /** These are also ordinary words, so the value must look like a credential. */
 const NAMES_A_TOKEN = /(?:^|_)(?:token|auth|pwd|key|credentials?)(?:_?\d+)?$/;
-const LOOKS_RANDOM = /^(?=(?:.*\d){3})(?=.*[a-z])[\w+=-]{16,}$/i;
+const LOOKS_RANDOM = /^(?=.*\d[a-z]+\d)[\w+=-]{16,}$/i;
 const PLACEHOLDER =
-  /[{}<>]|^[$%/~]|\.\.\.|\*\*\*|xxx|your|_here|example|changeme|placeholder|redacted|\.(?:json|txt|pem|ya?ml)$|^(?:none|todo|pass(?:word)?|secret|pwd|token)$/i;
+  /[{}<>]|^[$%/~]|\.\.\.|\*\*\*|xxx|your|_here|example|changeme|placeholder|redacted|\.(?:json|txt|pem|ya?ml)$|^(?:none|todo|str(?:ing)?|text|object|bool|pass(?:word)?|secret|pwd|token)$/i;
 
 /** A key or a password is written out in a cell. The finding never repeats it. */
 export function* secret(graph: Graph): Iterable<Finding> {

@@ -175,7 +175,13 @@ export class Callables {
     const objects = values.map((value) => value && run.resolved.get(value)).map((binding) =>
       (binding?.aliasOf ?? binding)?.order
     );
-    const way = [certain && run.flow.certain, run.flow.guarded, guessed || run.flow.guessed, ...objects]
+    const way = [
+      run.flow.at ? "" : call?.start,
+      certain && run.flow.certain,
+      run.flow.guarded,
+      guessed || run.flow.guessed,
+      ...objects,
+    ]
       .join();
     const ways = this.#followed.get(code) ?? new Set();
     if (

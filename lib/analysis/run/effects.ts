@@ -24,6 +24,8 @@ export interface Branching {
   loop?: SyntaxNode;
   /** The only path is the body of a function, which may return early. */
   isCall?: boolean;
+  /** The only path is an annotation, which Python may never evaluate. */
+  isAnnotation?: boolean;
   /** A missing name is expected on these paths. */
   guarded?: boolean;
   /** The other paths start from some point of the first, as `except` does from `try`. */

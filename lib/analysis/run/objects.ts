@@ -10,13 +10,19 @@ const CONTAINERS = /^(?:argument_list|keyword_argument|list|tuple|list_splat|bin
 export class Objects {
   readonly #held = new Map<Binding, Binding[]>();
   readonly #holders = new Map<Binding, Binding[]>();
+  #last?: Binding;
 
   constructor(readonly resolved: Resolved) {}
 
   /** Notes what a new binding shares with others. `previous` is the binding that `+=` changed in place. */
   add(binding: Binding, { value, itemOf }: Bound, previous?: Binding): void {
-    const shared = previous
-      ? this.heldBy(previous)
+    // `a = b = []` makes one list.
+    const last = this.#last;
+    const twin = value && last?.value === value && last.node.start < binding.node.start ? last : undefined;
+    this.#last = binding;
+    const original = previous ?? twin;
+    const shared = original
+      ? this.heldBy(original)
       : value
       ? this.#named(value)
       : itemOf

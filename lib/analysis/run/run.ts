@@ -11,6 +11,7 @@ import { runEscape } from "./escapes.ts";
 import { branch, type Flow } from "./flow.ts";
 import { laterNames } from "./later_names.ts";
 import type { LocalFiles } from "./local_files.ts";
+import { decoratorsOf } from "./methods.ts";
 import { type Change, changeBy } from "./mutators.ts";
 import { Namespace } from "./namespace.ts";
 import { Objects } from "./objects.ts";
@@ -80,6 +81,9 @@ export class Run implements Effects {
     binding.origin = bound.origin ?? previous?.origin ?? this.#originOf(value);
     this.#objects.add(binding, bound, inPlace);
     this.callables.hold(binding, value ?? itemOf);
+    if (kind === "class" && decoratorsOf(value!).some(({ text }) => text.endsWith("global_enum"))) {
+      this.wildcard(node);
+    }
     if (kind === "import") this.files.imported(this, binding);
     if (owner) {
       // A local's paths are not merged, so its value is known only while it has had no other.
@@ -158,8 +162,10 @@ export class Run implements Effects {
     const length = this.constants.length(over);
     const truth = condition ? this.constants.truth(condition) : length === undefined ? undefined : length > 0;
     const taken = truth === undefined ? undefined : Number(truth === negated);
+    const isPostponed = this.graph.bindings.get("annotations")?.[0].origin === "__future__.annotations";
+    const guarded = options.guarded || (options.isAnnotation && isPostponed);
     const complete = !managers && (options.complete || !!length);
-    branch(this, this.namespace, paths, { ...options, complete, taken });
+    branch(this, this.namespace, paths, { ...options, complete, taken, guarded });
   }
 
   leave(statement: SyntaxNode): void {
@@ -235,14 +241,23 @@ export class Run implements Effects {
       : origin;
   }
 
+  /** The global that a parameter or a local was given. */
+  #globalBehind(binding: Binding | undefined): Binding | undefined {
+    for (let hops = 0; binding && hops < 20; hops++) {
+      if (this.isLive(binding)) return binding;
+      binding = binding.value && rootBinding(this.resolved, binding.value);
+    }
+  }
+
   #change({ target, how, accumulates }: Change, stored?: SyntaxNode): void {
     const changed = rootBinding(this.resolved, target);
     if (!changed) return;
+    const named = this.#globalBehind(changed);
     for (const binding of this.#objects.sharing(changed)) {
       this.#unsettled.add(binding);
       if (!/^`\.fit/.test(how)) this.callables.hold(binding, stored);
       if (!this.isLive(binding)) continue;
-      const through = binding !== changed && this.isLive(changed) ? changed : undefined;
+      const through = binding === named ? undefined : named;
       this.graph.mutations.push(
         Object.assign(this.site(target), { name: binding.name, binding, how, accumulates, through }),
       );

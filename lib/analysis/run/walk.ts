@@ -40,6 +40,11 @@ export class Walker {
     if (node) this.effects.branch([() => this.visit(node)], { guarded });
   }
 
+  /** From 3.14 on, Python evaluates an annotation only when asked. */
+  visitAnnotation(node: SyntaxNode | undefined): void {
+    if (node) this.effects.branch([() => this.visit(node)], { isAnnotation: true });
+  }
+
   assign(target: SyntaxNode, bound: Bound): void {
     if (target.type === "identifier") {
       if (this.scope?.kind === "class") this.scope.names.add(target.name);
@@ -103,7 +108,7 @@ function assignment(walker: Walker, node: SyntaxNode): void {
   for (; value?.type === "assignment"; value = value.child("right")) targets.push(value.child("left")!);
   walker.visit(value);
   if (value) { for (const target of targets) walker.assign(target, { kind: "assignment", value }); }
-  if (walker.scope?.kind !== "function") walker.maybeVisit(node.child("type"));
+  if (walker.scope?.kind !== "function") walker.visitAnnotation(node.child("type"));
 }
 
 /** The walker for what a definition's type parameters can be seen from. */
@@ -116,9 +121,8 @@ function generic(walker: Walker, definition: SyntaxNode): Walker {
 function functionDefinition(walker: Walker, node: SyntaxNode): void {
   const parameters = node.child("parameters")?.children ?? [];
   for (const parameter of parameters) walker.visit(parameter.child("value"));
-  // Python 3.14 evaluates annotations only when asked.
   const annotations = [...parameters.map((parameter) => parameter.child("type")), node.child("return_type")];
-  for (const annotation of annotations) generic(walker, node).maybeVisit(annotation);
+  for (const annotation of annotations) generic(walker, node).visitAnnotation(annotation);
   walker.effects.defer(node, walker.scope);
   if (node.type !== "lambda") walker.assign(node.child("name")!, { kind: "function", value: node });
 }

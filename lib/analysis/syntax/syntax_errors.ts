@@ -27,7 +27,8 @@ const CHECKS = new Map<string, (node: SyntaxNode) => string | false | undefined>
     node.children[0]?.type === "expression_list" && "`raise E, message` is `raise E(message)` in Python 3",
   return_statement: (node: SyntaxNode) => !enclosing(node, FUNCTIONS) && "`return` is outside a function",
   yield: (node: SyntaxNode) => !enclosing(node, FUNCTIONS) && "`yield` is outside a function",
-  nonlocal_statement: (node: SyntaxNode) => !enclosing(node, FUNCTIONS) && "`nonlocal` is outside a function",
+  nonlocal_statement: (node: SyntaxNode) =>
+    !enclosing(node, [...FUNCTIONS, "class_definition"]) && "`nonlocal` is outside a function",
   break_statement: outsideLoop,
   continue_statement: outsideLoop,
   try_statement: badHandlers,
