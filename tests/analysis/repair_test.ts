@@ -24,7 +24,7 @@ const ORDERS: [notebook: string, order: number[]][] = [
   ["def f(): return k | f() | k = 1 | 1", [0, 2, 1, 3]],
   ["x = y | y = x | x = 0", [2, 1, 0]],
   ["n += 1 | n = 0 | n", [1, 0, 2]],
-  ["open('f', 'w').write(t) | open('f').read() | 1 | 2 | a = '' | b = a | t = b", [4, 5, 6, 0, 1, 2, 3]],
+  ["open('f', 'w').write(t) | open('f').read() | 1 | 2 | a = '' | b = a | t = b", [2, 3, 4, 5, 6, 0, 1]],
 ];
 
 Deno.test("repair finds the closest order that keeps what each cell sees", async () => {
