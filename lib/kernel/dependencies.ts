@@ -43,8 +43,7 @@ export async function dependentsOf(
 
 async function graphOf(notebook: Notebook, parser: RememberingParser) {
   const { buildGraph, loadParser } = await import("../analysis/mod.ts");
-  const options = { cwd: undefined, parse: parser.forNextGraph(await loadParser()) };
-  return await buildGraph(notebook, options);
+  return await buildGraph(notebook, { parse: parser.forNextGraph(await loadParser()) });
 }
 
 export function providersOf({ needs }: Dependent): CellKey[] {

@@ -10,6 +10,8 @@ import { signalGroup } from "../support/processes.ts";
 import { within } from "./within.ts";
 
 const START_SECONDS = 120;
+const [BUSY_POLL_MS, IDLE_POLL_MS] = [4, 200];
+const MESSAGES_A_TURN = 500;
 
 /** The notebook's own kernelspec, spoken to over ZeroMQ. */
 export async function startJupyterKernel(notebook: Notebook, listener: MessageListener): Promise<Kernel> {
@@ -17,7 +19,12 @@ export async function startJupyterKernel(notebook: Notebook, listener: MessageLi
   const { Dealer, Subscriber } = await loadZeroMq();
   const wire = new JupyterWire();
   const process = launchKernel(spec, dirname(notebook.path), wire.key);
-  const options = { linger: 0, reconnectInterval: 20, receiveHighWaterMark: 0 };
+  const options = {
+    linger: 0,
+    reconnectInterval: 20,
+    receiveHighWaterMark: 0,
+    receiveTimeout: 0,
+  };
   const [shell, control, iopub] = [new Dealer(options), new Dealer(options), new Subscriber(options)];
   shell.connect(process.address("shell_port"));
   control.connect(process.address("control_port"));
@@ -27,9 +34,9 @@ export async function startJupyterKernel(notebook: Notebook, listener: MessageLi
   /** The request in progress. Its reply and the idle status that follows its outputs come in either order. */
   let waiting: { id: string; reply(content: Fields): void; idle(): void } | undefined;
   let hasEnded = false;
-  const receive = async (socket: AsyncIterable<Uint8Array[]>) => {
-    for await (const frames of socket) {
-      const message = wire.unpack(frames);
+  const receive = async (socket: typeof shell | typeof iopub) => {
+    for (let taken = 0; taken < MESSAGES_A_TURN && !hasEnded && socket.readable; taken++) {
+      const message = wire.unpack(await socket.receive());
       if (!message) continue;
       const request = message.parentId === waiting?.id ? waiting : undefined;
       if (socket === shell) request?.reply(message.content);
@@ -37,7 +44,14 @@ export async function startJupyterKernel(notebook: Notebook, listener: MessageLi
       else if (message.content.execution_state === "idle") request?.idle();
     }
   };
-  for (const socket of [shell, iopub]) receive(socket).catch(process.kill);
+  // Deno misses some of the addon's wake-ups, so nothing waits for a socket: each is asked in turn.
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const poll = () => {
+    clearTimeout(timer);
+    if (hasEnded) return;
+    timer = setTimeout(poll, waiting ? BUSY_POLL_MS : IDLE_POLL_MS);
+    for (const socket of [shell, iopub]) receive(socket).catch(process.kill);
+  };
   const ended = process.ended.finally(() => {
     hasEnded = true;
     for (const socket of [shell, control, iopub]) socket.close();
@@ -51,6 +65,7 @@ export async function startJupyterKernel(notebook: Notebook, listener: MessageLi
   const ask = (type: string, content: Fields) => {
     const [reply, idle] = [Promise.withResolvers<Fields>(), Promise.withResolvers<void>()];
     waiting = { id: send(shell, type, content), reply: reply.resolve, idle: idle.resolve };
+    poll();
     return {
       reply: reply.promise,
       done: Promise.race([idle.promise.then(() => reply.promise), ended.then(() => {})]),
@@ -82,6 +97,7 @@ export async function startJupyterKernel(notebook: Notebook, listener: MessageLi
       const request = { code, silent: false, store_history: !isScratch, user_expressions: {} };
       const reply = await ask("execute_request", { ...request, allow_stdin: false, stop_on_error: false })
         .done;
+      waiting = undefined;
       return !reply ? "died" : reply.status === "ok" ? "ok" : "error";
     },
     interrupt() {

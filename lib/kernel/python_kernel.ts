@@ -14,7 +14,7 @@ const HOLD_MS = 200;
 export function startPythonKernel(notebook: Notebook, listener: MessageListener): Kernel {
   const cwd = dirname(notebook.path);
   const interpreter = findInterpreter(cwd, { kernelName: notebook.kernelName });
-  const { take, release } = holdingStderr(listener);
+  const { take, release } = holdingStreams(listener);
   const worker = new Worker({
     interpreter,
     service: { module: "kernel", sources: { kernel, kernel_bundle, kernel_figures, kernel_streams } },
@@ -44,20 +44,29 @@ export function startPythonKernel(notebook: Notebook, listener: MessageListener)
   };
 }
 
-/** Like Jupyter, lets stderr wait a moment, so that a loop that writes to both streams makes two outputs. */
-function holdingStderr(listener: MessageListener) {
-  let held = "";
+/** Like Jupyter, lets text wait for a flush or a moment, so that a loop that writes to both streams makes two outputs. */
+function holdingStreams(listener: MessageListener) {
+  const held = new Map<unknown, string>();
   let timer: ReturnType<typeof setTimeout> | undefined;
+  const flush = (name: unknown) => {
+    if (held.has(name)) listener({ type: "stream", content: { name, text: held.get(name) } });
+    held.delete(name);
+  };
   const release = () => {
     clearTimeout(timer);
-    if (held) listener({ type: "stream", content: { name: "stderr", text: held } });
-    [held, timer] = ["", undefined];
+    timer = undefined;
+    ["stdout", "stderr"].forEach(flush);
   };
   const take = (message: KernelMessage) => {
-    if (message.type !== "stream") release();
-    if (message.content.name !== "stderr") return listener(message);
-    held += message.content.text;
-    timer ??= setTimeout(release, HOLD_MS);
+    const { name, text } = message.content;
+    if (message.type === "flush") return flush(name);
+    if (message.type === "stream") {
+      held.set(name, (held.get(name) ?? "") + text);
+      timer ??= setTimeout(release, HOLD_MS);
+    } else {
+      release();
+      listener(message);
+    }
   };
   return { take, release };
 }

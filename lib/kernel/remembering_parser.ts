@@ -3,7 +3,7 @@ import type { CellSyntax, ParseCell } from "../analysis/mod.ts";
 interface Parsed {
   syntax: CellSyntax;
   /** What the parser asked about names, since an automagic is one only while its name is free. */
-  answers: [name: string, isDefined: boolean][];
+  answers: [name: string, isAutomagic: boolean][];
 }
 
 /** Parsing is most of an analysis, and an edit leaves all cells but one as they were. */
@@ -13,11 +13,12 @@ export class RememberingParser {
   /** A parser for one graph. It never gives the same tree twice, since the graph tells nodes apart by identity. */
   forNextGraph(parse: ParseCell): ParseCell {
     const [before, now] = [this.#bySource, this.#bySource = new Map<string, Parsed[]>()];
-    return (source, isDefined = () => false) => {
+    return (source, isAutomagic) => {
+      if (!isAutomagic) return parse(source);
       let parsed = before.get(source)?.shift();
-      if (!parsed?.answers.every(([name, answer]) => isDefined(name) === answer)) {
+      if (!parsed?.answers.every(([name, answer]) => isAutomagic(name) === answer)) {
         const answers: Parsed["answers"] = [];
-        const noting = (name: string) => answers[answers.push([name, isDefined(name)]) - 1][1];
+        const noting = (name: string) => answers[answers.push([name, isAutomagic(name)]) - 1][1];
         parsed = { syntax: parse(source, noting), answers };
       }
       now.get(source)?.push(parsed) ?? now.set(source, [parsed]);

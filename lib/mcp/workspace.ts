@@ -25,16 +25,14 @@ export class Workspace {
       throw new UserError(`${JSON.stringify(given)} is not a path.`, "Give an absolute or a relative path.");
     }
     const expanded = /^~([\\/]|$)/.test(given) ? join(homeDir() ?? "~", given.slice(1)) : given;
-    const path = [resolve(expanded), resolve(this.#root ?? ".", expanded)].find((path) => this.allows(path));
-    if (path) return path;
+    const isInRoot = (path: string) => this.#root === undefined || isInside(this.#root, path);
+    const usual = resolve(expanded);
+    const path = isInRoot(usual) || isInRoot(realPath(usual)) ? usual : resolve(this.#root!, expanded);
+    if (isInRoot(realPath(path))) return path;
     throw new UserError(
       `${given} leads outside ${this.#root}, the folder that this server is confined to (--root).`,
       "Give a path inside that folder.",
     );
-  }
-
-  allows(path: string): boolean {
-    return this.#root === undefined || isInside(this.#root, realPath(path));
   }
 
   /** One for each file, whatever links lead to it. */

@@ -21,9 +21,8 @@ export const NEW_IPYNB = `${
   )
 }\n`;
 
-export function ipynbEditor({ text, encoding }: Decoded, { cells, version = [4, 0] }: Contents): Editor {
-  const style = styleOf(text);
-  style.escapesUnicode ||= !encoding.startsWith("utf");
+export function ipynbEditor(file: Decoded, { cells, version = [4, 0] }: Contents): Editor {
+  const [{ text }, style] = [file, styleOf(file)];
   const isFormat3 = version[0] === 3;
   const lists = cellListsOf(text).map((list) => ({
     ...list,

@@ -1,7 +1,7 @@
 import type { Editor, NewCell } from "./editor.ts";
 import type { Decoded } from "./encoding.ts";
 import type { Contents } from "./notebook.ts";
-import { layoutOf, storedForm } from "./percent.ts";
+import { isDatabricks, layoutOf, storedForm } from "./percent.ts";
 
 const TYPE_MARK = { code: "", markdown: " [markdown]", raw: " [raw]" };
 
@@ -9,11 +9,12 @@ const TYPE_MARK = { code: "", markdown: " [markdown]", raw: " [raw]" };
 export function percentEditor({ text }: Decoded, { cells }: Contents): Editor {
   const { lines, header, blocks } = layoutOf(text);
   const newline = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
-  const plainMarker = header.includes("Databricks") ? "# COMMAND ----------" : "# %%";
-  const markerOf = (type: NewCell["type"]) => plainMarker + TYPE_MARK[type] + newline;
+  const plainMarker = isDatabricks(header) ? "# COMMAND ----------" : "# %%";
+  const markerOf = (type: NewCell["type"]) =>
+    plainMarker + (isDatabricks(header) && type === "markdown" ? "" : TYPE_MARK[type]) + newline;
   const ended = (piece: string) => piece === "" || /[\r\n]$/.test(piece) ? piece : piece + newline;
   const bodyOf = ({ type, source }: NewCell) =>
-    ended(source && storedForm(type, source, header).replaceAll("\n", newline));
+    ended(storedForm(type, source, header).replaceAll("\n", newline));
   const between = (from: number, to?: number) => lines.slice(from, to).join("");
   return {
     change(changes) {

@@ -11,8 +11,10 @@ export interface Decoded {
 
 export function decode(bytes: Uint8Array): Decoded {
   const encoding = utf16Order(bytes) ?? declaredEncoding(bytes) ?? "utf-8";
+  // Where the encoding is beyond doubt, half a character at the end means only that the file was cut off.
+  const stream = encoding.startsWith("utf-16") || (bytes[0] === 0xef && bytes[1] === 0xbb);
   try {
-    const text = new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
+    const text = new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes, { stream });
     const hasByteOrderMark = text.startsWith("\ufeff");
     return { text: hasByteOrderMark ? text.slice(1) : text, encoding, hasByteOrderMark };
   } catch {

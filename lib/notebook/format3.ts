@@ -1,5 +1,5 @@
 // Format 3 (IPython 2 and before), translated to and from format 4 as nbformat does.
-import { type Fields, fieldsOf, listOf, stringsOf, textOf } from "./json_values.ts";
+import { type Fields, fieldsOf, listOf, numberOf, stringsOf, textOf } from "./json_values.ts";
 
 const MIME_OF_KEY = new Map([
   ["text", "text/plain"],
@@ -15,7 +15,7 @@ const MIME_OF_KEY = new Map([
 export function cellFromFormat3(cell: Fields): Fields {
   const source = joined(cell.input ?? cell.source);
   if (cell.cell_type === "heading") {
-    const level = Math.min(6, Math.max(1, Number(cell.level) || 1));
+    const level = Math.min(6, Math.max(1, numberOf(cell.level)));
     return { ...cell, cell_type: "markdown", source: `${"#".repeat(level)} ${source.replaceAll("\n", " ")}` };
   }
   const outputs = listOf(cell.outputs).map(fieldsOf).map(outputFromFormat3);

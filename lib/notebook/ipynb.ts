@@ -2,7 +2,16 @@ import { messageOf } from "../support/errors.ts";
 import { shorten } from "../support/text.ts";
 import { cellFromFormat3 } from "./format3.ts";
 import { extentOf, withoutNonFinite } from "./json_spans.ts";
-import { type Fields, fieldsOf, isFields, isJsonMime, listOf, stringsOf, textOf } from "./json_values.ts";
+import {
+  type Fields,
+  fieldsOf,
+  isFields,
+  isJsonMime,
+  listOf,
+  numberOf,
+  stringsOf,
+  textOf,
+} from "./json_values.ts";
 import type { Cell, CellOutput, Contents } from "./notebook.ts";
 import { tagsOf } from "./tags.ts";
 import { LIMITS, refuseMergeConflict, refuseTooManyCells, RESTORE, unreadable } from "./unreadable.ts";
@@ -14,7 +23,7 @@ export function parseIpynb(path: string, text: string): Contents {
   if (!isFormat3 && !Array.isArray(json.cells)) {
     throw unreadable(path, "is JSON but not a notebook: it has no list of cells", "Check the path.");
   }
-  if (Number(json.nbformat) > 4) {
+  if (numberOf(json.nbformat) > 4) {
     throw unreadable(
       path,
       `is in notebook format ${json.nbformat}, and nbproof reads 3 and 4`,
@@ -33,7 +42,7 @@ export function parseIpynb(path: string, text: string): Contents {
   const metadata = fieldsOf(json.metadata);
   return {
     format: "ipynb",
-    version: isFormat3 ? [3, 0] : [4, Number(json.nbformat_minor) || 0],
+    version: isFormat3 ? [3, 0] : [4, numberOf(json.nbformat_minor)],
     language: languageOf(metadata),
     kernelName: textOf(fieldsOf(metadata.kernelspec).name) || undefined,
     cells,
@@ -61,9 +70,10 @@ function parseJson(path: string, text: string): unknown {
     const reason = shorten(messageOf(error).replace(/\s+/g, " "), 200);
     // A stray quote also leaves brackets open, but then the parser stops before the end.
     const stoppedAt = Number(/position (\d+)/.exec(reason)?.[1] ?? Infinity);
-    if (
-      end === Infinity && !text.slice(stoppedAt).trim().includes("\n") && !/^Unexpected token/.test(reason)
-    ) {
+    const stoppedAtEnd = /^Unexpected token/.test(reason)
+      ? /[-\s:,[](Na?|I[nfit]*)$/.test(text.slice(-10))
+      : !withoutNonFinite(text).slice(stoppedAt).trim().includes("\n");
+    if (end === Infinity && stoppedAtEnd) {
       throw unreadable(path, "is cut off: its JSON ends too early", `Download or save it again. ${RESTORE}`);
     }
     throw unreadable(path, `is not valid JSON: ${reason}`, `Mend that place in a text editor. ${RESTORE}`);

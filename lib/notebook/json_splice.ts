@@ -1,4 +1,5 @@
 // Changes to JSON text that leave every other byte alone and write new values in the file's own manner.
+import type { Decoded } from "./encoding.ts";
 import { type Child, childrenOf, member, type Span } from "./json_spans.ts";
 import { isFields } from "./json_values.ts";
 
@@ -7,18 +8,24 @@ export interface JsonStyle {
   newline: string;
   indent: string;
   colon: string;
-  escapesUnicode: boolean;
+  /** The characters that are written as `\u` escapes, beside those that JSON demands. */
+  escaped?: RegExp;
 }
 
-export function styleOf(text: string): JsonStyle {
+export function styleOf({ text, encoding }: Decoded): JsonStyle {
   const [, newline = "", indent = "", colon = ": "] =
     /^\s*\{(?:\s*?(\r?\n)([ \t]*))?\s*"[^"]*"( *: *)?/.exec(text) ??
       [];
+  const isAscii = text.includes("\\u") && /\\u(?!00[0-7])/.test(text) && !/[\x80-\uffff]/.test(text);
   return {
     newline,
     indent,
     colon,
-    escapesUnicode: /\\u(?!00[0-7])/.test(text) && !/[\x80-\uffff]/.test(text),
+    escaped: isAscii
+      ? /[\x80-\uffff]/g
+      : encoding.startsWith("utf")
+      ? undefined
+      : /[\x80-\x9f\u0100-\uffff]/g,
   };
 }
 
@@ -32,8 +39,8 @@ export interface Parent extends Span {
 export function render(value: unknown, depth: number, style: JsonStyle): string {
   if (!Array.isArray(value) && !isFields(value)) {
     const json = JSON.stringify(value ?? null);
-    return style.escapesUnicode
-      ? json.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    return style.escaped
+      ? json.replace(style.escaped, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
       : json;
   }
   const [open, close] = Array.isArray(value) ? "[]" : "{}";

@@ -18,6 +18,10 @@ export function stringsOf(value: unknown): string[] {
   return listOf(value).filter((item) => typeof item === "string");
 }
 
+export function numberOf(value: unknown): number {
+  return (typeof value !== "object" && Number(value)) || 0;
+}
+
 /** Text that is stored whole or as a list of lines. */
 export function textOf(value: unknown): string {
   return typeof value === "string" ? value : stringsOf(value).join("");

@@ -15,7 +15,7 @@ export function outputText(output: CellOutput): string {
   }
   const { data } = output;
   // IPython's stand-in for an object that has a richer form says nothing.
-  const isStandIn = /^<[\w.]+ (object|at 0x\w+)>$/.test(String(data["text/plain"]));
+  const isStandIn = /^<[\w.]+ (object|at 0x\w+)>$/.test(asText(data["text/plain"] ?? ""));
   const mime = "text/plain" in data && !isStandIn
     ? "text/plain"
     : READABLE.find((mime) => mime in data && (mime !== "text/plain" || !("text/html" in data)));

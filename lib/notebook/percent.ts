@@ -8,6 +8,8 @@ const MARKER = /^#[ \t]*(%%+(\s|$)|In ?\[[\d ]*\]:?\s*$|<(code|markdown)cell>|CO
 const HEADER =
   /^(#!.*\n)?(#.*coding[:=].*\n)?# ---\s*\n(#.*\n)*?# ---\s*\n|^# Databricks notebook source\s*\n/;
 
+const DATABRICKS_PROSE = /^# MAGIC %md(\s|$)/;
+
 /** Where a cell lies, as numbers of lines from 0. Blank lines around its body are outside `body`. */
 export interface Block {
   /** Its marker line, or its first line where it has none. */
@@ -72,12 +74,13 @@ export function parsePercent(path: string, text: string): Contents {
   refuseTooManyCells(path, blocks.length);
   const cells = blocks.map(({ start, hasMarker, body }, index): Cell => {
     const marker = hasMarker ? lines[start] : "";
-    const type = /\[(markdown|md)\]|<markdowncell>/.test(marker)
+    const stored = lines.slice(...body).join("").replace(/\r\n?/g, "\n").replace(/\n$/, "");
+    const type = /\[(markdown|md)\]|<markdowncell>/.test(marker) ||
+        (isDatabricks(header) && DATABRICKS_PROSE.test(stored))
       ? "markdown"
       : marker.includes("[raw]")
       ? "raw"
       : "code";
-    const stored = lines.slice(...body).join("").replace(/\r\n?/g, "\n").replace(/\n$/, "");
     const source = type === "code" ? codeOf(stored, header) : proseOf(stored);
     const tags = [.../\btags=\[(.*?)\]/.exec(marker)?.[1].matchAll(/["'](.*?)["']/g) ?? []].map(([, tag]) =>
       tag
@@ -92,23 +95,33 @@ export function parsePercent(path: string, text: string): Contents {
   };
 }
 
-const MAGIC = String.raw`(?=(\w+ *= *)?(%%?[a-zA-Z]|![\w.~$/]))`;
+const MAGIC = String.raw`(?=(# )*(\w+ *= *)?(%%?[a-zA-Z]|![\w.~$/]))`;
 
 /** Jupytext turns magics into comments so that the file stays Python. Elsewhere a comment is a comment. */
 function codeOf(stored: string, header: string): string {
   return header.includes("jupyter:")
-    ? stored.replace(new RegExp(`^([ \\t]*)# ${MAGIC}`, "gm"), "$1")
+    ? stored.replace(new RegExp(`(?<=^|\\n)([ \\t]*)# ${MAGIC}`, "g"), "$1")
     : stored;
 }
 
+export function isDatabricks(header: string): boolean {
+  return header.startsWith("# Databricks");
+}
+
 function proseOf(stored: string): string {
-  return /^r?("""|''')\n?([^]*?)\n?\1$/.exec(stored)?.[2] ?? stored.replace(/^# ?/gm, "");
+  if (DATABRICKS_PROSE.test(stored)) {
+    return stored.replace(DATABRICKS_PROSE, "").replace(/(?<=^|\n)# MAGIC ?/g, "");
+  }
+  return /^r?("""|''')\n?([^]*?)\n?\1$/.exec(stored)?.[2] ?? stored.replace(/(?<=^|\n)# ?/g, "");
 }
 
 /** A cell's source as the file stores it. */
 export function storedForm(type: Cell["type"], source: string, header: string): string {
-  if (type !== "code") return source.split("\n").map((line) => line ? `# ${line}` : "#").join("\n");
+  if (type === "markdown" && isDatabricks(header)) {
+    return ["%md", ...source.split("\n")].map((line) => line ? `# MAGIC ${line}` : "# MAGIC").join("\n");
+  }
+  if (type !== "code" && source) return source.split("\n").map((line) => line ? `# ${line}` : "#").join("\n");
   return header.includes("jupyter:")
-    ? source.replace(new RegExp(`^([ \\t]*)${MAGIC}`, "gm"), "$1# ")
+    ? source.replace(new RegExp(`(?<=^|\\n)([ \\t]*)${MAGIC}`, "g"), "$1# ")
     : source;
 }

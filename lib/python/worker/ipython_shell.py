@@ -75,8 +75,14 @@ class KernelShell(InteractiveShell):  # type: ignore[misc]
         return self.shown_error
 
     def _showtraceback(self, etype: type, evalue: BaseException, stb: list[str]) -> None:
-        self.shown_error = {"ename": etype.__name__, "evalue": text_of(evalue), "traceback": stb}
+        frames = [frame for frame in stb if "<_nbproof." not in frame.partition("\n")[0]]
+        self.shown_error = {"ename": etype.__name__, "evalue": text_of(evalue), "traceback": frames}
         self.frontend.error(self.shown_error)
+
+    def show_usage_error(self, exc: BaseException) -> None:
+        """One line on stderr is all that Jupyter shows of it."""
+        super().show_usage_error(exc)
+        self.shown_error = describe_error(exc)
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
         with self.frontend.magic(magic_name):

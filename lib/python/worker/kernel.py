@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import builtins
+import getpass
 import os
 import sys
 from typing import Any
@@ -16,7 +18,8 @@ from .shell import make_shell
 class Service(Frontend):
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
-        sys.stdout, sys.stderr = EagerStdout(), OrderedStderr(channel)
+        sys.stdout, sys.stderr = EagerStdout(channel), OrderedStderr(channel)
+        builtins.input, getpass.getpass = _refusal("raw_input"), _refusal("getpass")
         os.environ.update(PAGER="cat", GIT_PAGER="cat")
         self._shell: Any = make_shell(self)
         self._has_ipython = hasattr(self._shell, "display_formatter")
@@ -67,6 +70,19 @@ class Service(Frontend):
 
     def _send(self, kind: str, **content: object) -> None:
         self._channel.send({"type": kind, "content": jsonable(content)})
+
+
+class StdinNotImplementedError(NotImplementedError):
+    """What ipykernel raises where nobody can type."""
+
+
+def _refusal(name: str) -> Any:
+    def refuse(*_: object, **__: object) -> None:
+        raise StdinNotImplementedError(
+            f"{name} was called, but this frontend does not support input requests."
+        )
+
+    return refuse
 
 
 class _FigureSetUp:

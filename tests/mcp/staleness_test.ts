@@ -1,0 +1,99 @@
+import assert from "node:assert/strict";
+import { Project } from "../support/project.ts";
+import { printed, savedCells, startAgent } from "./agent.ts";
+
+type Step = [tool: string, args?: Record<string, unknown>];
+
+const write = (index: number, source: string): Step => ["nb_write_cell", { index, source }];
+const CHAIN = ["a = 1", "other = 5", "b = a + 1", "print(b * 10)"];
+
+/** After a full run and the steps: the cells that are stale, those that `exec_stale` runs, and what the last prints. */
+const CASES: [
+  name: string,
+  cells: string[],
+  steps: Step[],
+  stale: number[],
+  rerun: number[],
+  last: string,
+][] = [
+  ["an edit", CHAIN, [write(0, "a = 2")], [0, 2, 3], [0, 2, 3], "30"],
+  ["an edit that was run", CHAIN, [write(0, "a = 2"), ["exec_cell", { index: 0 }]], [2, 3], [2, 3], "30"],
+  ["an edit that was undone", CHAIN, [write(0, "a = 2"), write(0, "a = 1")], [], [], "20"],
+  ["a rerun", CHAIN, [["exec_cell", { index: 2 }]], [3], [3], "20"],
+  ["a new cell between", CHAIN, [["insert_cell", { index: 2, source: "a = 3" }]], [2, 3, 4], [2, 3, 4], "40"],
+  ["new prose", CHAIN, [["insert_cell", { index: 0, source: "a = 3", markdown: true }]], [], [], "20"],
+  ["a deleted rebinding", ["a = 1", "a = 2", "print(a)"], [["delete_cell", { index: 1 }]], [1], [0, 1], "1"],
+  ["a later rebinding", ["a = 1", "b = a", "a = 7", "print(a)"], [write(3, "print(a + 1)")], [3], [3], "8"],
+  [
+    "a global that a function reads",
+    ["def f(): return k", "k = 1", "print(f())"],
+    [write(1, "k = 2")],
+    [1, 2],
+    [1, 2],
+    "2",
+  ],
+  [
+    "a change in place",
+    ["r = []", "r.append(1)", "print(r)"],
+    [write(1, "r.append(2)")],
+    [1, 2],
+    [0, 1, 2],
+    "[2]",
+  ],
+  ["an alias", ["r = [0]", "s = r", "s[0] = 1", "print(r)"], [write(2, "s[0] = 2")], [2, 3], [2, 3], "[2]"],
+  [
+    "a name fed on itself",
+    ["x = 1", "x = x + 1", "print(x)"],
+    [write(1, "x = x + 5")],
+    [1, 2],
+    [0, 1, 2],
+    "6",
+  ],
+  ["a new kernel", CHAIN, [["shutdown_kernel"], write(3, "print(b)")], [3], [0, 2, 3], "2"],
+  ["twin cells", ["n = 1", "print(n)", "n = 2", "print(n)"], [write(2, "n = 3")], [2, 3], [2, 3], "3"],
+];
+
+Deno.test("staleness", async (t) => {
+  using project = new Project();
+  await using agent = await startAgent(project);
+  const marked = async (notebook_path: string) =>
+    (await agent.call("nb_overview", { notebook_path })).match(/^\d+(?=[^|]* stale \|)/gm)?.map(Number) ?? [];
+
+  for (const [name, cells, steps, stale, rerun, last] of CASES) {
+    await t.step(name, async () => {
+      const notebook_path = `${name}.ipynb`;
+      const counts = () => savedCells(project, notebook_path).map((cell) => cell.execution_count);
+      project.notebook(cells, notebook_path);
+      let reply = await agent.call("exec_all", { notebook_path });
+      assert.doesNotMatch(reply, /stale/);
+      for (const [tool, args] of steps) reply = await agent.call(tool, { notebook_path, ...args });
+      assert.deepEqual(/stale.*: (.*)/.exec(reply)?.[1].match(/\d+/g)?.map(Number) ?? [], stale);
+      assert.deepEqual(await marked(notebook_path), stale);
+      const before = counts();
+      await agent.call("exec_stale", { notebook_path });
+      const changed = counts().flatMap((count, index) => count === before[index] ? [] : [index]);
+      // A new kernel counts from 1 again, so a cell may get the count that it had.
+      if (name !== "a new kernel") assert.deepEqual(changed, rerun);
+      else assert.deepEqual(counts(), [1, 2, 2, 3]);
+      assert.equal(printed(project, notebook_path).at(-1), `${last}\n`);
+      assert.deepEqual(await marked(notebook_path), []);
+      await agent.call("shutdown_kernel", { notebook_path });
+    });
+  }
+
+  await t.step(
+    "saved runs count, an editor's edit is seen, and a notebook that never ran has nothing stale",
+    async () => {
+      project.notebook(CHAIN.map((source, index) => ({ source, count: index + 1 })));
+      assert.deepEqual(await marked("nb.ipynb"), []);
+      project.write("nb.ipynb", project.read("nb.ipynb").replace("a + 1", "a + 2"));
+      assert.deepEqual(await marked("nb.ipynb"), [2, 3]);
+      assert.match(await agent.call("exec_stale"), /^30$/m);
+      project.notebook(CHAIN, "new.ipynb");
+      assert.doesNotMatch(
+        await agent.call("set_cell", { notebook_path: "new.ipynb", index: 0, source: "a = 2" }),
+        /stale/,
+      );
+    },
+  );
+});
