@@ -3,15 +3,15 @@
 //   deno run -A bench/analyze.ts --nbproof dist/nbproof --nb2p ENV/bin/nb2p
 //
 // nb2p comes with PyPI's notebook-to-pipeline. Without --nbproof, the source is run.
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { selfCommand } from "../lib/support/self.ts";
+import { shellSplit } from "../lib/support/text.ts";
 import { alternate, describeMachine, printTable, secondsOf } from "./measure.ts";
 
 const option = { type: "string" } as const;
 const { values: options } = parseArgs({ options: { nbproof: option, nb2p: option, rounds: option } });
-const wordsOf = (line: string) =>
-  line.trim().split(/\s+/).map((word, at) => at === 0 && /[\\/]/.test(word) ? resolve(word) : word);
+const wordsOf = (line: string) => shellSplit(line) ?? [line];
 const nbproof = options.nbproof ? wordsOf(options.nbproof) : selfCommand();
 const rounds = Number(options.rounds ?? 9);
 

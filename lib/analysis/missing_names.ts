@@ -49,23 +49,19 @@ function* search(graph: Graph): Iterable<MissingName> {
 
 /** Tells whether a function that declares the name `global` may have run by a way that analysis did not follow. */
 function unseenWriters(graph: Graph): (read: Read) => boolean {
-  const writers = graph.deferred.filter(({ writes }) => writes.length);
-  const reads = groupBy(writers.length ? graph.reads : [], (read) => read.name);
+  const writes = graph.deferred.flatMap((writer) => writer.writes.map(({ name }) => ({ name, writer })));
+  const writers = groupBy(writes, (write) => write.name);
+  const reads = groupBy(writes.length ? graph.reads : [], (read) => read.name);
   return ({ name, node, order }) =>
-    writers.some((writer) => {
-      if (
-        writer.order > order || !writer.writes.some((written) => written.name === name && written !== node)
-      ) {
+    writers.get(name)?.some(({ writer }) => {
+      const { code, start, end } = writer.node;
+      if (writer.order > order || (node.code === code && node.start >= start && node.end <= end)) {
         return false;
       }
-      const isWithin = node.code === writer.node.code && node.start >= writer.node.start &&
-        node.end <= writer.node.end;
-      const mentions = [writer.node.child("name")?.name ?? "", "globals"].flatMap((way) =>
-        reads.get(way) ?? []
-      );
-      return !isWithin &&
-        (decoratorsOf(writer.node).length > 0 || mentions.some((read) => read.order < order));
-    });
+      const ways = [writer.node.child("name")?.name ?? "", "globals"];
+      return decoratorsOf(writer.node).length > 0 ||
+        ways.some((way) => (reads.get(way)?.[0].order ?? order) < order);
+    }) ?? false;
 }
 
 /** Tells the names that need no binding, and those that a cell which does not parse may be meant to bind. */

@@ -34,12 +34,15 @@ const SIGNS: [StageName, RegExp][] = [
   ],
 ];
 
+const REPORT_LAST = SIGNS.toSorted(([a], [b]) => Number(a === "report") - Number(b === "report"));
+
 type Placement = [stage: StageName, why: string];
 
 /** Proposes a stage for each cell, by its tag, else by what it calls, else by the cells that it builds on. */
 export function proposeStages(graph: Graph): Stage[] {
   const calls = groupBy(graph.calls, (call) => call.cell.index);
-  const isData = (name: string) => graph.bindings.get(name)?.some(holdsData) ?? false;
+  const data = new Set([...graph.bindings].filter(([, own]) => own.some(holdsData)).map(([name]) => name));
+  const isData = (name: string) => data.has(name);
   const edges = graph.edges.filter((edge) => edge.kind !== "forward");
   const [incoming, outgoing] = [groupBy(edges, (edge) => edge.to), groupBy(edges, (edge) => edge.from)];
   const placed = new Map<number, Placement>();
@@ -84,10 +87,7 @@ function byTag({ cell }: CellFacts): Placement | undefined {
 
 function byCalls(names: string[], feedsOthers: boolean): Placement | undefined {
   // A cell that prepares data and takes a look at it belongs with the preparing.
-  const signs = feedsOthers
-    ? [...SIGNS].sort(([a], [b]) => Number(a === "report") - Number(b === "report"))
-    : SIGNS;
-  for (const [stage, sign] of signs) {
+  for (const [stage, sign] of feedsOthers ? REPORT_LAST : SIGNS) {
     const name = names.find((called) => sign.test(called));
     if (name) return [stage, `calls ${name.split(".").at(-1)}()`];
   }
