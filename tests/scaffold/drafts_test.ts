@@ -50,7 +50,7 @@ Deno.test("a stage reads as if its cells had been moved by hand", async () => {
   ], { facts: facts({ variables: ["sizes", "sides"], displayed: new Map([[7, "data"]]) }) });
   assert.equal(
     project.read("pkg/src/nb/features.py"),
-    `"""Builds the features. Moved here from nb.ipynb."""
+    `"""Builds the features."""
 
 # for the root
 import math

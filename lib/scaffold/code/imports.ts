@@ -64,7 +64,13 @@ export function importBlock(imports: readonly Import[], packageName: string): st
       ? 3
       : 2;
   const key = ({ module, member }: Import) => `${member ? 1 : 0} ${module.toLowerCase()} ${member}`;
-  const sorted = [...imports].sort((a, b) => key(a) < key(b) ? -1 : key(a) > key(b) ? 1 : 0);
+  // `import a.b as c` and `from a import b as c` are one import.
+  const isRepeat = (one: Import, at: number) =>
+    Boolean(one.alias) &&
+    imports.slice(0, at).some((other) => other.alias === one.alias && !other.member !== !one.member);
+  const sorted = imports.filter((one, at) => !isRepeat(one, at)).sort((a, b) =>
+    key(a) < key(b) ? -1 : key(a) > key(b) ? 1 : 0
+  );
   return [0, 1, 2, 3].map((at) => importStatements(sorted.filter((one) => section(one) === at)).join("\n"))
     .filter(Boolean).join("\n\n");
 }

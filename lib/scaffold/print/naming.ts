@@ -5,20 +5,16 @@ import { slug } from "../code/text.ts";
 import { ownerNode } from "../code/uses.ts";
 import type { Segment } from "../plan/segments.ts";
 
-const PURPOSE: Record<StageName, string> = {
-  load: "Loads the data",
-  clean: "Cleans the data",
-  features: "Builds the features",
-  train: "Fits the models",
-  evaluate: "Evaluates the models",
-  report: "Draws and writes the results",
+export const PURPOSE: Record<StageName, string> = {
+  load: "Loads the data.",
+  clean: "Cleans the data.",
+  features: "Builds the features.",
+  train: "Fits the models.",
+  evaluate: "Evaluates the models.",
+  report: "Draws and writes the results.",
 };
 
 const FILLER = /(?<=^|_)(the|a|an|of|and|to|in|for|with|on|our|we|is|s)(_|$)/g;
-
-export function aboutStage(stage: StageName, notebook: string): string {
-  return `${PURPOSE[stage]}. Moved here from ${notebook}.`;
-}
 
 /** A name for each segment: its stage's, and where that recurs also its heading or the `subject` of its work. */
 export function segmentNames<Part extends Segment>(
@@ -46,7 +42,7 @@ export function segmentNames<Part extends Segment>(
 }
 
 /** The heading right above the first code. */
-export function headingOf(steps: readonly Step[]): Step | undefined {
+function headingOf(steps: readonly Step[]): Step | undefined {
   const first = steps.findIndex((step) => step.node && !/import/.test(step.node.type));
   return steps.slice(0, first === -1 ? undefined : first).findLast((step) => step.heading);
 }

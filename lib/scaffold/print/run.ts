@@ -36,11 +36,11 @@ export function pipelineModule(
     ...needsItsFolder(lowered, draft) ? [`@${names.helper("working_folder")}()`] : [],
     ...isAsync ? [`@${names.helper("blocking")}`] : [],
     bracketed(start, typed.length ? ["*", ...typed] : [], `) -> dict[str, ${any}]:`),
-    docstring("Run the stages in the notebook's order, and return its results by name.", INDENT),
+    docstring("Run the stages and return the results by name. Paths start at the working directory.", INDENT),
     ...setUp(draft).map((line) => INDENT + line),
     ...body,
   ];
-  const about = `The pipeline of ${basename(graph.notebook.path)}. Its paths start at the working directory.`;
+  const about = `The pipeline of ${basename(graph.notebook.path)}.`;
   const code = lines.filter((line) => !line.includes('"""')).join("\n");
   return moduleText(about, [...imports, ...ownImports(code, draft)], [lines.join("\n")], draft);
 }

@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { groupBy, unique } from "../../analysis/collections.ts";
 import type { Draft } from "../code/draft.ts";
 import { boundName, type Import, rootOf } from "../code/imports.ts";
@@ -10,7 +9,7 @@ import { enablesOthers, mayActUnused } from "../plan/imports.ts";
 import type { Plan, StageFunction } from "../plan/plan.ts";
 import { stageCalls } from "./calls.ts";
 import { moduleText, ownImports } from "./module.ts";
-import { aboutStage, awaits, cellRange, headingOf, segmentNames } from "./naming.ts";
+import { awaits, cellRange, PURPOSE, segmentNames } from "./naming.ts";
 import { pipelineModule } from "./run.ts";
 
 /** The module for what several stages use. */
@@ -20,7 +19,6 @@ const COMMON = "definitions";
 export function stageModules(plan: Plan, lowered: Lowered, draft: Draft): Map<string, string> {
   const { functions, definitions, holder, shared } = plan;
   const { packageName } = draft.names;
-  const notebook = basename(draft.graph.notebook.path);
   const namesIn = (steps: Step[]) => steps.flatMap(plan.usesOf).map((use) => use.name);
   const homes = homesOf(plan, namesIn);
   const isTaken = (name: string) =>
@@ -61,7 +59,7 @@ export function stageModules(plan: Plan, lowered: Lowered, draft: Draft): Map<st
       ...own.map(({ steps }) => joinSteps(steps)),
       ...frames.map(({ around, steps }) => around(joinSteps(steps, INDENT, !keepsDocstrings))),
     ];
-    const about = stages.length ? aboutStage(stages[0].stage, notebook) : "What several stages use.";
+    const about = stages.length ? PURPOSE[stages[0].stage] : "What several stages use.";
     files.set(`${module}.py`, moduleText(about, imports, parts, draft));
   }
   const imports = [
@@ -120,7 +118,7 @@ function frameOf(stage: StageFunction, name: string, { names }: Draft) {
       : [],
   ];
   const result = items.length ? bracketed("return {", items, "}", INDENT) : "";
-  const title = headingOf(stage.steps);
+  const title = stage.steps[0]?.heading ? stage.steps[0] : undefined;
   const about = docstring(title ? `${cellRange(stage)}: ${title.heading}` : `${cellRange(stage)}.`, INDENT);
   return {
     code: [signature, ...items.filter((item) => item.startsWith("**")).map((item) => item.split("(")[0])],
