@@ -4,12 +4,13 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import config from "../deno.json" with { type: "json" };
 import { PERMISSIONS } from "../lib/support/self.ts";
+import { which } from "../lib/support/which.ts";
 import { serveJsr } from "./local_jsr.ts";
 import { fail, outputOf, ROOT, run } from "./shell.ts";
 import { virtualenvWith } from "./venv.ts";
 
 const deno = Deno.execPath();
-const python = await virtualenvWith("tests/requirements.txt");
+const python = await virtualenvWith("examples/requirements.txt");
 
 type Env = Record<string, string>;
 
@@ -34,7 +35,15 @@ const CHANNELS: Record<string, (folder: string, env: Env) => Promise<void>> = {
       "rev-parse",
       "HEAD",
     ])}`;
-    const uvx = [join(python, "../uvx"), "--quiet", "--python", python, "--from", source, "nbproof"];
+    const uvx = [
+      which("uvx") ?? fail("This channel needs uvx."),
+      "--quiet",
+      "--python",
+      python,
+      "--from",
+      source,
+      "nbproof",
+    ];
     await check(uvx, folder, { ...env, UV_CACHE_DIR: join(folder, "uv") });
   },
 
