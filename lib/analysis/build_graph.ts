@@ -26,6 +26,7 @@ export async function buildGraph(notebook: Notebook, options: AnalysisOptions = 
     edges: [],
     bindings: new Map(),
     reads: [],
+    unboundLocals: [],
     mutations: [],
     deletions: [],
     calls: [],

@@ -193,6 +193,8 @@ export interface Graph {
   edges: Edge[];
   bindings: Map<string, Binding[]>;
   reads: Read[];
+  /** Reads, in a called function, of a variable of its own that it has not assigned yet. */
+  unboundLocals: (Site & { name: string })[];
   mutations: Mutation[];
   deletions: (Site & { name: string })[];
   /** Calls into libraries and builtins. */

@@ -51,7 +51,7 @@ function manyLines({ notebooks, unreadable, summary }: Analyses): string[] {
   ];
 }
 
-function findingLine({ severity, kind, message }: Finding): string {
+export function findingLine({ severity, kind, message }: Finding): string {
   return `${paint(COLOURS[severity], severity)} ${kind}: ${message}`;
 }
 

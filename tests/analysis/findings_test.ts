@@ -24,7 +24,9 @@ const TABLE: Partial<Record<FindingKind, [notebook: string, ...found: string[]][
     ["spark.range(3) | sc.parallelize([1])"],
     ["sc.transform(1)", "1:sc"],
   ],
-  parse_error: [["x = ( | y = )", "1:", "2:"], ["type A[T] = list[T]\ndef f[T](a: T): pass\nf'{'a'}'"]],
+  parse_error: [["%sql\nselect a from t"], ["x = ( | y = )", "1:", "2:"], [
+    "type A[T] = list[T]\ndef f[T](a: T): pass\nf'{'a'}'",
+  ]],
   maybe_undefined: [
     ["if input(): late | late = 1", "1:late"],
     [`${DF}df.apply(lambda row: row * late) | late = 1`, "2:late"],
@@ -66,6 +68,9 @@ const TABLE: Partial<Record<FindingKind, [notebook: string, ...found: string[]][
     ["a = {} | a['k'], b = 1, 2", "2:a"],
     ["a = {'k': 1} | del a['k']", "2:a"],
     ["a = [] | a += [1]", "2:a"],
+    ["a = input().split() | a += ['b']", "2:a"],
+    ["a = [] | print(a.append(1))", "2:a"],
+    [`${NP}a = np.random.default_rng(0).normal(size=2) | a *= 2`, "2:a"],
     [`${DF}df.columns = ['a']`, "2:df"],
     [`${DF}df.loc[0, 'a'] = 1`, "2:df"],
     [`${DF}df['a'].fillna(0, inplace=True)`, "2:df"],
@@ -249,6 +254,7 @@ const TABLE: Partial<Record<FindingKind, [notebook: string, ...found: string[]][
     [`import os\nos.environ['HF_TOKEN'] = '${KEY}'`, "1:HF_TOKEN"],
     [`import os\nos.getenv('APP_SECRET', '${KEY}')`, "1:APP_SECRET"],
     [`%env SERVICE_API_KEY=${KEY}`, "1:SERVICE_API_KEY"],
+    ["token = 'abcdefgh12345678'", "1:token"],
     [`# sk-${KEY}`, "1:API key"],
     [`url = 'postgresql://me:${KEY}@h/d'`, "1:password in a URL"],
     ["import os\napi_key = os.environ['API_KEY']\npassword = input('Password: ')"],

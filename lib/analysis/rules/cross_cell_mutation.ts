@@ -25,7 +25,8 @@ export function* crossCellMutation(graph: Graph): Iterable<Finding> {
       : `away from its definition in ${cellLabel(binding.cell)}. Change it there, or change a copy.`;
     yield {
       kind: "cross_cell_mutation",
-      severity: witness ? "warning" : "info",
+      // `alias` warns of a change through another name.
+      severity: witness && !mutation.through ? "warning" : "info",
       ...placeOf(mutation, binding.cell, witness),
       names: [name],
       message: `${actor(mutation)} changes \`${name}\` in place (${how}), ${harm}`,

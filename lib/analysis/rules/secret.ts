@@ -25,10 +25,12 @@ const NAMED = [
 const NAMES_A_PASSWORD =
   /(?:^|_)(?:pass(?:word|wd|phrase)|\w+_(?:pwd|pass)|secret|(?:api|access|secret|private|auth|account|license|app|subscription)_?(?:key|token))(?:_?\d+)?$|^(?:pg|mysql|db)pass(?:word)?$/;
 /** These are also ordinary words, so the value must look like a credential. */
-const NAMES_A_TOKEN = /(?:^|_)(?:token|auth|pwd|key|credentials?)(?:_?\d+)?$/;
+const NAMES_A_TOKEN = /(?:^|_)(?:token|auth|pwd|credentials?)(?:_?\d+)?$/;
+const LOOKS_LIKE_A_TOKEN = /^(?=.*\d)(?=.*[a-z])[\w.+=:-]{12,}$/i;
+const NAMES_A_KEY = /(?:^|_)key$/;
 const LOOKS_RANDOM = /^(?=.*\d[a-z]+\d)[\w+=-]{16,}$/i;
 const PLACEHOLDER =
-  /[{}<>]|^[$%/~]|\.\.\.|\*\*\*|xxx|your|_here|example|changeme|placeholder|redacted|\.(?:json|txt|pem|ya?ml)$|^(?:none|todo|str(?:ing)?|text|object|bool|pass(?:word)?|secret|pwd|token)$/i;
+  /[{}<>]|^[$%/~]|\.\.\.|\*\*\*|xxx|your|_here|^example|changeme|placeholder|redacted|\.(?:json|txt|pem|ya?ml)$|^(?:none|todo|str(?:ing)?|text|object|bool|pass(?:word)?|secret|pwd|token)$/i;
 
 /** A key or a password is written out in a cell. The finding never repeats it. */
 export function* secret(graph: Graph): Iterable<Finding> {
@@ -61,12 +63,14 @@ function* secretsIn(source: string): Iterable<{ name: string; at: number }> {
     // `secret = "DB_PASSWORD"` only names where the secret is.
     const isSecret = NAMES_A_PASSWORD.test(words)
       ? value.length >= 4 && !/^[A-Z]+(?:_[A-Z]+)+$/.test(value)
-      : NAMES_A_TOKEN.test(words) && LOOKS_RANDOM.test(value);
+      : NAMES_A_TOKEN.test(words)
+      ? LOOKS_LIKE_A_TOKEN.test(value)
+      : NAMES_A_KEY.test(words) && LOOKS_RANDOM.test(value);
     if (isSecret && !PLACEHOLDER.test(value)) yield { name, at: match.index };
   }
   for (const [name, shape] of SHAPES) {
     for (const match of source.matchAll(shape)) {
-      if (!PLACEHOLDER.test(match[0]) || name === "AWS key") yield { name, at: match.index };
+      if (!PLACEHOLDER.test(match[0])) yield { name, at: match.index };
     }
   }
 }

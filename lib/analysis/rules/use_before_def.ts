@@ -19,4 +19,15 @@ export function* useBeforeDef(graph: Graph): Iterable<Finding> {
       message: `${actor(read)} reads \`${read.name}\` before ${remedy}`,
     };
   }
+  for (const read of graph.unboundLocals.filter(({ certain }) => certain)) {
+    yield {
+      kind: "use_before_def",
+      severity: "error",
+      ...placeOf(read),
+      names: [read.name],
+      message:
+        `${actor(read)} reads \`${read.name}\` before the function assigns it, which makes it local there. ` +
+        "Pass it as a parameter, or declare it `global`.",
+    };
+  }
 }

@@ -1,4 +1,4 @@
-import { calledName, dottedName, positionalArguments } from "../expressions.ts";
+import { calledName, dottedName, keywordArgument, positionalArguments } from "../expressions.ts";
 import type { Binding } from "../graph.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
 import type { Run } from "./run.ts";
@@ -92,6 +92,11 @@ export class Constants {
       }
       const [start, stop, step = 1] = (numbers.length === 1 ? [0, ...numbers] : numbers) as number[];
       return Math.max(0, Math.ceil((stop - start) / step));
+    }
+    if (/^numpy\.(?:lin|log)space$/.test(name)) {
+      const count = given[2] ?? keywordArgument(call, "num");
+      const length = count && this.#value(count, depth);
+      return typeof length === "number" ? length : undefined;
     }
     if (name === "zip") {
       const shortest = Math.min(...given.map((part) => this.length(part, depth) ?? NaN));

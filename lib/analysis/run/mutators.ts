@@ -4,6 +4,7 @@ import {
   positionalArguments,
   type Resolved,
   rootBinding,
+  valueOf,
 } from "../expressions.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
 import { words } from "../words.ts";
@@ -46,10 +47,11 @@ export function changeBy(resolved: Resolved, call: SyntaxNode, name: string): Ch
     return { target, how: `\`.${method}(inplace=True)\``, accumulates };
   }
   const unused = /^(expression_statement|lambda|list_comprehension)$/.test(call.parent!.type);
+  const isBuiltin = /^(list|set|dictionary)/.test(valueOf(resolved, target).type);
   const returnsCopy = /^(pandas|polars|numpy)\./.test(name) && /^(add|subtract|append)$/.test(method) ||
     /^(polars|pyspark|PIL)\./.test(name);
   if (
-    METHODS.has(method) ||
+    METHODS.has(method) || (isBuiltin && STATEMENT_METHODS.has(method)) ||
     (unused && !returnsCopy && (STATEMENT_METHODS.has(method) || /[a-z]_$/.test(method)))
   ) {
     return { target, how: `\`.${method}()\``, accumulates };

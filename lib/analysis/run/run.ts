@@ -15,8 +15,10 @@ import { decoratorsOf } from "./methods.ts";
 import { type Change, changeBy } from "./mutators.ts";
 import { Namespace } from "./namespace.ts";
 import { Objects } from "./objects.ts";
-import type { Scope } from "./scope.ts";
+import { isOwnVariable, type Scope } from "./scope.ts";
 
+const MAKES_MUTABLE =
+  /^(?:list|set|dict|sorted|collections\.(?:Counter|deque)|numpy\.(?:(?:as)?array|zeros|ones|empty|full|eye|arange|linspace|load|random\.)[\w.()]*|pandas\.(?:DataFrame|Series|read_\w+))\(\)(?:\.(?:copy|astype|reshape)\(\))*$/;
 const SWALLOWS_ERRORS = /^(?:contextlib\.(?:suppress|\w*ExitStack)|pytest\.raises|ipywidgets\.)/;
 
 /** Goes through the cells as a run would, without values, and writes what happens to names into `graph`. */
@@ -66,6 +68,8 @@ export class Run implements Effects {
       });
       read.certain ||= this.flow.opening?.includes(node) ?? false;
       this.graph.reads.push(read);
+    } else if (!sources.length && !this.flow.guarded && isOwnVariable(node, owner!)) {
+      this.graph.unboundLocals.push(Object.assign(this.site(node), { name }));
     }
     this.callables.used(node, sources);
   }
@@ -74,7 +78,7 @@ export class Run implements Effects {
     const { kind, value, itemOf } = bound;
     const binding: Binding = Object.assign(this.site(node), { name: node.name, kind, value });
     const previous = kind === "augmented" ? this.resolved.get(node) : undefined;
-    const inPlace = previous && isMutable(previous) ? previous : undefined;
+    const inPlace = previous && isMutable(previous, node.parent!.child("right")!) ? previous : undefined;
     if (inPlace) {
       this.#change({ target: node, how: `\`${node.parent!.child("operator")!.text}\``, accumulates: true });
     }
@@ -266,9 +270,8 @@ export class Run implements Effects {
 }
 
 /** Whether `+=` changes the object itself, as for a list or an array, and not only the name. */
-function isMutable(binding: Binding): boolean {
+function isMutable(binding: Binding, operand: SyntaxNode): boolean {
   const { value, origin } = binding.aliasOf ?? binding;
-  return /^(list|set|dictionary)/.test(value?.type ?? "") ||
-    /^(list|set|numpy\.(array|zeros|ones|empty|full|arange|linspace)\w*|pandas\.(DataFrame|Series|read_\w+))\(\)$/
-      .test(origin ?? "");
+  return [value, operand].some((node) => /^(list|set|dictionary)/.test(node?.type ?? "")) ||
+    MAKES_MUTABLE.test(origin ?? "");
 }

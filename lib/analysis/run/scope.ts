@@ -64,6 +64,14 @@ export function functionScope(code: SyntaxNode, parent: Scope | undefined): Scop
   return { kind: "function", parent, values: new Map(), ...LOCALS.get(code)! };
 }
 
+/** Whether `owner` is the scope of the very function that `name` is in, and nothing else can assign it. */
+export function isOwnVariable(name: SyntaxNode, owner: Scope): boolean {
+  let code = name.parent;
+  while (code && !OWN_SCOPE.has(code.type)) code = code.parent;
+  return !!code && LOCALS.get(code)?.names === owner.names && !typeParametersOf(code).length &&
+    !/\bnonlocal\b/.test(code.text);
+}
+
 export function parametersOf(code: SyntaxNode): SyntaxNode[] {
   return code.child("parameters")?.children.flatMap(firstIdentifier) ?? [];
 }

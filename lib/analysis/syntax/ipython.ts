@@ -39,7 +39,8 @@ function withoutPrompts(text: string): string {
 }
 
 function cellMagicAt(code: string, from: number): CellMagic | undefined {
-  const match = /^(\s*)%%([^\s?]+)(?!\S)/.exec(code.slice(from));
+  // Databricks names a cell's language with one percent sign.
+  const match = /^(\s*)%(?:%|(?=(?:sql|md|sh|scala|r) *\n))([^\s?]+)(?!\S)/.exec(code.slice(from));
   if (!match) return undefined;
   const [name, start] = [match[2], from + match[1].length];
   const end = lineEnd(code, start);

@@ -37,6 +37,7 @@ const CHECKS = new Map<string, (node: SyntaxNode) => string | false | undefined>
   await: (node: SyntaxNode) =>
     enclosing(node, ["function_definition", "generator_expression"])?.text.startsWith("def") &&
     "`await` is in a function that is not `async`",
+  import_from_statement: ({ text }: SyntaxNode) => text.endsWith(",") && "the import ends in a comma",
   wildcard_import: (node: SyntaxNode) => enclosing(node, FUNCTIONS) && "`import *` is inside a function",
   global_statement: lateGlobal,
   delete_statement: ({ children: [target] }: SyntaxNode) =>
@@ -73,6 +74,8 @@ export function syntaxError(
 function layoutError(python: string, lines: LogicalLine[]): Refusal | undefined {
   // 3.12 lets an f-string's field span lines and reuse the quote, which the line scanner cannot follow.
   if (lines.some((line) => line.strings.some(({ prefix, closed }) => !closed && /[ft]/.test(prefix)))) return;
+  const unclosed = lines.flatMap((line) => line.strings).find(({ closed }) => !closed);
+  if (unclosed) return { at: unclosed.start, reason: "a string is not closed" };
   const open = [0];
   let [expectsBlock, lastIndent] = [false, ""];
   for (const { indent, start: at, codeEnd } of lines) {
