@@ -31,7 +31,7 @@ let submitted = 0;
 export class Job {
   readonly id = newId();
   readonly steps: Step[] = [];
-  /** What a reader should know beside the outputs: a kernel that was started, the reason for a stop. */
+  /** What a reader should know beside the outputs, such as that a kernel was started. */
   readonly notes: string[] = [];
   readonly ended: Promise<void>;
   state: JobState = "queued";

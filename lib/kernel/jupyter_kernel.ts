@@ -1,9 +1,8 @@
-import { dirname } from "node:path";
 import type { Fields } from "../notebook/json_values.ts";
-import type { Notebook } from "../notebook/notebook.ts";
+import type { Kernelspec } from "../python/kernelspec.ts";
 import { messageOf, UserError } from "../support/errors.ts";
 import { IS_WINDOWS } from "../support/paths.ts";
-import { kernelspecOf, launchKernel } from "./jupyter_process.ts";
+import { launchKernel } from "./jupyter_process.ts";
 import { JupyterWire } from "./jupyter_wire.ts";
 import type { Kernel, MessageListener } from "./kernel.ts";
 import { signalGroup } from "../support/processes.ts";
@@ -13,12 +12,15 @@ const START_SECONDS = 120;
 const [BUSY_POLL_MS, IDLE_POLL_MS] = [4, 200];
 const MESSAGES_A_TURN = 500;
 
-/** The notebook's own kernelspec, spoken to over ZeroMQ. */
-export async function startJupyterKernel(notebook: Notebook, listener: MessageListener): Promise<Kernel> {
-  const spec = kernelspecOf(notebook);
+/** A kernelspec's program, spoken to over ZeroMQ. */
+export async function startJupyterKernel(
+  spec: Kernelspec,
+  cwd: string,
+  listener: MessageListener,
+): Promise<Kernel> {
   const { Dealer, Subscriber } = await loadZeroMq();
   const wire = new JupyterWire();
-  const process = launchKernel(spec, dirname(notebook.path), wire.key);
+  const process = launchKernel(spec, cwd, wire.key);
   const options = {
     linger: 0,
     reconnectInterval: 20,

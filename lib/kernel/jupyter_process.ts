@@ -1,9 +1,6 @@
 import { spawn } from "node:child_process";
-import { dirname, join } from "node:path";
-import type { Notebook } from "../notebook/notebook.ts";
-import { findKernelspec, type Kernelspec } from "../python/kernelspec.ts";
-import { UserError } from "../support/errors.ts";
-import { upwards } from "../support/paths.ts";
+import { join } from "node:path";
+import type { Kernelspec } from "../python/kernelspec.ts";
 
 /**
  * Becomes the kernel, and leaves a shell behind that waits on a pipe from us. However we end, the pipe closes,
@@ -12,18 +9,6 @@ import { upwards } from "../support/paths.ts";
 const GUARDED_START = `exec 3<&0 </dev/null
 (trap '' INT; read -r _ <&3; rm -rf -- "$0"; kill -s KILL -- -$$) >/dev/null 2>&1 &
 exec "$@" 3<&-`;
-
-export function kernelspecOf({ path, kernelName, language }: Notebook): Kernelspec {
-  const environments = [...upwards(dirname(path))].map((folder) => join(folder, ".venv"));
-  const spec = kernelName && findKernelspec(kernelName, environments);
-  if (spec) return spec;
-  throw new UserError(
-    `This ${language} notebook ${
-      kernelName ? `needs the kernel "${kernelName}", which is not installed` : "names no kernel"
-    }.`,
-    "Install the kernel so that `jupyter kernelspec list` shows it under the notebook's metadata.kernelspec.name, or add its data folder to $JUPYTER_PATH.",
-  );
-}
 
 /** Starts a kernelspec's program on Unix sockets that only this user can reach. */
 export function launchKernel(spec: Kernelspec, cwd: string, key: string) {

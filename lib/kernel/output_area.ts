@@ -54,7 +54,8 @@ export class OutputArea {
 
   /** Replaces what is shown under the message's display id, and says whether anything was. */
   updateDisplay({ content }: KernelMessage): boolean {
-    const shown = this.#entries.filter((entry) => entry.displayId === fieldsOf(content.transient).display_id);
+    const id = fieldsOf(content.transient).display_id;
+    const shown = id == null ? [] : this.#entries.filter((entry) => entry.displayId === id);
     for (const entry of shown) {
       entry.output = outputOf({ ...entry.output, data: content.data, metadata: content.metadata })!;
     }

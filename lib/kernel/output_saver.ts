@@ -1,6 +1,5 @@
 import type { CellKey, NotebookDocument } from "../notebook/document.ts";
 import type { CellChange } from "../notebook/editor.ts";
-import { fieldsOf } from "../notebook/json_values.ts";
 import { messageOf } from "../support/errors.ts";
 import type { KernelMessage } from "./kernel.ts";
 import type { OutputArea } from "./output_area.ts";
@@ -33,7 +32,6 @@ export class OutputSaver {
 
   /** A display with an id follows every later message with that id, from whichever cell. */
   updateDisplays(message: KernelMessage): void {
-    if (fieldsOf(message.content.transient).display_id === undefined) return;
     for (const [key, { area }] of this.#runs) if (area.updateDisplay(message)) this.changed(key);
   }
 

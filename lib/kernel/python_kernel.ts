@@ -5,6 +5,7 @@ import { Worker, WorkerDied } from "../python/worker.ts";
 import kernel from "../python/worker/kernel.py" with { type: "text" };
 import kernel_bundle from "../python/worker/kernel_bundle.py" with { type: "text" };
 import kernel_figures from "../python/worker/kernel_figures.py" with { type: "text" };
+import kernel_idle from "../python/worker/kernel_idle.py" with { type: "text" };
 import kernel_streams from "../python/worker/kernel_streams.py" with { type: "text" };
 import type { Kernel, KernelMessage, MessageListener } from "./kernel.ts";
 
@@ -17,7 +18,10 @@ export function startPythonKernel(notebook: Notebook, listener: MessageListener)
   const { take, release } = holdingStreams(listener);
   const worker = new Worker({
     interpreter,
-    service: { module: "kernel", sources: { kernel, kernel_bundle, kernel_figures, kernel_streams } },
+    service: {
+      module: "kernel",
+      sources: { kernel, kernel_bundle, kernel_figures, kernel_idle, kernel_streams },
+    },
     cwd,
     onText: (name, text) => take({ type: "stream", content: { name, text } }),
     onEvent: (event) => take(event as unknown as KernelMessage),

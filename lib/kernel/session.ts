@@ -90,7 +90,7 @@ export class Session {
     }).then(() => {
       this.saver.save();
       if (this.saver.failure) job.note(`The outputs are not saved yet: ${this.saver.failure}`);
-      if (job.stop) job.note(job.stop.reason);
+      if (job.stop) job.logLine(job.stop.reason);
       job.enter(job.stop?.state ?? "done");
     });
     return job;
@@ -156,6 +156,7 @@ export class Session {
       const cause = job.stop?.state === "failed" ? `${job.stop.reason} It ignored the interrupt. ` : "";
       job.stop = { state: "failed", reason: `${cause}${death} The next exec starts a fresh one.` };
       this.#forget(kernel);
+      this.#death = undefined;
     }
   }
 

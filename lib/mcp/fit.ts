@@ -1,4 +1,4 @@
-const LIMIT = 20_000;
+export const LONGEST_REPLY = 20_000;
 /** Room for the note that stands in for what is left out. */
 const NOTE = 150;
 const SMALLEST_SHARE = 1000;
@@ -6,9 +6,9 @@ const SMALLEST_SHARE = 1000;
 /** The parts as one text of about 20,000 characters at most. `howToGet` names the call that goes on at an offset. */
 export function fitted(parts: string[], howToGet: (offset: number) => string): string {
   const whole = parts.join("\n");
-  if (whole.length <= LIMIT) return whole;
+  if (whole.length <= LONGEST_REPLY) return whole;
   const share = fairShare(parts);
-  if (share < SMALLEST_SHARE) return withoutMiddle(whole, LIMIT - NOTE, howToGet);
+  if (share < SMALLEST_SHARE) return withoutMiddle(whole, LONGEST_REPLY - NOTE, howToGet);
   let next = 0;
   return parts.map((part) => {
     const start = next;
@@ -21,8 +21,8 @@ export function fitted(parts: string[], howToGet: (offset: number) => string): s
 export function page(parts: string[], offset: number, howToGet: (offset: number) => string): string {
   const whole = parts.join("\n");
   if (offset >= whole.length) return `[Nothing is left: the whole reply has ${whole.length} characters.]`;
-  if (whole.length - offset <= LIMIT) return whole.slice(offset);
-  const end = breakBefore(whole, offset + LIMIT - NOTE, 200);
+  if (whole.length - offset <= LONGEST_REPLY) return whole.slice(offset);
+  const end = breakBefore(whole, offset + LONGEST_REPLY - NOTE, 200);
   return `${whole.slice(offset, end)}\n[… ${whole.length - end} more characters; ${howToGet(end)} …]`;
 }
 
@@ -40,7 +40,7 @@ export function withoutMiddle(text: string, kept: number, howToGet: (offset: num
 
 /** The longest that a part may be, once the short ones have had all they need. */
 function fairShare(parts: string[]): number {
-  let [room, left] = [LIMIT - parts.length, parts.length];
+  let [room, left] = [LONGEST_REPLY - parts.length, parts.length];
   for (const length of parts.map((part) => part.length).sort((a, b) => a - b)) {
     if (length > room / left) break;
     [room, left] = [room - length, left - 1];

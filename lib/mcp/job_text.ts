@@ -21,8 +21,9 @@ export async function jobParts(session: Session, job: Job): Promise<string[]> {
   const progress = cells ? `, ${count(cells, "cell")} ${job.isActive ? "begun" : "run"}` : "";
   const lines = [
     `Job ${job.id} (${job.what}): ${job.state}${progress}, ${job.seconds.toFixed(1)} s`,
-    ...steps.length || job.isActive || !job.steps.length ? steps : ["(no output)"],
     ...job.notes,
+    ...steps.length || job.isActive || !job.steps.length ? steps : ["(no output)"],
+    ...job.stop && !job.isActive ? [job.stop.reason] : [],
   ];
   if (!job.isActive) return [...lines, ...await staleLine(session, snapshot)];
   const waits = job.state === "queued" && session.activeJobs[0] !== job;

@@ -6,6 +6,7 @@ import { shorten } from "../support/text.ts";
 export interface Parameter<Value = unknown> {
   schema: Fields;
   isRequired: boolean;
+  isUnlisted?: boolean;
   /** What a value must be: `true or false`. */
   need: string;
   /** Undefined for a value that will not do. */
@@ -85,9 +86,14 @@ export function withDefault<Value>(value: Value, required: Parameter<Value>): Pa
   return { ...required, isRequired: false, schema: { ...required.schema, default: value } };
 }
 
+export function unlisted(listed: Parameter): Parameter {
+  return { ...listed, isUnlisted: true };
+}
+
 export function schemaOf(table: Parameters): { type: "object" } {
   const required = Object.keys(table).filter((name) => table[name].isRequired);
-  const properties = Object.fromEntries(Object.entries(table).map(([name, { schema }]) => [name, schema]));
+  const listed = Object.entries(table).filter(([, { isUnlisted }]) => !isUnlisted);
+  const properties = Object.fromEntries(listed.map(([name, { schema }]) => [name, schema]));
   // Through JSON, which drops what is undefined.
   return JSON.parse(
     JSON.stringify({ type: "object", properties, required: required.length ? required : undefined }),

@@ -3,6 +3,7 @@ import type { Tool } from "./tool.ts";
 import { EDIT_TOOLS } from "./tools/edit.ts";
 import { EXEC_TOOLS } from "./tools/exec.ts";
 import { KERNEL_TOOLS } from "./tools/kernels.ts";
+import { PIPELINE_TOOLS } from "./tools/pipeline.ts";
 import { READ_TOOLS } from "./tools/read.ts";
 import { SEARCH_TOOLS } from "./tools/search.ts";
 
@@ -28,7 +29,7 @@ export const REGISTRY: Record<Group, { tools: Tool[]; advice: string }> = {
       "block_for goes on: wait for it with exec_status.",
   },
   pipeline: {
-    tools: [],
+    tools: PIPELINE_TOOLS,
     advice: "To turn a notebook into a tested package, call pipeline. To prove a rewrite of your own: " +
       "analyze_notebook, capture_reference, write the code, verify_pipeline until it is equivalent, write_report. " +
       "Never change the reference or loosen a tolerance to get a pass.",

@@ -7,12 +7,17 @@ import { homeDir, isInside, realPath, statOf } from "../support/paths.ts";
 export class Workspace {
   readonly #root?: string;
   readonly #sessions = new Map<string, Session>();
+  #turn: Promise<unknown> = Promise.resolve();
 
   constructor(root?: string) {
     if (root !== undefined && !statOf(root)?.isDirectory) {
       throw new UserError(`There is no folder at ${root} (from --root).`, "Give a folder that exists.");
     }
     this.#root = root && realPath(root);
+  }
+
+  get isConfined(): boolean {
+    return this.#root !== undefined;
   }
 
   get sessions(): Session[] {
@@ -40,6 +45,13 @@ export class Workspace {
     const path = realPath(this.path(given));
     if (!this.#sessions.has(path)) this.#sessions.set(path, new Session(path));
     return this.#sessions.get(path)!;
+  }
+
+  /** One at a time, for commands that set a folder's files aside while they run. */
+  inTurn<Done>(work: () => Promise<Done>): Promise<Done> {
+    const done = this.#turn.then(work);
+    this.#turn = done.catch(() => {});
+    return done;
   }
 
   async close(): Promise<void> {

@@ -18,7 +18,7 @@ export function findKernelspec(name: string, prefixes: string[] = []): Kernelspe
     try {
       const spec = JSON.parse(Deno.readTextFileSync(join(dir, "kernel.json")));
       if (Array.isArray(spec.argv) && spec.argv.length) {
-        return { ...spec, name, dir, language: String(spec.language).toLowerCase() };
+        return { ...spec, name, dir, language: String(spec.language || "python").toLowerCase() };
       }
     } catch {
       // Not there, or broken: Jupyter skips it too.

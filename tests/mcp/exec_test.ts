@@ -26,7 +26,7 @@ Deno.test("running", async (t) => {
       "a / 0",
       "print('never')",
     ]);
-    assert.match(await agent.call("exec_range", { start: 0, end: 6 }), /--- cell 5\n1\n/);
+    assert.match(await agent.call("exec_range", { start: 0, end: 6 }), /--- cell 5\n1$/);
     const reply = await agent.fail("exec_all");
     assert.match(reply, /a \/ 0[^]*ZeroDivisionError[^]*Cell 6 raised an error/);
     assert.ok(!reply.includes("\x1b"));
@@ -38,11 +38,14 @@ Deno.test("running", async (t) => {
 
   await t.step("scratch code shares the kernel, and leaves no trace in the file or the counts", async () => {
     const before = project.read("nb.ipynb");
-    assert.match(await agent.call("run_scratch", { code: "a + 41" }), /^42$/m);
+    assert.match(
+      await agent.call("run_scratch", { code: "display(40); print(41); a + 41" }),
+      /^40\n41\n42$/m,
+    );
     assert.equal(project.read("nb.ipynb"), before);
     assert.match(
       await agent.call("insert_and_exec", { index: 0, source: "len(In)" }),
-      /^9$[^]*Inserted cell 0/m,
+      /Inserted cell 0[^]*^9$/m,
     );
     assert.equal(counts()[0], 8);
   });
@@ -87,6 +90,15 @@ Deno.test("running", async (t) => {
     project.write("go", "");
     assert.match(await agent.call("exec_status", { block_for: 50 }), /since removed\nbegun\nlost/);
     assert.deepEqual(printed(project), [""]);
+  });
+
+  await t.step("a task goes on between cells, and what it prints is saved", async () => {
+    save([
+      "import asyncio\nasync def later():\n    await asyncio.sleep(0.3)\n    print('late')\ntask = asyncio.create_task(later())",
+    ]);
+    await agent.call("exec_all");
+    await until(() => printed(project)[0] === "late\n");
+    assert.match(await agent.call("run_scratch", { code: "task.done()" }), /^True$/m);
   });
 
   await t.step("an interrupt and a timeout keep the kernel and the output so far", async () => {
@@ -138,12 +150,13 @@ Deno.test("running", async (t) => {
     save(["print('last words')\nimport os; os._exit(3)", "print('kept' in dir())"]);
     assert.match(await agent.fail("exec_all"), /last words[^]*kernel died \(Python exited with code 3\)/);
     const reply = await agent.call("run_scratch", { code: "import os; os.getpid()" });
+    assert.doesNotMatch(reply, /died/);
     const pid = Number(/^\d+$/m.exec(reply)![0]);
     Deno.kill(pid, "SIGKILL");
     await until(async () => /^nb.ipynb: no kernel/m.test(await agent.call("status")));
     assert.match(
       await agent.call("exec_cell", { index: 1 }),
-      /False[^]*last kernel died \(Python was ended by SIGKILL\)/,
+      /last kernel died \(Python was ended by SIGKILL\)[^]*False/,
     );
   });
 
@@ -178,7 +191,7 @@ Deno.test("without IPython or a state folder, cells still give results, figures 
   await using agent = await startAgent(project, [], env);
   assert.match(
     await agent.fail("exec_all"),
-    /image\/png[^]*^42$[^]*StdinNotImplementedError[^]*without IPython/m,
+    /without IPython[^]*image\/png[^]*^42$[^]*StdinNotImplementedError/m,
   );
   assert.equal(
     (await agent.raw("exec_status", { notebook_path: "nb.ipynb", include_images: true })).images.length,

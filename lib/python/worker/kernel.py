@@ -8,11 +8,12 @@ import os
 import sys
 from typing import Any
 
+from . import shell
 from .channel import Channel
 from .frontend import CellError, Frontend
 from .kernel_bundle import bundle_of, jsonable
+from .kernel_idle import IdleLoop
 from .kernel_streams import EagerStdout, OrderedStderr
-from .shell import make_shell
 
 
 class Service(Frontend):
@@ -21,7 +22,8 @@ class Service(Frontend):
         sys.stdout, sys.stderr = EagerStdout(channel), OrderedStderr(channel)
         builtins.input, getpass.getpass = _refusal("raw_input"), _refusal("getpass")
         os.environ.update(PAGER="cat", GIT_PAGER="cat")
-        self._shell: Any = make_shell(self)
+        self._shell: Any = shell.make_shell(self)
+        self._idle: IdleLoop | None = None
         self._has_ipython = hasattr(self._shell, "display_formatter")
         if self._has_ipython:
             os.environ["MPLBACKEND"] = (
@@ -36,6 +38,8 @@ class Service(Frontend):
 
     def execute(self, code: str, store: bool) -> bool:
         """Whether the code ran to its end."""
+        if self._idle:
+            self._idle.stop()
         store = store and bool(code.strip())
         self._send("execute_input", execution_count=self._shell.execution_count if store else None)
         error = self._shell.execute(code, store=store)
@@ -43,6 +47,7 @@ class Service(Frontend):
             from .kernel_figures import show_quietly
 
             show_quietly()
+        self._idle = IdleLoop(shell._loop) if shell._loop and not shell._loop.is_closed() else None
         return error is None
 
     def result(self, value: object, count: int | None) -> None:

@@ -22,6 +22,7 @@ class _Stream(io.TextIOWrapper):
         binary = io.BufferedWriter(io.FileIO(descriptor, "w", closefd=False))
         super().__init__(binary, "utf-8", "backslashreplace", newline="\n", line_buffering=True)
         self._channel = channel
+        self._pid = os.getpid()
         self._name = "stdout" if descriptor == 1 else "stderr"
         self._has_written = False
 
@@ -54,7 +55,8 @@ class EagerStdout(_Stream):
         if now > self._burst_ends:
             self._burst_ends, self._writes = now + BURST_SECONDS, 0
         self._writes += 1
-        if self._writes < BURST_WRITES:
+        # The workers of a pool would tear each other's lines.
+        if self._writes < BURST_WRITES and os.getpid() == self._pid:
             io.TextIOWrapper.flush(self)
         return written
 
@@ -64,7 +66,6 @@ class OrderedStderr(_Stream):
 
     def __init__(self, channel: Channel) -> None:
         super().__init__(channel, 2)
-        self._pid = os.getpid()
 
     def write(self, text: str) -> int:
         if os.getpid() != self._pid or not isinstance(text, str):

@@ -1,0 +1,144 @@
+import { ANALYZE_FLAGS } from "../../commands/analyze_flags.ts";
+import type { Result } from "../../commands/context.ts";
+import * as prove from "../../commands/prove_flags.ts";
+import type { Fields } from "../../notebook/json_values.ts";
+import { statOf } from "../../support/paths.ts";
+import { compactJson } from "../compact.ts";
+import { type FlagTable, optionsOf, parametersOf } from "../flag_parameters.ts";
+import { type Parameters, text, unlisted } from "../parameters.ts";
+import { type Call, EFFECTS, type Tool, tool } from "../tool.ts";
+import type { Workspace } from "../workspace.ts";
+
+interface Proving extends Pick<Tool, "name" | "description" | "annotations"> {
+  flags: FlagTable;
+  /** Flags that mean nothing here. They are taken and not listed. */
+  idle?: string[];
+  /** Without one, the command starts from a reference. */
+  takesNotebook: boolean;
+  /** Where to find what a cut result leaves out. */
+  whereAllIs: string;
+  command(notebook: string, options: Fields, call: Call): Promise<Result & { isError?: boolean }>;
+}
+
+/** A tool that calls a command of the CLI, with its flags. */
+function proving({ flags, idle = [], takesNotebook, whereAllIs, command, ...definition }: Proving): Tool {
+  const parameters: Parameters = { ...takesNotebook && { notebook: text() }, ...parametersOf(flags) };
+  for (const name of idle) parameters[name] = unlisted(parameters[name]);
+  return tool({
+    ...definition,
+    parameters,
+    run: (args, call) =>
+      call.workspace.inTurn(async () => {
+        call.signal?.throwIfAborted();
+        const notebook = takesNotebook ? call.workspace.path(args.notebook as string) : "";
+        const options = await confined(optionsOf(flags, args), flags, notebook, call.workspace);
+        const { isError, ...result } = await command(notebook, options, call);
+        return { parts: [compactJson(result, whereAllIs)], isError };
+      }),
+  });
+}
+
+/** The options with absolute paths. Those that nbproof.toml would add must lie inside the root too. */
+async function confined(
+  given: Fields,
+  flags: FlagTable,
+  notebook: string,
+  workspace: Workspace,
+): Promise<Fields> {
+  const options = { ...given };
+  const paths = Object.keys(flags).filter((name) => flags[name].kind === "path");
+  for (const name of paths.filter((name) => options[name])) {
+    options[name] = workspace.path(options[name] as string);
+  }
+  if (options.pipeline) {
+    options.pipeline = (options.pipeline as string).replace(
+      /^.+\.(py|ipynb)(?=$|:[^\\/]*$)/i,
+      (file) => workspace.path(file),
+    );
+  }
+  if (!workspace.isConfined) return options;
+  if (!notebook && !options.verify) options.reference ??= workspace.path(".");
+  const { withDefaults } = await import("../../commands/config.ts");
+  const all = withDefaults(options, flags, notebook || (options.reference ?? ".") as string);
+  for (const name of paths.filter((name) => all[name])) workspace.path(all[name] as string);
+  return options;
+}
+
+const NO_SECOND_AGENT =
+  "No agent was started: refactor the package yourself, and prove it with verify_pipeline.";
+
+export const PIPELINE_TOOLS: Tool[] = [
+  proving({
+    name: "pipeline",
+    description:
+      "Lock a notebook's outputs, write it as a Python package, and prove that the package gives the same.",
+    annotations: EFFECTS.runs,
+    flags: prove.PIPELINE_FLAGS,
+    idle: Object.keys(parametersOf(prove.REFACTOR_FLAGS)),
+    takesNotebook: true,
+    whereAllIs: "The file at report_json has everything.",
+    async command(notebook, options, call) {
+      const { pipeline } = await import("../../commands/pipeline.ts");
+      const result = await pipeline(notebook, { ...options, refactor: false, yes: false }, call);
+      return { ...result, next_steps: [...options.refactor ? [NO_SECOND_AGENT] : [], ...result.next_steps] };
+    },
+  }),
+  proving({
+    name: "analyze_notebook",
+    description: "Find hidden state and other hazards without running anything, and propose stages.",
+    annotations: EFFECTS.changes,
+    flags: ANALYZE_FLAGS,
+    idle: ["strict", "format"],
+    takesNotebook: true,
+    whereAllIs: "Give `out` to get everything in a file.",
+    async command(notebook, options, call) {
+      if (call.workspace.isConfined && statOf(notebook)?.isDirectory) {
+        const { findNotebooks } = await import("../../commands/find_notebooks.ts");
+        for (const path of findNotebooks([notebook])) call.workspace.path(path);
+      }
+      return (await import("../../commands/analyze.ts")).analyze([notebook], options, call);
+    },
+  }),
+  proving({
+    name: "capture_reference",
+    description:
+      "Run a notebook in a fresh process and lock its outputs as a reference. Do this before rewriting it.",
+    annotations: EFFECTS.runs,
+    flags: prove.CAPTURE_FLAGS,
+    takesNotebook: true,
+    whereAllIs: "summary.md in reference_dir lists every output.",
+    async command(notebook, options, call) {
+      const result = await (await import("../../commands/capture.ts")).capture(notebook, options, call);
+      return { ...result, isError: result.reference_dir === null };
+    },
+  }),
+  proving({
+    name: "scaffold_pipeline",
+    description: "Write a notebook as a package with a test against its reference. Runs nothing.",
+    annotations: EFFECTS.changes,
+    flags: prove.SCAFFOLD_FLAGS,
+    takesNotebook: true,
+    whereAllIs: "The package's README lists its stages.",
+    command: async (notebook, options, call) =>
+      (await import("../../commands/scaffold.ts")).scaffold(notebook, options, call),
+  }),
+  proving({
+    name: "verify_pipeline",
+    description:
+      "Run a pipeline and compare its outputs with a reference. Gives the verdict and the first differences.",
+    annotations: EFFECTS.runs,
+    flags: prove.VERIFY_FLAGS,
+    takesNotebook: false,
+    whereAllIs: "write_report lists every output.",
+    command: async (_, options, call) => (await import("../../commands/verify.ts")).verify(options, call),
+  }),
+  proving({
+    name: "write_report",
+    description: "Write the report of the last verify, as Markdown, JSON and HTML.",
+    annotations: EFFECTS.changes,
+    flags: prove.REPORT_FLAGS,
+    takesNotebook: false,
+    whereAllIs: "The file at report_json has everything.",
+    command: async (_, options) => (await import("../../commands/report.ts")).report(options),
+  }),
+];

@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import { compactJson } from "../../lib/mcp/compact.ts";
+import { exists } from "../../lib/support/paths.ts";
+import { shellJoin } from "../../lib/support/text.ts";
+import { Project } from "../support/project.ts";
+import { isAlive, startAgent, until } from "./agent.ts";
+
+Deno.test("proving", async (t) => {
+  using project = new Project();
+  await using agent = await startAgent(project, ["--root", "."]);
+  const json = async (name: string, args: Record<string, unknown>) =>
+    JSON.parse(await agent.call(name, args));
+
+  await t.step("an agent proves its own rewrite, and a verdict is no error", async () => {
+    const notebook = project.notebook(["total = sum(range(5))", "half = total / 2"]);
+    assert.deepEqual((await json("analyze_notebook", { notebook })).edges[0].names, ["total"]);
+    assert.equal((await json("verify_pipeline", { pipeline: "p.py:run" })).verdict, "reference_invalid");
+    const { reference_dir: reference } = await json("capture_reference", {
+      notebook,
+      artifacts: "total,half",
+    });
+    project.write("p.py", "def run():\n    return dict(sum=10, half=5.001)");
+    const verify = (args = {}) =>
+      json("verify_pipeline", { reference, pipeline: "p.py:run", rename: { total: "sum" }, ...args });
+    const { verdict, artifacts, next_steps } = await verify();
+    assert.equal(verdict, "differs");
+    assert.ok(
+      next_steps.length && artifacts.find(({ passed }: { passed: boolean }) => !passed).differences.length,
+    );
+    assert.equal(
+      (await verify({ rtol: 0.01, check_dtype: false, compare_figures: false })).verdict,
+      "equivalent",
+    );
+    assert.equal((await json("write_report", { reference })).verdict, "equivalent");
+    assert.ok(
+      exists(
+        `${(await json("scaffold_pipeline", { notebook, package: "totals" })).out}/src/totals/pipeline.py`,
+      ),
+    );
+    assert.match(await agent.fail("verify_pipeline", { rtol: -1 }), /rtol must be a number, 0 or more/);
+  });
+
+  await t.step("pipeline reports progress, and starts no agent even when asked to", async () => {
+    const agent_command = shellJoin(["touch", project.path("started")]);
+    project.write(
+      "own/nbproof.toml",
+      `[pipeline]\nrefactor = true\nagent_command = ${JSON.stringify(agent_command)}`,
+    );
+    const notebook = project.notebook(["x = 1", "y = x + 1"], "own/nb.ipynb");
+    const seen: { progress: number; message?: string }[] = [];
+    const { content } = await agent.client.callTool(
+      { name: "pipeline", arguments: { notebook, refactor: true, yes: true, agent_command } },
+      { onprogress: (progress) => seen.push(progress) },
+    );
+    const { verdict, next_steps } = JSON.parse((content[0] as { text: string }).text);
+    assert.deepEqual([verdict, exists(project.path("started"))], ["equivalent", false]);
+    assert.match(next_steps[0], /No agent was started/);
+    assert.ok(seen.some(({ message }) => /cell 2 of 2/.test(message!)));
+    assert.deepEqual(seen.map(({ progress }) => progress), seen.map((_, at) => at + 1));
+  });
+
+  await t.step("a cancelled call ends its Python, and a notebook that fails is an error", async () => {
+    const notebook = project.notebook([
+      "import os, time\nopen('p', 'w').write(str(os.getpid())); os.rename('p', 'pid')\ntime.sleep(100)",
+    ], "slow/nb.ipynb");
+    const controller = new AbortController();
+    const call = agent.client.callTool({ name: "capture_reference", arguments: { notebook } }, {
+      signal: controller.signal,
+    });
+    await until(() => exists(project.path("slow/pid")));
+    const pid = Number(project.read("slow/pid"));
+    controller.abort();
+    await assert.rejects(call);
+    await until(() => !isAlive(pid));
+    const failed = await agent.fail("capture_reference", {
+      notebook: project.notebook(["1 / 0"], "slow/nb.ipynb"),
+    });
+    assert.equal(JSON.parse(failed).execution.failed_cell.ename, "ZeroDivisionError");
+  });
+
+  await t.step("--root holds for every path, those of nbproof.toml too", async () => {
+    project.write("far/nbproof.toml", '[capture]\nout = "../../elsewhere"');
+    for (
+      const [name, args] of [
+        ["analyze_notebook", { notebook: "nb.ipynb", out: "../found.json" }],
+        ["capture_reference", { notebook: "nb.ipynb", cwd: project.home }],
+        ["capture_reference", { notebook: project.notebook(["x = 1"], "far/nb.ipynb") }],
+        ["verify_pipeline", { pipeline: "../p.py:run" }],
+        ["write_report", { verify_json: "../verify.json" }],
+      ] as const
+    ) assert.match(await agent.fail(name, args), /--root/);
+  });
+});
+
+Deno.test("a result that is too long stays JSON, and keeps what failed", () => {
+  const artifacts = Array.from(
+    { length: 2000 },
+    (_, n) => ({ name: `v${n}`, passed: n !== 1500, detail: "x".repeat(n) }),
+  );
+  const text = compactJson({ artifacts, next_steps: ["Mend it."] } as never, "See the report.");
+  assert.ok(text.length <= 20_000);
+  assert.equal(JSON.parse(text).artifacts[0].name, "v1500");
+  assert.match(
+    JSON.parse(text).next_steps.join(" "),
+    /^Mend it\. Lists are cut .*artifacts.* See the report\.$/,
+  );
+});
