@@ -1,6 +1,6 @@
 import { cellLabel } from "../../notebook/notebook.ts";
 import type { Finding } from "../finding.ts";
-import type { Binding, Graph, Read } from "../graph.ts";
+import type { Binding, Graph, Mutation, Read } from "../graph.ts";
 import { holdsData, isPlotHandle } from "../names.ts";
 import { actor, placeOf } from "./rule.ts";
 
@@ -22,14 +22,18 @@ export function* crossCellMutation(graph: Graph): Iterable<Finding> {
       : undefined;
     const harm = witness
       ? `so ${cellLabel(witness)} sees another value when run again. Change a copy under a new name.`
-      : `away from its definition in ${cellLabel(binding.cell)}. Change it there, or change a copy.`;
+      : `so ${cellLabel(binding.cell)} no longer tells the value. Make the change there, or on a copy.`;
     yield {
       kind: "cross_cell_mutation",
-      // `alias` warns of a change through another name.
-      severity: witness && !mutation.through ? "warning" : "info",
+      severity: witness && !isMild(mutation) ? "warning" : "info",
       ...placeOf(mutation, binding.cell, witness),
       names: [name],
       message: `${actor(mutation)} changes \`${name}\` in place (${how}), ${harm}`,
     };
   }
+}
+
+/** Setting a named column is how frames are used, and `alias` warns of a change through another name. */
+function isMild({ node, how, accumulates, through }: Mutation): boolean {
+  return !!through || (how === "item assignment" && !accumulates && node.children[1].type === "string");
 }

@@ -29,9 +29,9 @@ function* sharedSteps(graph: Graph): Iterable<Finding> {
       severity: "warning",
       ...placeOf(last, ...cells, step.cell),
       names: [step.name],
-      message: `Several pipelines (${
+      message: `Several pipelines in ${
         cellNumbers(cells.map((cell) => cell.index))
-      }) share \`${step.name}\` as a step, ` +
+      } share \`${step.name}\` as a step, ` +
         "so fitting one refits the others. Give each its own with `sklearn.base.clone`.",
     };
   }

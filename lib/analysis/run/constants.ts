@@ -107,7 +107,7 @@ export class Constants {
       return column?.type === "string" ? undefined : this.length(column, depth) || undefined;
     }
     if (KEEPS_LENGTH.test(name) || ITERATORS.test(name)) return this.length(given[0], depth);
-    return /^(?:items|keys|values)$/.test(calledName(call))
+    return /^(?:items|keys|values|iterrows|itertuples)$/.test(calledName(call))
       ? this.length(call.children[0].child("object"), depth)
       : undefined;
   }
@@ -174,7 +174,7 @@ function applied(
 function isOnlyLookedAt({ parent, field }: SyntaxNode): boolean {
   if (parent?.type === "argument_list") return ONLY_LOOKS.test(parent.parent!.children[0].text);
   if (parent?.type === "attribute") {
-    return /^(?:items|keys|values|head|apply|map|shape)$/.test(parent.children[1].text);
+    return /^(?:items|keys|values|iterrows|itertuples|head|apply|map|shape)$/.test(parent.children[1].text);
   }
   return field === "condition" ||
     /^(?:for_\w+|subscript|interpolation|expression_statement|\w+_operator)$/.test(parent?.type ?? "") &&
