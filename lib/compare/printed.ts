@@ -96,3 +96,17 @@ function byCell(lines: PrintedLine[]): Map<number | null, { start: number; lines
 function shapeOf(line: string): string {
   return line.replace(/[-+]?\d+(\.\d*)?(e[-+]?\d+)?/gi, "#").replace(/\s+/g, "");
 }
+
+/** The masks of `before`, on the lines of a later run that stand where its unstable lines stood. */
+export function movedMasks(before: PrintedLine[], masks: Masks, now: PrintedLine[]): Masks {
+  const stable = new Set(before.filter((_, at) => !masks[at]).map(([text]) => text));
+  const byShape = new Map(before.flatMap(([text], at) => masks[at] ? [[shapeOf(text), masks[at]]] : []));
+  return Object.fromEntries(now.flatMap(([text], at) => {
+    const keeps = before.length === now.length
+      ? masks[at]
+      : stable.has(text)
+      ? undefined
+      : byShape.get(shapeOf(text));
+    return keeps ? [[at, keeps]] : [];
+  }));
+}

@@ -32,21 +32,24 @@ export interface Summary {
   entries?: Record<string, string>;
 }
 
-export function summarize(output: Output, blobs: Blobs): Summary {
+/** Without `withStatistics`, no large data is read. */
+export function summarize(output: Output, blobs: Blobs, withStatistics = true): Summary {
   const { data, role } = output;
   if (!data) return { text: "cannot be drawn" };
   try {
     if (role === "printed") return { text: count(blobs.json<PrintedLine[]>(data).length, "line") };
     if (!holdsTree(output)) return { text: byteSize("size" in data ? data.size : 0) };
     const node = blobs.json(data);
-    return role === "chart" ? { text: schemaOf(node).replace(/ of \d+$/, "") } : summarizeNode(node, blobs);
+    return role === "chart"
+      ? { text: schemaOf(node).replace(/ of \d+$/, "") }
+      : summarizeNode(node, blobs, withStatistics);
   } catch (error) {
     if (error instanceof AbsentBlob) return { text: "not stored here" };
     throw error;
   }
 }
 
-function summarizeNode(node: Node, blobs: Blobs): Summary {
+function summarizeNode(node: Node, blobs: Blobs, withStatistics: boolean): Summary {
   const text = show(node);
   if (isScalar(node)) return { text };
   const brief = (part: Node) => {
@@ -64,7 +67,7 @@ function summarizeNode(node: Node, blobs: Blobs): Summary {
         .filter(([, value]) => value !== undefined),
     ) as Record<string, Value>;
   const measured = (part: Node) =>
-    !isScalar(part) && part.kind === "array" ? statisticsOf(part, blobs) : undefined;
+    withStatistics && !isScalar(part) && part.kind === "array" ? statisticsOf(part, blobs) : undefined;
   if (node.kind === "array") {
     const values = brief(node);
     const statistics = named([[null, node]], measured);

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { statOf } from "./paths.ts";
+import { statOf, upwards } from "./paths.ts";
 
 /** The entries of a folder, or none when it cannot be read. */
 export function entriesOf(folder: string): Deno.DirEntry[] {
@@ -71,4 +71,18 @@ export function isToolFolder(path: string, name: string): boolean {
   return /^(\.(git|hg|svn|tox|nox|venv|ipynb_checkpoints|\w+_cache|idea|vscode)|node_modules|__pycache__)$/
     .test(name) ||
     ["pyvenv.cfg", "conda-meta"].some((mark) => statOf(`${path}/${mark}`));
+}
+
+/**
+ * Makes `folder` before `body` runs, so that code which lists the files sees the same at every run. What is still
+ * empty afterwards is removed.
+ */
+export async function withFolder<Value>(folder: string, body: () => Promise<Value>): Promise<Value> {
+  const made = [...upwards(folder)].filter((above) => !statOf(above));
+  Deno.mkdirSync(folder, { recursive: true });
+  try {
+    return await body();
+  } finally {
+    made.forEach(removeIfEmpty);
+  }
 }

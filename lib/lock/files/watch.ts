@@ -28,6 +28,8 @@ export interface Changes {
   read: string[];
   /** It started another program. */
   spawned: boolean;
+  /** It wrote something, if only for a moment. */
+  wrote: boolean;
 }
 
 /** Finds what one run does to the files: from the worker's journal, and for native code from two snapshots. */
@@ -110,7 +112,8 @@ export class FileWatch {
     const madeFolders = [...new Set([...noted("mkdir"), ...silentFolders])]
       .filter((folder) => exists(folder) && journal.get(folder)?.[0] !== "rmdir").sort();
     const removedFolders = noted("rmdir").filter((folder) => journal.get(folder)![0] === "rmdir");
-    return { files: changed, madeFolders, removedFolders, read, spawned };
+    const wrote = [announced, changed, noted("mkdir"), removedFolders].some(({ length }) => length);
+    return { files: changed, madeFolders, removedFolders, read, spawned, wrote };
   }
 
   #readJournal(): Map<string, string[]> {

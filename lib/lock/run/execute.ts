@@ -68,7 +68,7 @@ export async function execute(
     return null;
   }
 
-  const timer = limit(settings.timeout);
+  const timer = limit(subject.timeout);
   try {
     const error = subject.kind === "notebook"
       ? await runCells(subject)

@@ -64,20 +64,23 @@ interface Finished {
   variables: Record<string, DescribedVariable>;
   modules: { version: string; path: string[]; installed: string[]; own: string[] };
   machine: Record<string, string>;
+  peakBytes: number;
 }
 
 /** A finished run. After a failure, the recording is not whole. */
 export interface Ran extends Stored, Execution {
   seconds: number;
+  /** The most memory that Python held, or 0 where the system does not say. */
+  peakBytes: number;
   transcript: Transcript;
   variables: Finished["variables"];
   /** The paths of the existing files that Python opened for reading. */
   read: string[];
-  /** Files that it overwrote and that cannot be put back. */
-  lost: string[];
+  /** It wrote no file and reached no other process, so another run beside it cannot get in its way. */
+  isSelfContained: boolean;
   /** Names that it read and then overwrote. */
   overwrittenInputs: string[];
-  secrets: Set<string>;
+  scrubber: Scrubber;
   notes: string[];
 }
 
@@ -132,8 +135,8 @@ export class Run {
     return this;
   }
 
-  /** `selection` is needed only at the end, so it may still be worked out while the code runs. */
-  async record(subject: Subject, selection: Selection | Promise<Selection>): Promise<Ran> {
+  /** `select` is called as the code starts and awaited when it has ended, so that it works while Python does. */
+  async record(subject: Subject, select: () => Promise<Selection>): Promise<Ran> {
     const [{ cwd, signal }, { earlier }, transcript] = [this.settings, this, this.#transcript];
     const knownNames = new Map(
       (earlier ? touchedFiles(earlier.recording.footprint) : []).map((
@@ -145,7 +148,7 @@ export class Run {
     if (earlier) this.#reuseBlobsOf(earlier);
 
     const started = performance.now();
-    const ended = this.#runToEnd(subject, selection);
+    const ended = this.#runToEnd(subject, select);
     await ended.catch(() => {});
     const changes = watch.changes();
     const notes: string[] = [];
@@ -159,7 +162,7 @@ export class Run {
         mentions,
         knownNames,
       });
-      const { variables = {}, modules, machine = {} } = finished ?? {};
+      const { variables = {}, modules, machine = {}, peakBytes = 0 } = finished ?? {};
       const cells = subject.kind === "notebook" ? subject.notebook.cells : [];
       const held = Object.entries(variables).map(([name, value]): Output => {
         const index = Math.max(execution.boundIn.get(name)?.index ?? -1, chosen?.changedIn?.get(name) ?? -1);
@@ -175,24 +178,27 @@ export class Run {
         inputs: files.inputs,
         modules: files.modules,
         footprint: files.footprint,
-        effects: transcript.effects,
+        effects: [
+          ...transcript.effects,
+          ...files.lost.map((name) => ({ what: `a write over ${name}, with no copy kept` })),
+        ],
         connected: transcript.connected,
         environment: { python: modules?.version ?? "", packages, machine },
       };
-      const { lost, overwrittenInputs } = files;
+      const { overwrittenInputs } = files;
       const seconds = (performance.now() - started) / 1000;
-      const { secrets } = this.#scrubber;
       return {
         ...execution,
         recording,
         blobs: this.#blobs,
         seconds,
+        peakBytes,
         transcript,
         variables,
         read: changes.read,
-        lost,
+        isSelfContained: !changes.wrote && !changes.spawned && !transcript.connected,
         overwrittenInputs,
-        secrets,
+        scrubber: this.#scrubber,
         notes,
       };
     } finally {
@@ -221,8 +227,10 @@ export class Run {
     this.#prepare("reuse", { stored: stored.map(({ sha256 }) => sha256) });
   }
 
-  async #runToEnd(subject: Subject, selection: Selection | Promise<Selection>) {
+  async #runToEnd(subject: Subject, select: () => Promise<Selection>) {
     let [finished, chosen]: [Finished?, Selection?] = [];
+    const selection = select();
+    selection.catch(() => {});
     try {
       await Promise.all(this.#prepared).catch((error) =>
         error instanceof WorkerDied || Promise.reject(error)

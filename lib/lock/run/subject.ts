@@ -1,16 +1,19 @@
 import type { Cell, Notebook } from "../../notebook/notebook.ts";
 import type { Interpreter } from "../../python/interpreter.ts";
 
-/** What is run. */
+/** What is run, and how many seconds all of it may take. */
 export type Subject =
-  | {
-    kind: "notebook";
-    notebook: Notebook;
-    /** Cells whose saved output is an error may raise it again. */
-    expectSavedErrors?: boolean;
-  }
-  | { kind: "pipeline"; where: string; isFile: boolean; function: string | null }
-  | { kind: "command"; line: string };
+  & { timeout?: number }
+  & (
+    | {
+      kind: "notebook";
+      notebook: Notebook;
+      /** Cells whose saved output is an error may raise it again. */
+      expectSavedErrors?: boolean;
+    }
+    | { kind: "pipeline"; where: string; isFile: boolean; function: string | null }
+    | { kind: "command"; line: string }
+  );
 
 /** Each is the name of a Python type and a JSON value. */
 export type ParameterValues = Record<string, [type: string, value: unknown]>;
@@ -31,8 +34,6 @@ export interface RunSettings extends Conditions {
   perturbed?: boolean;
   /** Seconds for each cell of a notebook. */
   cellTimeout?: number;
-  /** Seconds for the whole run. */
-  timeout?: number;
   signal?: AbortSignal;
   onCell?: (cell: { number: number; of: number }) => void;
 }

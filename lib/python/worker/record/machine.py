@@ -43,6 +43,14 @@ def describe_machine() -> dict[str, str]:
     return found
 
 
+def peak_memory() -> int:
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
 def _blas() -> dict[str, str]:
     """OpenBLAS picks its kernels by CPU when it loads, so only the loaded library can say which."""
     import ctypes

@@ -24,7 +24,7 @@ from .audit import FileAudit
 from .effects import watch_effects
 from .figures import Figures, figure_of
 from .import_hooks import compile_project_from_source
-from .machine import describe_machine, describe_modules
+from .machine import describe_machine, describe_modules, peak_memory
 from .outputs import Describer, is_chart
 
 # These run the user's code or commands. What any other magic prints is its own message.
@@ -165,6 +165,7 @@ class Service(Frontend):
             "variables": self._describer.variables(values, needed),
             "modules": modules,
             "machine": describe_machine(),
+            "peakBytes": peak_memory(),
         }
 
     def result(self, value: object, count: int | None) -> None:

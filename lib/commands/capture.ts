@@ -1,0 +1,118 @@
+import { dirname, resolve } from "node:path";
+import type { Finding } from "../analysis/finding.ts";
+import { kindOf } from "../compare/compare.ts";
+import { defaultReferenceFolder } from "../lock/find_reference.ts";
+import type { Role } from "../lock/recording.ts";
+import { checkRoomForReference, type Reference, setFolder } from "../lock/reference.ts";
+import { Capture, captureSets } from "../proof/capture.ts";
+import { type ExecutionJson, executionOf } from "../proof/execution.ts";
+import { planNotebook } from "../proof/notebook_plan.ts";
+import { stoppedBySideEffects } from "../proof/verification.ts";
+import { type Storage, storageOf } from "../report/storage.ts";
+import { summarize, type Summary } from "../report/summary.ts";
+import { withFolder, withScratch } from "../support/file_system.ts";
+import { typedPath } from "../support/paths.ts";
+import { shellJoin } from "../support/text.ts";
+import { readConfig, withDefaults } from "./config.ts";
+import type { Context, Result } from "./context.ts";
+import { CAPTURE_FLAGS, type CaptureOptions } from "./prove_flags.ts";
+
+/** One output of a reference. */
+export interface LockedOutput {
+  name: string;
+  /** Its Python type, or `figure`, `file` or `printed`. */
+  kind: string;
+  role: Role;
+  summary: Summary;
+  /** False when it, or a part of it, changed between runs. */
+  stable: boolean;
+}
+
+/** What `capture` did. */
+export interface CaptureResult extends Result {
+  /** Null when the notebook did not run to its end. */
+  reference_dir: string | null;
+  execution: ExecutionJson;
+  /** Variables and displayed values. */
+  artifacts: LockedOutput[];
+  figures: LockedOutput[];
+  files_written: LockedOutput[];
+  printed: LockedOutput | null;
+  parameter_sets: string[];
+  runtime_findings: Finding[];
+  python: { path: string; why: string; version: string };
+  storage: Storage | null;
+  /** Why the repeats or parameter sets that were asked for were not run. */
+  stopped: string | null;
+  notes: string[];
+}
+
+/** Runs a notebook top to bottom and stores its outputs as a reference. A failed run leaves an earlier one as it is. */
+export async function capture(
+  notebook: string,
+  given: CaptureOptions = {},
+  context: Context = {},
+): Promise<CaptureResult> {
+  const options = withDefaults(given, CAPTURE_FLAGS, notebook);
+  const out = resolve(options.out ?? defaultReferenceFolder(notebook));
+  const { exceptions } = readConfig(out, notebook);
+  checkRoomForReference(out);
+  return await withScratch(async (scratch) => {
+    const plan = await planNotebook(notebook, options, { exceptions, context, scratch });
+    return await withFolder(dirname(out), async () => {
+      const runs = options.repeat ?? 1;
+      const main = new Capture(plan, plan.parameters);
+      await main.run([out, defaultReferenceFolder(notebook)]);
+      await main.repeatUpTo(runs);
+      const sets = await captureSets(plan, main, runs);
+      const all = [main, ...sets.values()];
+      const failed = all.find(({ ran }) => ran.failure);
+      const execution = await executionOf(failed ?? main, plan);
+      const reference = failed ? undefined : main.save(out);
+      for (const [name, ofSet] of reference ? sets : []) ofSet.save(setFolder(out, name));
+
+      const stopped = reference && main.mayNotRerun && (runs > 1 || plan.sets.size)
+        ? stoppedBySideEffects(main.effects, {})
+        : undefined;
+      const locked = (...roles: Role[]) => reference ? lockedOutputs(reference, roles) : [];
+      const verify = shellJoin([
+        "nbproof",
+        "verify",
+        "--pipeline",
+        "pipeline.py:run",
+        "--reference",
+        typedPath(out),
+      ]);
+      return {
+        reference_dir: reference?.folder ?? null,
+        execution,
+        artifacts: locked("variable", "displayed", "display"),
+        figures: locked("figure", "chart"),
+        files_written: locked("file"),
+        printed: locked("printed")[0] ?? null,
+        parameter_sets: reference?.sets ?? [],
+        runtime_findings: reference?.findings ?? [],
+        python: { ...plan.interpreter, version: main.ran.recording.environment.python },
+        storage: reference ? storageOf(reference) : null,
+        stopped: stopped?.reason ?? null,
+        notes: all.flatMap(({ notes }) => notes),
+        next_steps: execution.hint ? [execution.hint] : stopped?.next_steps ?? [
+          `Compare a rewrite with it: \`${verify}\`.`,
+          `Or compare the notebook itself, after an edit: \`${
+            shellJoin(["nbproof", "check", typedPath(plan.notebook.path)])
+          }\`.`,
+        ],
+      };
+    });
+  });
+}
+
+function lockedOutputs({ recording, blobs }: Reference, roles: Role[]): LockedOutput[] {
+  return recording.outputs.filter(({ role }) => roles.includes(role)).map((output) => ({
+    name: output.name,
+    kind: kindOf(output, blobs),
+    role: output.role,
+    summary: summarize(output, blobs),
+    stable: !output.unstable,
+  }));
+}

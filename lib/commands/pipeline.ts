@@ -1,0 +1,115 @@
+import { resolve } from "node:path";
+import type { Finding } from "../analysis/finding.ts";
+import { defaultPackageFolder, referenceOfPackage } from "../lock/find_reference.ts";
+import { checkRoomForReference } from "../lock/reference.ts";
+import { type ExecutionJson, executionOf } from "../proof/execution.ts";
+import { planNotebook } from "../proof/notebook_plan.ts";
+import { prove } from "../proof/prove.ts";
+import { undecided, type Verdict, type Verification } from "../proof/verification.ts";
+import { prepareCard } from "../report/card_png.ts";
+import { buildReport, type RefactorSummary, type Report } from "../report/report.ts";
+import { evidenceFolder, type ReportFiles, writeReport } from "../report/write_report.ts";
+import { UserError } from "../support/errors.ts";
+import { withFolder, withScratch } from "../support/file_system.ts";
+import { statOf, typedPath } from "../support/paths.ts";
+import { shellJoin } from "../support/text.ts";
+import { readConfig, withDefaults } from "./config.ts";
+import type { Context, Result } from "./context.ts";
+import { PIPELINE_FLAGS, type PipelineOptions } from "./prove_flags.ts";
+
+/** What `pipeline` did and found. */
+export interface PipelineResult
+  extends Result, ReportFiles, Pick<Report, "stages" | "storage" | "seed" | "parameter_sets"> {
+  verdict: Verdict;
+  reason: string;
+  notebook: string;
+  out: string;
+  /** The import name. Null when no package was written. */
+  package: string | null;
+  reference_dir: string | null;
+  /** How many outputs the lock holds. */
+  locked: number;
+  execution: ExecutionJson;
+  python: { path: string; why: string; version: string };
+  findings: Finding[];
+  verify: Verification;
+  /** The shell command that runs the generated test. */
+  lock_test: string | null;
+  /** Files in `out` that the user had changed, and that stay as they are. */
+  kept: string[];
+  refactor: RefactorSummary;
+}
+
+/** Locks a notebook's outputs, writes it as a package, and proves that the package gives the same. */
+export async function pipeline(
+  notebook: string,
+  given: PipelineOptions = {},
+  context: Context = {},
+): Promise<PipelineResult> {
+  const options = withDefaults(given, PIPELINE_FLAGS, notebook);
+  const out = resolve(options.out ?? defaultPackageFolder(notebook));
+  if (statOf(out)?.isFile) throw new UserError(`${typedPath(out)} is a file.`, "Pass --out with a folder.");
+  checkRoomForReference(referenceOfPackage(out));
+  const { exceptions } = readConfig(out, notebook);
+  return await withScratch(async (scratch) => {
+    const plan = await planNotebook(notebook, options, { exceptions, context, scratch });
+    const proving = withFolder(out, () => prove(plan, options, out));
+    plan.analysis().then(prepareCard).catch(() => {});
+    const proof = await proving;
+    const execution = await executionOf(proof.failed ?? proof.captures[0], plan);
+    const { reference, written, verification } = proof.failed
+      ? { verification: unrunnable(execution), reference: undefined, written: undefined }
+      : proof;
+    verification.notes.unshift(...proof.captures.flatMap(({ notes }) => notes));
+    const refactor = { asked: false, applied: false, summary: "no refactor was asked for" };
+
+    const python = { ...plan.interpreter, version: proof.captures[0].ran.recording.environment.python };
+    const analysis = await plan.analysis();
+    const report = buildReport({
+      analysis,
+      reference,
+      verification,
+      execution,
+      python,
+      stages: written?.stages,
+      refactor,
+    });
+    const files = await writeReport(evidenceFolder(out), report, reference);
+    const { verdict, reason, locked, findings, stages, storage, seed, parameter_sets } = report;
+    const isProven = verdict === "equivalent";
+    return {
+      verdict,
+      reason,
+      notebook: plan.notebook.path,
+      out,
+      package: written?.package ?? null,
+      reference_dir: reference?.folder ?? null,
+      locked,
+      execution,
+      python,
+      findings,
+      stages,
+      storage,
+      seed,
+      parameter_sets,
+      verify: verification,
+      lock_test: written
+        ? `${shellJoin(["cd", typedPath(out)])} && ${shellJoin([python.path, "-m", "pytest"])}`
+        : null,
+      kept: written?.kept ?? [],
+      ...files,
+      refactor,
+      next_steps: [
+        ...isProven ? [] : verification.next_steps,
+        ...isProven || written?.kept.length ? written!.next_steps : [],
+      ],
+    };
+  });
+}
+
+function unrunnable({ failed_cell, hint }: ExecutionJson): Verification {
+  const reason = `the notebook does not run top to bottom: ${failed_cell!.label ?? "it"} stops with ${
+    failed_cell!.ename
+  }`;
+  return undecided("reference_invalid", reason, { error: failed_cell, next_steps: [hint!] });
+}

@@ -1,0 +1,97 @@
+import { dirname, join, resolve } from "node:path";
+import { analyzeNotebook } from "../analysis/mod.ts";
+import { findReference } from "../lock/find_reference.ts";
+import { pathOf } from "../lock/names.ts";
+import { openReference, type Reference } from "../lock/reference.ts";
+import { readNotebook } from "../notebook/read.ts";
+import { changedSince, lastVerifyFolder } from "../proof/last_verify.ts";
+import { EXIT_OF_VERDICT, undecided, type Verdict, type Verification } from "../proof/verification.ts";
+import { buildReport } from "../report/report.ts";
+import { type ReportFiles, writeReport } from "../report/write_report.ts";
+import { UserError } from "../support/errors.ts";
+import { textIfThere } from "../support/file_system.ts";
+import { sha256OfFile } from "../support/hash.ts";
+import { exists, statOf, typedPath } from "../support/paths.ts";
+import { shellJoin } from "../support/text.ts";
+import { withDefaults } from "./config.ts";
+import type { Result } from "./context.ts";
+import { REPORT_FLAGS, type ReportOptions } from "./prove_flags.ts";
+
+export interface ReportResult extends Result, ReportFiles {
+  verdict: Verdict;
+  reason: string;
+}
+
+/** Writes the evidence of the last verify. If anything has changed since, the verdict is `inconclusive`. */
+export async function report(given: ReportOptions = {}): Promise<ReportResult> {
+  const options = withDefaults(given, REPORT_FLAGS, given.reference ?? ".");
+  const file = options.verify &&
+    (statOf(options.verify)?.isDirectory ? join(options.verify, "verify.json") : resolve(options.verify));
+  const named = file ? readVerification(file) : undefined;
+  const reference = openReference(
+    findReference(options.reference ?? (named?.reference_dir ? pathOf(named.reference_dir, ".") : undefined)),
+  );
+  const last = join(lastVerifyFolder(reference.folder), "verify.json");
+  const verification = stillHolding(named ?? (exists(last) ? readVerification(last) : undefined), reference);
+
+  // The findings and stages are those of the notebook that was locked, or none.
+  const { path, sha256 } = reference.notebook;
+  const isAsLocked = exists(path) && sha256OfFile(path) === sha256;
+  if (!isAsLocked) {
+    verification.notes.push(
+      `The notebook ${
+        exists(path) ? "has changed since it was locked" : "is gone"
+      }, so its code was not analyzed.`,
+    );
+  }
+  const analysis = isAsLocked
+    ? await analyzeNotebook(readNotebook(path), { cwd: reference.conditions.cwd })
+    : undefined;
+  const out = resolve(options.out ?? lastVerifyFolder(reference.folder));
+  const files = await writeReport(
+    out,
+    buildReport({ analysis, reference, verification }),
+    reference,
+    dirname(file || last),
+  );
+  const { verdict, reason } = verification;
+  const next_steps = verdict === "equivalent"
+    ? [`Share ${typedPath(files.report_md)}, or open ${typedPath(files.report_html)}.`]
+    : verification.next_steps;
+  return { verdict, reason, ...files, next_steps };
+}
+
+function readVerification(file: string): Verification {
+  try {
+    const saved: Verification = JSON.parse(textIfThere(file)!);
+    if (Object.hasOwn(EXIT_OF_VERDICT, saved.verdict)) {
+      return { ...undecided(saved.verdict, "", {}), ...saved };
+    }
+  } catch {
+    // The message below covers a missing file and a broken one.
+  }
+  throw new UserError(
+    `${typedPath(file)} is not the result of a verify.`,
+    "Make one with `nbproof verify --out DIR`.",
+  );
+}
+
+function stillHolding(saved: Verification | undefined, reference: Reference): Verification {
+  const changed = saved && changedSince(saved, reference);
+  if (saved && !changed) return saved;
+  const again = shellJoin([
+    "nbproof",
+    "verify",
+    "--pipeline",
+    saved?.pipeline || "pipeline.py:run",
+    "--reference",
+    typedPath(reference.folder),
+  ]);
+  const reason = saved
+    ? `${changed} has changed since the last verify`
+    : "nothing has been verified against this reference yet";
+  return undecided("inconclusive", reason, {
+    reference_dir: reference.folder,
+    next_steps: [`Run \`${again}\`, then report again.`],
+  });
+}

@@ -1,0 +1,31 @@
+/**
+ * Lock a Jupyter notebook's outputs, turn it into a Python package, and prove that the results did not change.
+ *
+ * Each function is the command of its name: the options are its flags in camel case, and the result is what
+ * `--json` prints. A verdict is a result; input that cannot be used throws a {@link UserError}.
+ *
+ * ```ts
+ * import { capture, verify } from "@nbproof/nbproof";
+ *
+ * await capture("analysis.ipynb", { repeat: 2 });
+ * const { verdict, reason } = await verify({ pipeline: "pipeline.py:run", reference: "analysis.ipynb" });
+ * console.log(verdict, reason);
+ * ```
+ *
+ * @module
+ */
+export { analyze } from "./commands/analyze.ts";
+export type { AnalyzeOptions } from "./commands/analyze_flags.ts";
+export { capture, type CaptureResult } from "./commands/capture.ts";
+export type { Context } from "./commands/context.ts";
+export { pipeline, type PipelineResult } from "./commands/pipeline.ts";
+export type {
+  CaptureOptions,
+  PipelineOptions,
+  ScaffoldOptions,
+  VerifyOptions,
+} from "./commands/prove_flags.ts";
+export { scaffold, type ScaffoldResult } from "./commands/scaffold.ts";
+export { verify } from "./commands/verify.ts";
+export type { Verification } from "./proof/verification.ts";
+export { UserError } from "./support/errors.ts";

@@ -1,0 +1,84 @@
+import type { Finding } from "../analysis/mod.ts";
+import type { Ran } from "../lock/run/run.ts";
+import { savedErrorOf } from "../lock/run/subject.ts";
+import { cellLabel } from "../notebook/notebook.ts";
+import { typedPath } from "../support/paths.ts";
+import { shellJoin } from "../support/text.ts";
+import { distributionOf, installCommand } from "./install.ts";
+
+const TRACEBACK_LINES = 40;
+
+/** Where and why a run stopped, and what to do about it. */
+export interface FailureJson {
+  /** Of the cell; null for a pipeline that is no notebook. */
+  index: number | null;
+  /** `cell 5, In [9]`. */
+  label?: string;
+  source?: string;
+  ename: string;
+  evalue: string;
+  traceback: string[];
+}
+
+export interface Circumstances {
+  python: string;
+  cwd: string;
+  /** For a capture. */
+  notebook?: { path: string; findings: Finding[] };
+}
+
+export function failureJson({ failure, scrubber }: Ran): FailureJson {
+  const { cell, ename, evalue, traceback } = failure!;
+  const lines = traceback.filter((line) => !/^-{20,}$/.test(line));
+  return {
+    index: cell?.index ?? null,
+    label: cell && cellLabel(cell),
+    source: cell && scrubber.hideSecrets(cell.source),
+    ename,
+    evalue,
+    traceback: lines.length > TRACEBACK_LINES
+      ? [...lines.slice(0, 12), "...", ...lines.slice(13 - TRACEBACK_LINES)]
+      : lines,
+  };
+}
+
+export function hintFor({ failure }: Ran, { python, cwd, notebook }: Circumstances): string {
+  const { cell, ename, evalue } = failure!;
+  const missing = /No module named '(\w+)[.']/.exec(evalue)?.[1] ??
+    /optional dependency '([\w-]+)|`Import (\w+)` failed/.exec(evalue)?.slice(1).find(Boolean);
+  const predicted = notebook?.findings.find(({ severity, cells }) =>
+    severity === "error" && cells[0] === cell?.index
+  );
+  if (notebook && cell && savedErrorOf(cell) === ename) {
+    return "The cell has this error saved as its output. If it is meant to fail, pass --expect-saved-errors, or tag it `raises-exception`.";
+  }
+  if (missing) {
+    const command = shellJoin(installCommand(python, [distributionOf(missing)]));
+    return `Install it with \`${command}\`, or pass --python with an interpreter that has it${
+      notebook ? ", or pass --install" : ""
+    }.`;
+  }
+  if (predicted?.kind === "use_before_def") {
+    return `${predicted.message} \`${
+      shellJoin(["nbproof", "repair", typedPath(notebook!.path), "--out", "repaired.ipynb"])
+    }\` looks for an order that runs.`;
+  }
+  if (predicted) return predicted.message;
+  const hints: Record<string, string> = {
+    Timeout: "Give it longer with --timeout, or look for a loop that does not end.",
+    PythonDied: "Look for os._exit(), a crash in native code, or too little memory.",
+    FileNotFoundError: `It ran in ${
+      typedPath(cwd)
+    }. Put the file where the code looks for it, or pass --cwd.`,
+    EOFError: "Nothing can answer input() here. Put the value in a variable.",
+    SystemExit: cell
+      ? "Remove the exit, or tag the cell `skip-execution`."
+      : "The pipeline must end with exit code 0.",
+    NameError:
+      "Define the name before it is used. It may have come from a cell that was since changed or deleted.",
+  };
+  if (Object.hasOwn(hints, ename)) return hints[ename];
+  return notebook
+    ? "Mend the cell. If it is meant to fail, tag it `raises-exception`."
+    : "Mend the pipeline, and verify again.";
+}

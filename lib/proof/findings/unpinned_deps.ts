@@ -1,0 +1,35 @@
+import { dirname, join } from "node:path";
+import type { Finding } from "../../analysis/mod.ts";
+import { quoted } from "../../analysis/words.ts";
+import type { Ran } from "../../lock/run/run.ts";
+import type { Notebook } from "../../notebook/notebook.ts";
+import { entriesOf, textIfThere } from "../../support/file_system.ts";
+
+import { gitRoot, isInside, upwards } from "../../support/paths.ts";
+
+const LOCK_FILE = /^((uv|poetry|pdm|pixi|Pipfile)\.lock|conda-lock\.ya?ml|pylock.*\.toml)$/;
+const REQUIREMENTS = /^((requirements|constraints).*\.txt|pyproject\.toml|environment\.ya?ml)$/;
+
+/** Nothing in the project says which versions the notebook's results come from. */
+export function* unpinnedDeps({ recording }: Ran, notebook: Notebook): Iterable<Finding> {
+  const folder = dirname(notebook.path);
+  const root = gitRoot(folder) ?? dirname(folder);
+  const files = [...upwards(folder)].filter((above) => isInside(root, above))
+    .flatMap((above) => entriesOf(above).map(({ name }) => ({ name, path: join(above, name) })));
+  if (files.some(({ name }) => LOCK_FILE.test(name))) return;
+  const texts = [
+    ...files.filter(({ name }) => REQUIREMENTS.test(name)).map(({ path }) => textIfThere(path)),
+    ...notebook.cells.map(({ source }) => source),
+  ];
+  const pinned = new Set(
+    [...texts.join("\n").matchAll(/(?<![\w.-])([\w.-]{1,60})(?:\[[\w, -]*\])? *={1,3} *\d+\.\d/g)].map((
+      [, name],
+    ) => name.toLowerCase().replace(/[_.]/g, "-")),
+  );
+  const names = Object.keys(recording.environment.packages.direct).filter((name) => !pinned.has(name));
+  if (!names.length) return;
+  const message = `No lock or requirements file pins ${
+    quoted(names)
+  }, so an upgrade can change the results. The generated package pins them.`;
+  yield { kind: "unpinned_deps", severity: "info", cells: [], names, message };
+}

@@ -1,0 +1,42 @@
+import { join, resolve } from "node:path";
+import type { Lock } from "../lock/reference.ts";
+import type { Subject } from "../lock/run/subject.ts";
+import { readNotebook } from "../notebook/read.ts";
+import { UserError } from "../support/errors.ts";
+import { statOf } from "../support/paths.ts";
+import { parameterized, readPythonNotebook } from "./notebook_plan.ts";
+
+/** What `--pipeline` names: `file.py:func`, `module:func`, a script, a module or a notebook. */
+export async function subjectOf(pipeline: string, { conditions, capture, notebook }: Lock): Promise<Subject> {
+  const [, where, name = null] = /^(.+?)(?::([\p{L}_][\p{L}\d_.]*))?$/su.exec(pipeline)!;
+  const isFile = /\.(py|ipynb)$|[\\/]/i.test(where);
+  if (!isFile && /^[\p{L}_][\p{L}\d_.]*$/u.test(where)) {
+    return { kind: "pipeline", where, isFile, function: name };
+  }
+  const path = [resolve(where), join(conditions.cwd, where)].find((path) => statOf(path)?.isFile);
+  if (!path) {
+    throw new UserError(
+      `There is no file ${where}.`,
+      "Pass --pipeline with file.py:func, module:func, a script, a module or a notebook.",
+    );
+  }
+  if (name || !(path === notebook.path || /\.ipynb$/i.test(path) || hasCells(path))) {
+    return { kind: "pipeline", where: path, isFile: true, function: name };
+  }
+  const candidate = await parameterized(readPythonNotebook(path), conditions.parameters);
+  return { kind: "notebook", notebook: candidate, expectSavedErrors: capture.expectSavedErrors };
+}
+
+function hasCells(path: string): boolean {
+  try {
+    return readNotebook(path).format === "percent";
+  } catch {
+    // An empty script is still a script.
+    return false;
+  }
+}
+
+export function fileOf(subject: Subject): string | undefined {
+  if (subject.kind === "notebook") return subject.notebook.path;
+  return subject.kind === "pipeline" && subject.isFile ? subject.where : undefined;
+}

@@ -1,0 +1,9 @@
+import type { Context } from "../commands/context.ts";
+import type { RewindOptions } from "../lock/files/rewind.ts";
+
+export function waitingFor({ signal, onProgress }: Context): RewindOptions {
+  return {
+    signal,
+    onWait: () => onProgress?.({ activity: "waiting for another nbproof that runs in this folder" }),
+  };
+}

@@ -1,0 +1,39 @@
+import { type Block, blocksOf, titleOf } from "./document.ts";
+import type { Report } from "./report.ts";
+import { reasonLine, verdictWord } from "./wording.ts";
+
+const MARKDOWN_MARK = "<!-- Written by nbproof -->";
+
+export function reportMarkdown(report: Report): string {
+  const head = [
+    MARKDOWN_MARK,
+    `# ${inline(titleOf(report))}`,
+    `**${verdictWord(report.verdict)}** - ${inline(reasonLine(report.verify))}`,
+  ];
+  return `${[...head, ...blocksOf(report).map(blockText)].filter(Boolean).join("\n\n")}\n`;
+}
+
+function blockText(block: Block): string {
+  const row = (cells: string[]) => `| ${cells.join(" | ")} |`;
+  if ("heading" in block) return `## ${block.heading}`;
+  if ("text" in block) return inline(block.text);
+  if ("list" in block) return block.list.map((item) => `- ${inline(item)}`).join("\n");
+  if ("code" in block) return block.code.replace(/\r/g, "").replace(/^/gm, "    ");
+  if ("figure" in block) {
+    return Object.entries(block.figure.images!).map(([side, file]) => `![${side}](${file})`).join(" ");
+  }
+  if ("stages" in block) return "";
+  return [
+    row(block.columns),
+    row(block.columns.map(() => "---")),
+    ...block.rows.map((cells) => row(cells.map(inline))),
+  ].join("\n");
+}
+
+/** Code spans stay, and nothing else in the text can become markup, a link or a mention. */
+function inline(text: string): string {
+  return text.replace(/\s*[\r\n]\s*/g, " ").replace(
+    /`[^`|<]+`|[\\`*[\]<>|&~$@]|(?<![\p{L}\d])_|_(?![\p{L}\d])|^[#+-]|:(?=\/\/)/gu,
+    (found) => found.length > 1 ? found : found === "<" ? "&lt;" : `\\${found}`,
+  );
+}

@@ -1,0 +1,186 @@
+import { basename } from "node:path";
+import type { Finding } from "../analysis/finding.ts";
+import { listed } from "../analysis/words.ts";
+import type { AcceptResult } from "../commands/accept.ts";
+import type { CaptureResult } from "../commands/capture.ts";
+import type { CheckResult } from "../commands/check.ts";
+import type { PipelineResult } from "../commands/pipeline.ts";
+import type { ReportResult } from "../commands/report.ts";
+import type { ScaffoldResult } from "../commands/scaffold.ts";
+import { breakdown } from "../proof/verification.ts";
+import { typedPath } from "../support/paths.ts";
+import { count, shorten } from "../support/text.ts";
+import { findingLine } from "./analysis_text.ts";
+import { paint } from "./colour.ts";
+import { storageText } from "./storage.ts";
+import {
+  differenceLines,
+  errorLines,
+  indented,
+  paintedVerdict,
+  paragraphs,
+  pythonLine,
+  verdictParagraphs,
+} from "./verify_text.ts";
+import { causesOf, reasonLine } from "./wording.ts";
+
+const FINDINGS_SHOWN = 6;
+const OUTPUTS_SHOWN = 20;
+
+/** The one-screen report. */
+export function pipelineText(result: PipelineResult): string {
+  const { stages, storage, seed, parameter_sets: sets, refactor, reference_dir } = result;
+  const plain = stages.filter((stage) => stage.plain);
+  return paragraphs(
+    ...verdictParagraphs(result.verify),
+    [
+      ...seed === null ? [] : [`Seeded with --seed ${seed}, in the package too.`],
+      ...sets.length
+        ? [`Also locked: the parameter ${sets.length > 1 ? "sets" : "set"} ${listed(sets, 6)}.`]
+        : [],
+      ...plain.length
+        ? [
+          `In the plainer form, as scripts: ${listed(plain.map(({ stage }) => stage), 6)}, because ${
+            plain[0].plain
+          }.`,
+        ]
+        : [],
+    ],
+    findingLines(result.findings, "in the report"),
+    refactor.asked ? [paint("bold", "Refactor"), ...indented([refactor.summary])] : [],
+    table([
+      [
+        "Package",
+        result.package && `${typedPath(result.out)} (${stages.map(({ stage }) => stage).join(", ")})`,
+      ],
+      ["Lock test", result.lock_test],
+      ["Reference", storage && `${typedPath(reference_dir!)} (${storageText(storage)})`],
+      ["Python", pythonLine(result.python)],
+      ...reportRows(result),
+    ]),
+  );
+}
+
+export function captureText(result: CaptureResult): string {
+  const {
+    execution: { failed_cell: failure, cells_run },
+    artifacts,
+    figures,
+    files_written,
+    printed,
+    storage,
+    parameter_sets: sets,
+  } = result;
+  const python: Row = ["Python", pythonLine(result.python)];
+  if (failure) {
+    const heading = `${paint("red", "FAILED")} - ${
+      failure.label ?? "the run"
+    } stops with ${failure.ename}. Nothing was locked.`;
+    return paragraphs([heading], indented(errorLines(failure)), result.notes, table([python]));
+  }
+  const all = [...artifacts, ...figures, ...files_written, ...printed ? [printed] : []];
+  const rows = all.slice(0, OUTPUTS_SHOWN).map((
+    { name, summary, stable },
+  ): Row => [
+    shorten(name, 30),
+    `${shorten(summary.text, 70)}${stable ? "" : paint("yellow", " (unstable)")}`,
+  ]);
+  return paragraphs(
+    [`${paint("green", "CAPTURED")} - ${count(all.length, "output")}${
+      all.length ? ` (${breakdown(all)})` : ""
+    } from ${count(cells_run, "cell")}`],
+    indented([
+      ...table(rows),
+      ...all.length > rows.length ? [`and ${all.length - rows.length} more, in summary.md`] : [],
+    ]),
+    [
+      ...sets.length
+        ? [`Also locked: the parameter ${sets.length > 1 ? "sets" : "set"} ${listed(sets, 6)}.`]
+        : [],
+      ...result.stopped ? [`${paintedVerdict("inconclusive")} - ${result.stopped}`] : [],
+      ...result.notes,
+    ],
+    findingLines(result.runtime_findings, "with --json"),
+    table([["Reference", `${typedPath(result.reference_dir!)} (${storageText(storage!)})`], python]),
+  );
+}
+
+export function scaffoldText({ out, package: name, written, stages, reference_dir }: ScaffoldResult): string {
+  return paragraphs(
+    [`Wrote the package ${paint("bold", name)} to ${typedPath(out)}: ${count(written.length, "file")}.`],
+    indented(
+      table(
+        stages.map((
+          { stage, module, plain },
+        ) => [stage, plain ? `${module} (plainer form: ${plain})` : module]),
+      ),
+    ),
+    table([["Reference", reference_dir && typedPath(reference_dir)]]),
+  );
+}
+
+export function reportText(result: ReportResult): string {
+  return paragraphs([`${paintedVerdict(result.verdict)} - ${result.reason}`], table(reportRows(result)));
+}
+
+export function acceptText({ accepted, remaining }: AcceptResult): string {
+  const change = (was: string, now: string | null) =>
+    now === null ? "no longer locked" : was === now ? `new values, ${now}` : `was ${was}, now ${now}`;
+  return paragraphs(
+    [
+      `Accepted ${count(accepted.length, "output")}:`,
+      ...indented(table(accepted.map(({ name, was, now }) => [name, change(was, now)]))),
+    ],
+    remaining.length ? [`Still as it was locked: ${listed(remaining, 10)}.`] : [],
+  );
+}
+
+export function checkText({ notebooks, retired }: CheckResult): string {
+  const lines = notebooks.flatMap(({ notebook, verdict, updated, verify }) => [
+    `${updated ? paint("yellow", "UPDATED") : paintedVerdict(verdict)} ${typedPath(notebook)} - ${
+      reasonLine(verify)
+    }`,
+    ...indented([...differenceLines(verify), ...causesOf(verify), ...verify.exceptions, ...verify.notes]),
+  ]);
+  const updated = notebooks.filter((one) => one.updated).length;
+  const passed = notebooks.filter(({ verdict }) => verdict === "equivalent").length;
+  return paragraphs(
+    [
+      ...lines,
+      ...retired.map((folder) => `${paint("dim", "SKIPPED")} ${typedPath(folder)} - its notebook is gone`),
+    ],
+    [`${passed} passed, ${notebooks.length - passed - updated} failed${
+      updated ? `, ${updated} updated` : ""
+    }`],
+  );
+}
+
+function findingLines(findings: Finding[], where: string): string[] {
+  const shown = findings.filter(({ severity }) => severity !== "info").slice(0, FINDINGS_SHOWN);
+  const kinds = [...new Set(findings.filter((finding) => !shown.includes(finding)).map(({ kind }) => kind))];
+  const rest = kinds.length
+    ? [
+      paint(
+        "dim",
+        `${findings.length - shown.length}${shown.length ? " more" : ""} ${where}: ${listed(kinds, 8)}`,
+      ),
+    ]
+    : [];
+  return findings.length
+    ? [paint("bold", "Findings"), ...indented([...shown.map(findingLine), ...rest])]
+    : [];
+}
+
+type Row = [label: string, value: string | null];
+
+function reportRows(
+  { card, report_md, report_html }: Pick<ReportResult, "card" | "report_md" | "report_html">,
+): Row[] {
+  return [["Card", typedPath(card.png)], ["Report", `${typedPath(report_md)}, ${basename(report_html)}`]];
+}
+
+function table(rows: Row[]): string[] {
+  const filled = rows.filter(([, value]) => value);
+  const width = Math.max(...filled.map(([label]) => label.length));
+  return filled.map(([label, value]) => `${label.padEnd(width)}  ${value}`);
+}

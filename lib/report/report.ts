@@ -1,0 +1,128 @@
+import type { Analysis, Finding, Stage } from "../analysis/mod.ts";
+import { kindOf } from "../compare/compare.ts";
+import type { Environment, Role } from "../lock/recording.ts";
+import type { Reference } from "../lock/reference.ts";
+import type { ExecutionJson } from "../proof/execution.ts";
+import { allFindings } from "../proof/findings/mod.ts";
+import { outcomesOf, type Verdict, type Verification } from "../proof/verification.ts";
+import type { WrittenStage } from "../scaffold/mod.ts";
+import { VERSION } from "../support/version.ts";
+import { type Storage, storageOf } from "./storage.ts";
+import { summarize } from "./summary.ts";
+
+export interface RefactorSummary {
+  asked: boolean;
+  applied: boolean;
+  summary: string;
+}
+
+/** All the evidence for one verdict: the content of `report.json`, from which the other forms are drawn. */
+export interface Report {
+  verdict: Verdict;
+  reason: string;
+  nbproof: string;
+  notebook: { path: string; sha256: string };
+  execution: ExecutionJson;
+  python: { path?: string; why?: string; version: string };
+  environment: Environment | null;
+  /** How many outputs the lock holds. */
+  locked: number;
+  outputs: { name: string; kind: string; role: Role; summary: string; status: string; detail: string }[];
+  /** How many runs of the notebook were compared. */
+  runs: number;
+  seed: number | null;
+  parameters: Record<string, unknown>;
+  parameter_sets: string[];
+  storage: Storage | null;
+  findings: Finding[];
+  /** `plain` says why a stage needed the plainer form. */
+  stages: (
+    & Pick<Stage, "stage" | "cells" | "inputs" | "outputs">
+    & Partial<Pick<WrittenStage, "module" | "plain">>
+  )[];
+  verify: Verification;
+  refactor: RefactorSummary | null;
+  limits: string[];
+}
+
+export interface ReportSources {
+  /** At least one of these two is there. */
+  analysis?: Analysis;
+  reference?: Reference;
+  verification: Verification;
+  execution?: ExecutionJson;
+  python?: Report["python"];
+  stages?: WrittenStage[];
+  refactor?: RefactorSummary;
+}
+
+export function buildReport(sources: ReportSources): Report {
+  const { analysis, reference, verification } = sources;
+  const { path, sha256 } = analysis?.notebook ?? reference!.notebook;
+  const cells = reference?.notebook.codeCells ?? 0;
+  const outcomes = new Map(
+    outcomesOf(verification).map((outcome) => [`${outcome.role} ${outcome.name}`, outcome]),
+  );
+  const outputs = reference?.recording.outputs ?? [];
+  const environment = reference?.recording.environment ?? null;
+  return {
+    verdict: verification.verdict,
+    reason: verification.reason,
+    nbproof: VERSION,
+    notebook: { path, sha256 },
+    execution: sources.execution ??
+      { status: "ok", cells_run: cells, code_cells: cells, failed_cell: null, hint: null },
+    python: sources.python ?? verification.python ?? { version: environment!.python },
+    environment,
+    locked: outcomes.size
+      ? verification.counts.compared
+      : outputs.filter(({ unstable }) => !unstable?.[""]).length,
+    outputs: outputs.map((output) => {
+      const { name, role, unstable } = output;
+      const { status = "not_compared", detail = "", kind = kindOf(output, reference!.blobs) } =
+        outcomes.get(`${role} ${name}`) ?? {};
+      return {
+        name,
+        kind,
+        role,
+        summary: unstable?.[""] ? "" : summarize(output, reference!.blobs, false).text,
+        status,
+        detail,
+      };
+    }),
+    runs: reference?.capture.repeat ?? 1,
+    seed: reference?.conditions.seed ?? null,
+    parameters: Object.fromEntries(
+      Object.entries(reference?.conditions.parameters ?? {}).map(([name, [, value]]) => [name, value]),
+    ),
+    parameter_sets: reference?.sets ?? [],
+    storage: reference ? storageOf(reference) : null,
+    findings: allFindings(analysis?.findings ?? [], reference?.findings),
+    stages: stagesOf(analysis, sources.stages),
+    verify: verification,
+    refactor: sources.refactor ?? null,
+    limits: limitsOf(reference),
+  };
+}
+
+function stagesOf(analysis?: Analysis, written?: WrittenStage[]): Report["stages"] {
+  return (analysis?.stages ?? []).map(({ stage, cells, inputs, outputs }) => {
+    const { module, plain, cells: placed = cells } = written?.find((one) => one.stage === stage) ?? {};
+    return { stage, cells: placed, inputs, outputs, module, plain: plain ?? written?.[0]?.plain };
+  });
+}
+
+function limitsOf(reference?: Reference): string[] {
+  return [
+    "It covers these inputs, parameters and library versions. Code that they never reach is not tested.",
+    "It shows that the results are the same, not that they are right: a bug in the notebook is locked with the rest.",
+    "Floats pass within the tolerance. What is listed as unstable, opaque or ignored is not compared.",
+    "Imports, functions, classes, plot handles, `_names`, loop temporaries and stderr are not outputs.",
+    ...reference?.capture.repeat === 1
+      ? ["The notebook ran once, so nothing is known of what changes between runs."]
+      : [],
+    ...reference?.recording.connected
+      ? ["The notebook uses the network, and what it reads there can change."]
+      : [],
+  ];
+}

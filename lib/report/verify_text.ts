@@ -1,0 +1,80 @@
+import { listed } from "../analysis/words.ts";
+import type { FailureJson } from "../proof/failure.ts";
+import type { Verdict, Verification } from "../proof/verification.ts";
+import { typedPath } from "../support/paths.ts";
+import { type Colour, paint } from "./colour.ts";
+import {
+  causesOf,
+  differenceLine,
+  failureHeading,
+  failuresOf,
+  leftOutOf,
+  reasonLine,
+  verdictWord,
+} from "./wording.ts";
+
+const FAILURES_IN_FULL = 6;
+const DIFFERENCES_SHOWN = 3;
+
+export function paintedVerdict(verdict: Verdict): string {
+  const colour: Colour = verdict === "equivalent" ? "green" : verdict === "inconclusive" ? "yellow" : "red";
+  return paint("bold", paint(colour, verdictWord(verdict)));
+}
+
+/** Paragraphs, without the empty ones. */
+export function paragraphs(...groups: string[][]): string {
+  return groups.filter(({ length }) => length).map((lines) => lines.join("\n")).join("\n\n");
+}
+
+export function indented(lines: string[]): string[] {
+  return lines.flatMap((line) => line.split("\n")).map((line) => line && `  ${line}`);
+}
+
+export function pythonLine({ path, why, version }: NonNullable<Verification["python"]>): string {
+  return `${typedPath(path)} (${[version, why].filter(Boolean).join(", ")})`;
+}
+
+export function verifyText(verification: Verification): string {
+  const { python } = verification;
+  return paragraphs(...verdictParagraphs(verification), python ? [`Python: ${pythonLine(python)}`] : []);
+}
+
+/** The verdict, what differs, why it may, and what was left out. */
+export function verdictParagraphs(verification: Verification): string[][] {
+  const { verdict, error, exceptions, notes, printed } = verification;
+  const leftOut = [...leftOutOf(verification)].map(([why, items]) => `${why}: ${listed(items, 6)}`);
+  const unprinted = printed?.status === "not_compared"
+    ? printed.differences.slice(0, DIFFERENCES_SHOWN).map(differenceLine)
+    : [];
+  return [
+    [`${paintedVerdict(verdict)} - ${reasonLine(verification)}`],
+    error ? indented(errorLines(error)) : [],
+    indented(differenceLines(verification)),
+    causesOf(verification),
+    leftOut.length ? [paint("bold", "Left out"), ...indented([...leftOut, ...indented(unprinted)])] : [],
+    exceptions.length ? [paint("bold", "Exceptions"), ...indented(exceptions)] : [],
+    notes,
+  ];
+}
+
+export function differenceLines(verification: Verification): string[] {
+  const failures = failuresOf(verification);
+  const rest = failures.slice(FAILURES_IN_FULL).map(({ name }) => name);
+  return [
+    ...failures.slice(0, FAILURES_IN_FULL).flatMap((outcome) => [
+      failureHeading(outcome),
+      ...indented(outcome.differences.slice(0, DIFFERENCES_SHOWN).map(differenceLine)),
+    ]),
+    ...rest.length ? [`also: ${listed(rest, 20)}`] : [],
+  ];
+}
+
+/** IPython's traceback shows the cell's lines. A timeout or a crash has none, so the cell is shown then. */
+export function errorLines({ source, ename, evalue, traceback }: FailureJson): string[] {
+  if (traceback.some((line) => line.includes(ename))) return traceback;
+  return [
+    ...source?.split("\n").slice(0, 12).map((line) => `| ${line}`) ?? [],
+    ...traceback,
+    `${ename}: ${evalue}`,
+  ];
+}

@@ -1,0 +1,56 @@
+import type { Difference, Outcome } from "../compare/outcome.ts";
+import { outcomesOf, type Verdict, type Verification } from "../proof/verification.ts";
+import { count } from "../support/text.ts";
+
+export function verdictWord(verdict: Verdict): string {
+  return verdict.replace("_", " ").toUpperCase();
+}
+
+/** `15 outputs locked (12 variables, 3 figures); not counted: 1 unstable`. */
+export function reasonLine({ reason, counts }: Pick<Verification, "reason" | "counts">): string {
+  const uncounted = Object.entries(counts.not_counted).map(([why, amount]) => `${amount} ${why}`);
+  return uncounted.length ? `${reason}; not counted: ${uncounted.join(", ")}` : reason;
+}
+
+export function differenceLine({ path, reference, candidate }: Difference): string {
+  return `${path}: was ${reference}, now ${candidate}`;
+}
+
+/** Those that failed or could not be decided, the earliest cell first. */
+export function failuresOf(verification: Verification): Outcome[] {
+  return outcomesOf(verification).filter(({ passed, status }) =>
+    passed === false || status === "inconclusive"
+  )
+    .sort((a, b) => (a.cell ?? Number.MAX_VALUE) - (b.cell ?? Number.MAX_VALUE));
+}
+
+export function failureHeading({ name, cell, detail }: Outcome): string {
+  return `${name}${cell === undefined ? "" : ` (cell ${cell + 1})`}: ${detail}`;
+}
+
+/** What was not compared, by why. */
+export function leftOutOf(verification: Verification): Map<string, string[]> {
+  const groups = new Map<string, string[]>();
+  const add = (why: string, what: string) => groups.get(why)?.push(what) ?? groups.set(why, [what]);
+  for (const { name, role, status, passed, detail, left_out } of outcomesOf(verification)) {
+    if (status === "not_compared") add(`not compared (${detail})`, name);
+    else if (passed === null && status !== "inconclusive" && !left_out.length) add(status, name);
+    if (role === "printed" && left_out.length) add("unstable", count(left_out.length, "printed line"));
+    else {for (const { path, why, type } of left_out) {
+        add(why, why === "opaque" && type ? `${path} (${type})` : path);
+      }}
+  }
+  const meanings: Record<string, string> = {
+    unstable: "unstable (changes between runs)",
+    opaque: "opaque (cannot be read)",
+    timing: "timings",
+    secret: "secrets",
+    ignored: "ignored by nbproof.toml",
+  };
+  return new Map([...groups].map(([why, items]) => [meanings[why] ?? why, items]));
+}
+
+/** What points to the cause of a verdict other than `equivalent`. */
+export function causesOf({ first_differing_cell: cell, causes }: Verification): string[] {
+  return [...cell === null ? [] : [`The earliest result that differs is from cell ${cell + 1}.`], ...causes];
+}
