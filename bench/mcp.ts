@@ -28,7 +28,7 @@ const { values: options } = parseArgs({
   options: { nbproof: option, "notebook-tools": option, autonomous: option, python: option, rounds: option },
 });
 const wordsOf = (line?: string) =>
-  line?.trim().split(/\s+/).map((word, at) => at === 0 && /[\\/]/.test(word) ? resolve(word) : word) ?? [];
+  line?.match(/\S+/g)?.map((word, at) => at === 0 && /[\\/]/.test(word) ? resolve(word) : word) ?? [];
 const ours = { overview: "nb_overview", edit: ["nb_write_cell", "cell_index"] as Contender["edit"] };
 const contenders = ([
   {

@@ -78,7 +78,8 @@ export class Staleness {
     return this.#runs ??= (async () => {
       const runs = new Map<CellKey, Run>();
       for (const dependent of hasCounts(baseline) ? await this.#dependents(baseline) : []) {
-        if (dependent.cell.executionCount !== null) runs.set(dependent.key, runOf(dependent, runs));
+        const { executionCount } = baseline.notebook.cells[dependent.cell.index];
+        if (executionCount !== null) runs.set(dependent.key, runOf(dependent, runs));
       }
       return runs;
     })();

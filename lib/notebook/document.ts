@@ -2,6 +2,7 @@ import { writeAtomically } from "../support/atomic_write.ts";
 import { UserError } from "../support/errors.ts";
 import { sha256 } from "../support/hash.ts";
 import { IS_WINDOWS, statOf, typedPath } from "../support/paths.ts";
+import { areEqual } from "./bytes.ts";
 import { ipynbEditor, NEW_IPYNB } from "./edit_ipynb.ts";
 import { percentEditor } from "./edit_percent.ts";
 import type { CellChange, Editor, NewCell } from "./editor.ts";
@@ -160,16 +161,6 @@ function lockOf(path: string): Deno.FsFile | undefined {
 function hasSettled(stat?: Deno.FileInfo): boolean {
   const changed = Number(stat?.ctime ?? stat?.mtime);
   return Date.now() - changed > (changed % 1000 === 0 ? 2000 : 50);
-}
-
-/** Four bytes at a time, since not every runtime's `Buffer.compare` is native. */
-function areEqual(a: Uint8Array, b: Uint8Array): boolean {
-  if (a.length !== b.length) return false;
-  const [left, right] = [a, b].map((bytes) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length));
-  let at = 0;
-  while (at + 4 <= a.length && left.getUint32(at, true) === right.getUint32(at, true)) at += 4;
-  while (at < a.length && a[at] === b[at]) at++;
-  return at === a.length;
 }
 
 function stampOf(stat?: Deno.FileInfo): string {

@@ -16,6 +16,9 @@ import type { Cell, CellOutput, Contents } from "./notebook.ts";
 import { tagsOf } from "./tags.ts";
 import { LIMITS, refuseMergeConflict, refuseTooManyCells, RESTORE, unreadable } from "./unreadable.ts";
 
+/** Any other reads as raw, as nbformat allows. */
+const CELL_TYPES = ["code", "markdown", "raw", "heading", "html"];
+
 /** `path` only names the file in a refusal. */
 export function parseIpynb(path: string, text: string): Contents {
   const json = fieldsOf(parseJson(path, text));
@@ -92,6 +95,9 @@ function parseAsPythonDoes(text: string): unknown {
 function damageOf(cell: unknown): string | undefined {
   if (!isFields(cell)) return "is not a JSON object";
   if (typeof cell.cell_type !== "string") return "has no cell_type";
+  if (!CELL_TYPES.includes(cell.cell_type) && ("outputs" in cell || "execution_count" in cell)) {
+    return `looks like code but has the cell_type ${JSON.stringify(shorten(cell.cell_type, 40))}`;
+  }
   const source = cell.source ?? cell.input ?? "";
   if ([source].flat().some((line) => typeof line !== "string")) return "has a source that is not text";
 }

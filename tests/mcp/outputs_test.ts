@@ -7,6 +7,7 @@ import { startAgent } from "./agent.ts";
 const CELLS = [
   "import sys, os, asyncio, logging, subprocess, threading\nfrom IPython.display import *",
   "1 + 1",
+  "type(get_ipython())",
   "2 + 2;  # quiet",
   "{'b': [1] * 40, 'a': {2, 1}}",
   "_, len(In), sorted(Out), __name__",

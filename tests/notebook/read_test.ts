@@ -40,6 +40,7 @@ const REFUSED: [cause: RegExp, content: string | Uint8Array, name?: string][] = 
   [/format 5/, '{"cells": [], "nbformat": 5}'],
   [/cell 1 is not a JSON object/, '{"cells": [null]}'],
   [/source that is not text/, '{"cells": [{"cell_type": "code", "source": ["a", 1]}]}'],
+  [/cell 2 looks like code but has the cell_type "Code"/, CLEAN.replace('"code"', '"Code"')],
   [/200 levels/, nested(201)],
   [/200 levels/, nested(100_000)],
   [/50,000/, `{"cells": [${Array(50_001).fill('{"cell_type": "raw"}')}]}`],

@@ -71,18 +71,15 @@ class KernelShell(InteractiveShell):  # type: ignore[misc]
             return None
         if self.shown_error is None:
             self.shown_error = describe_error(error)
-            self.frontend.error(self.shown_error)
+            # IPython has reported what it caught, a usage error or an exception group only on stderr.
+            if result is None:
+                self.frontend.error(self.shown_error)
         return self.shown_error
 
     def _showtraceback(self, etype: type, evalue: BaseException, stb: list[str]) -> None:
         frames = [frame for frame in stb if "<_nbproof." not in frame.partition("\n")[0]]
         self.shown_error = {"ename": etype.__name__, "evalue": text_of(evalue), "traceback": frames}
         self.frontend.error(self.shown_error)
-
-    def show_usage_error(self, exc: BaseException) -> None:
-        """One line on stderr is all that Jupyter shows of it."""
-        super().show_usage_error(exc)
-        self.shown_error = describe_error(exc)
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
         with self.frontend.magic(magic_name):

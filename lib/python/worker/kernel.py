@@ -6,7 +6,7 @@ import builtins
 import getpass
 import os
 import sys
-from typing import Any
+from typing import Any, cast
 
 from . import shell
 from .channel import Channel
@@ -22,15 +22,21 @@ class Service(Frontend):
         sys.stdout, sys.stderr = EagerStdout(channel), OrderedStderr(channel)
         builtins.input, getpass.getpass = _refusal("raw_input"), _refusal("getpass")
         os.environ.update(PAGER="cat", GIT_PAGER="cat")
-        self._shell: Any = shell.make_shell(self)
+        self._shell = cast(Any, shell.make_shell(self))
         self._idle: IdleLoop | None = None
         self._has_ipython = hasattr(self._shell, "display_formatter")
         if self._has_ipython:
             os.environ["MPLBACKEND"] = (
                 os.environ.get("MPLBACKEND") or "module://matplotlib_inline.backend_inline"
             )
+            # Plotly, rich and many notebooks tell Jupyter from a terminal by these names.
+            kind = type(self._shell)
+            kind.__name__ = kind.__qualname__ = "ZMQInteractiveShell"
+            kind.__module__ = "ipykernel.zmqshell"
             self._shell.register_magic_function(lambda line: None, "line", "autosave")
         else:
+            # Plotly then asks for IPython, where it would wait for a browser.
+            os.environ.setdefault("PLOTLY_RENDERER", "plotly_mimetype")
             sys.meta_path.insert(0, _FigureSetUp(self))
 
     def describe(self) -> str:
