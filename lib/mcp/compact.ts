@@ -24,6 +24,8 @@ export function compactJson({ next_steps, ...result }: Result, whereAllIs: strin
     const cut = new Set<string>();
     const bounded = JSON.parse(JSON.stringify(result, (key, value) => {
       if (typeof value === "string") return shorten(withoutBase64(withoutColour(value)), mostCharacters);
+      // The hashes by which a report knows that a verify is out of date.
+      if (key === "verified" && fieldsOf(value).files) return undefined;
       if (isFields(value) && value.passed === true) return passedOutput(value);
       if (!Array.isArray(value) || value.length <= mostItems) return value;
       cut.add(key);
