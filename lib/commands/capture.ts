@@ -1,11 +1,12 @@
 import { dirname, resolve } from "node:path";
 import type { Finding } from "../analysis/finding.ts";
-import { kindOf } from "../compare/compare.ts";
+import { compare, kindOf } from "../compare/compare.ts";
 import { defaultReferenceFolder } from "../lock/find_reference.ts";
 import type { Role } from "../lock/recording.ts";
 import { checkRoomForReference, type Reference, setFolder } from "../lock/reference.ts";
 import { Capture, captureSets } from "../proof/capture.ts";
 import { type ExecutionJson, executionOf } from "../proof/execution.ts";
+import { unusedNote } from "../proof/judge.ts";
 import { planNotebook } from "../proof/notebook_plan.ts";
 import { stoppedBySideEffects } from "../proof/verification.ts";
 import { type Storage, storageOf } from "../report/storage.ts";
@@ -74,6 +75,10 @@ export async function capture(
       const stopped = reference && main.mayNotRerun && (runs > 1 || plan.sets.size)
         ? stoppedBySideEffects(main.effects, {})
         : undefined;
+      // A mistyped `digest` must not pass in silence.
+      const unused = reference && exceptions.length
+        ? (await compare(main.ran, main.ran, { exceptions })).unusedExceptions
+        : [];
       const locked = (...roles: Role[]) => reference ? lockedOutputs(reference, roles) : [];
       const verify = shellJoin([
         "nbproof",
@@ -95,7 +100,7 @@ export async function capture(
         python: { ...plan.interpreter, version: main.ran.recording.environment.python },
         storage: reference ? storageOf(reference) : null,
         stopped: stopped?.reason ?? null,
-        notes: all.flatMap(({ notes }) => notes),
+        notes: [...all.flatMap(({ notes }) => notes), ...unused.map(unusedNote)],
         next_steps: execution.hint ? [execution.hint] : stopped?.next_steps ?? [
           `Compare a rewrite with it: \`${verify}\`.`,
           `Or compare the notebook itself, after an edit: \`${

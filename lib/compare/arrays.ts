@@ -1,5 +1,5 @@
 import { keyOf } from "../lock/blobs.ts";
-import { type ArrayNode, isPackedList, type Sequence } from "../lock/node.ts";
+import { type ArrayNode, isPackedList, type Node, type Sequence } from "../lock/node.ts";
 import { type Elements, elementsOf } from "./elements.ts";
 import { floatJudge } from "./floats.ts";
 import { isRecord, type Place } from "./place.ts";
@@ -23,7 +23,14 @@ export function compareArrays(
   const shape = shapeOf(reference);
   if (String(shape) !== String(shapeOf(candidate))) {
     const [left, right] = [reference, candidate].map((side) => show(side));
-    return differ("", left, right, dtypeOf(reference) === dtypeOf(candidate) ? undefined : "nothing");
+    differ("", left, right, dtypeOf(reference) === dtypeOf(candidate) ? undefined : "nothing");
+    const [mine, theirs] = [reference.items, candidate.items];
+    if (!mine || !theirs || shape.length !== 1) return;
+    const at = (mine.length > theirs.length ? mine : theirs).findIndex((_, at) =>
+      JSON.stringify(mine[at]) !== JSON.stringify(theirs[at])
+    );
+    const item = (items: Node[]) => at < items.length ? show(items[at]) : "(absent)";
+    return at === -1 ? undefined : differ(`[${positionIn(reference, at)}]`, item(mine), item(theirs));
   }
   if (tally.checksTypes && dtypeOf(reference) !== dtypeOf(candidate)) {
     return differ(".dtype", dtypeOf(reference), dtypeOf(candidate), "nothing");
@@ -49,8 +56,7 @@ export function compareArrays(
     const position = orders?.[0][at] ?? at;
     const [mine, theirs] = [left.at(position), right.at(orders?.[1][at] ?? at)];
     if (isPacked && mine === theirs) continue;
-    const where = reference.type === "lines" ? `line ${position + 1}` : coordinates(position, shape);
-    compareNodes(mine, theirs, parent.item(where, alike), tally);
+    compareNodes(mine, theirs, parent.item(positionIn(reference, position), alike), tally);
   }
 }
 
@@ -61,7 +67,7 @@ function compareNumbers(left: Elements, right: Elements, array: ArrayNode, place
   const judge = array.storage[0] === "f" && floatJudge(whole, tally, array.storage === "f4");
   let at = 0;
   const describe = () => ({
-    path: `${place.path}[${coordinates(at, array.shape)}]`,
+    path: `${place.path}[${positionIn(array, at)}]`,
     reference: show(left.at(at)),
     candidate: show(right.at(at)),
   });
@@ -85,8 +91,9 @@ function contentKey(array: ArrayNode): string {
   return JSON.stringify([array.dtype, array.storage, parts, array.range, array.labels]);
 }
 
-function coordinates(position: number, shape: number[]): string {
-  return shape.reduceRight((rest: number[], size) => {
+function positionIn(node: Listed, position: number): string {
+  if (node.type === "lines") return `line ${position + 1}`;
+  return shapeOf(node).reduceRight((rest: number[], size) => {
     const coordinate = position % size;
     position = Math.floor(position / size);
     return [coordinate, ...rest];

@@ -107,7 +107,7 @@ export async function withInstability(
   second: Stored,
   exceptions: readonly Exception[] = [],
 ): Promise<Output[]> {
-  const { compared } = await compare(first, second, { exceptions });
+  const { compared } = await compare(first, second, { exceptions, now: Date.now() / 1000 });
   return compared.map(({ reference, candidate, moved }) => {
     if (reference.role === "printed") {
       const linesOf = (run: Stored, output?: Output) =>

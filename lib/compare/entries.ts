@@ -28,7 +28,10 @@ export function pairEntries(
   };
   const lone = ([key, value]: Entry, side: "reference" | "candidate") => {
     const { path, leeway } = placeOf(key);
-    if (leeway.ignore || leeway.optional) return tally.leaveOut(placeOf(key), { why: "ignored" });
+    // That the whole may be lacking does not excuse a part of it.
+    if (leeway.ignore || (leeway.optional && !place.leeway.optional)) {
+      return tally.leaveOut(placeOf(key), { why: "ignored" });
+    }
     tally.differ(
       place.mask,
       () => ({ path, reference: "(absent)", candidate: "(absent)", [side]: show(value) }),

@@ -14,6 +14,8 @@ export interface Rules {
   ignoreColumnOrder?: boolean;
   ignoreIndex?: boolean;
   checkDtype?: boolean;
+  /** Both runs were made just now, in seconds since 1970. A float near that is a time, and gets no tolerance. */
+  now?: number;
 }
 
 /** Compares two parts of the outputs. Arrays and tables are handed it, since their elements may be anything. */

@@ -28,6 +28,7 @@ export class Blobs {
 
   read(data: Data): Uint8Array {
     if ("bytes" in data) return data.bytes;
+    if ("text" in data) return new TextEncoder().encode(data.text);
     if ("base64" in data) return new Uint8Array(Buffer.from(data.base64, "base64"));
     const path = this.pathOf(data);
     if (!path) throw new AbsentBlob();
@@ -37,7 +38,7 @@ export class Blobs {
   }
 
   text(data: Data): string {
-    return new TextDecoder().decode(this.read(data));
+    return "text" in data ? data.text : new TextDecoder().decode(this.read(data));
   }
 
   json<Value = Node>(data: Data): Value {
@@ -51,8 +52,8 @@ export class Blobs {
   }
 
   putJson(value: unknown): Data {
-    const bytes = new TextEncoder().encode(JSON.stringify(value));
-    return bytes.length > INLINE_BYTES ? this.put(bytes) : { base64: Buffer.from(bytes).toString("base64") };
+    const text = JSON.stringify(value);
+    return text.length > INLINE_BYTES ? this.put(new TextEncoder().encode(text)) : { text };
   }
 
   /** The blobs that a tree of nodes is stored in and points to. */
@@ -65,5 +66,6 @@ export class Blobs {
 
 /** Equal for equal bytes. */
 export function keyOf(data: Data): string {
-  return "sha256" in data ? data.sha256 : "base64" in data ? data.base64 : sha256(data.bytes);
+  if ("sha256" in data) return data.sha256;
+  return "text" in data ? data.text : "base64" in data ? data.base64 : sha256(data.bytes);
 }

@@ -5,7 +5,7 @@ export interface Blob {
 }
 
 /** A few bytes stay in their node. `bytes` is for a file that was decoded in memory, and is never stored. */
-export type Data = Blob | { base64: string } | { bytes: Uint8Array };
+export type Data = Blob | { text: string } | { base64: string } | { bytes: Uint8Array };
 
 /** A Python value as the worker describes it. A number is a float64; any other scalar is its type and its text. */
 export type Node = Scalar | Sequence | Mapping | ArrayNode | Table | ObjectNode | Opaque | Digest;

@@ -29,7 +29,7 @@ export interface Circumstances {
 
 export function failureJson({ failure, scrubber }: Ran): FailureJson {
   const { cell, ename, evalue, traceback } = failure!;
-  const lines = traceback.filter((line) => !/^-{20,}$/.test(line));
+  const lines = traceback.filter((line) => !/^-{20,}$/.test(line) && (line || traceback.length > 1));
   return {
     index: cell?.index ?? null,
     label: cell && cellLabel(cell),

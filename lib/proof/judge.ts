@@ -179,11 +179,15 @@ function exceptionsOf(options: JudgeOptions): string[] {
   return [...flags.flatMap(flag), ...lines];
 }
 
+export function unusedNote({ glob }: Exception): string {
+  return `nbproof.toml: the glob "${glob}" matches no output.`;
+}
+
 function notesOn({ unusedExceptions, extra }: Comparison, { through_atol }: Counts): string[] {
   const added = extra.filter(({ role }) => role === "file" || role === "figure");
   const files = added.filter(({ role }) => role === "file").map(({ name }) => name);
   return [
-    ...unusedExceptions.map(({ glob }) => `nbproof.toml: the glob "${glob}" matches no output.`),
+    ...unusedExceptions.map(unusedNote),
     ...through_atol ? [`${count(through_atol, "value")} passed only through atol.`] : [],
     ...added.length
       ? [

@@ -29,6 +29,8 @@ export function cardSvg(report: Report): string {
   const caught = findings.filter(({ kind, severity }) =>
     severity !== "info" && /hidden|shared/.test(categoryOf(kind))
   );
+  // The code and the run may each show the same problem.
+  const problems = new Set(caught.map(({ kind, names }) => `${categoryOf(kind)} ${names[0] ?? kind}`));
   const counted = outcomesOf(verify).filter(({ passed }) => passed !== null);
   const uncounted = reasonLine({ ...verify, reason: "" }).slice(2);
   const sentence = verdict === "equivalent"
@@ -55,7 +57,7 @@ export function cardSvg(report: Report): string {
     ),
     `<path d="M${MARGIN} 232H${WIDTH - MARGIN}" stroke="#334155"/>`,
     ...figure(MARGIN, locked, ["output locked", "outputs locked"], breakdown(counted)),
-    ...figure(MARGIN + half + 24, caught.length, [
+    ...figure(MARGIN + half + 24, problems.size, [
       "hidden-state problem caught",
       "hidden-state problems caught",
     ], [...new Set(caught.map(({ kind }) => kind))].join(", ")),

@@ -23,8 +23,8 @@ export function describePackages(
   for (const folder of searchPath) {
     for (const { name } of entriesOf(folder)) {
       const [, project, version] = /^([\w.]+)-([^-]+)(?:-py.*)?\.(?:dist|egg)-info$/.exec(name) ?? [];
-      if (project && !installed.has(canonical(project))) {
-        installed.set(canonical(project), { version, folder: join(folder, name) });
+      if (project && !installed.has(canonicalName(project))) {
+        installed.set(canonicalName(project), { version, folder: join(folder, name) });
       }
     }
   }
@@ -53,16 +53,16 @@ export function describePackages(
   return { direct: versions(direct), indirect: versions(indirect) };
 }
 
-function canonical(name: string): string {
+export function canonicalName(name: string): string {
   return name.toLowerCase().replace(/[-_.]+/g, "-");
 }
 
 /** Most modules have their distribution's name. The lists of files are read only for the others. */
 function ownersOf(modules: string[], installed: Map<string, Distribution>): Map<string, string[]> {
   const owners = new Map(
-    modules.filter((module) => installed.has(canonical(module))).map((
+    modules.filter((module) => installed.has(canonicalName(module))).map((
       module,
-    ) => [module, [canonical(module)]]),
+    ) => [module, [canonicalName(module)]]),
   );
   const unknown = modules.filter((module) => !owners.has(module) && !module.startsWith("_"));
   const taken = new Set([...owners.values()].flat());
@@ -82,5 +82,5 @@ function ownersOf(modules: string[], installed: Map<string, Distribution>): Map<
 
 function requirementsOf({ folder }: Distribution): string[] {
   const lines = (textIfThere(join(folder, "METADATA")) ?? "").matchAll(/^Requires-Dist: *([\w.-]+)(.*)/gm);
-  return [...lines].filter(([, , rest]) => !/\bextra *==/.test(rest)).map(([, name]) => canonical(name));
+  return [...lines].filter(([, , rest]) => !/\bextra *==/.test(rest)).map(([, name]) => canonicalName(name));
 }

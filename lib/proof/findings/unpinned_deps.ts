@@ -1,11 +1,12 @@
 import { dirname, join } from "node:path";
 import type { Finding } from "../../analysis/mod.ts";
 import { quoted } from "../../analysis/words.ts";
+import { canonicalName } from "../../lock/run/packages.ts";
 import type { Ran } from "../../lock/run/run.ts";
 import type { Notebook } from "../../notebook/notebook.ts";
 import { entriesOf, textIfThere } from "../../support/file_system.ts";
-
 import { gitRoot, isInside, upwards } from "../../support/paths.ts";
+import { distributionOf } from "../install.ts";
 
 const LOCK_FILE = /^((uv|poetry|pdm|pixi|Pipfile)\.lock|conda-lock\.ya?ml|pylock.*\.toml)$/;
 const REQUIREMENTS = /^((requirements|constraints).*\.txt|pyproject\.toml|environment\.ya?ml)$/;
@@ -24,9 +25,15 @@ export function* unpinnedDeps({ recording }: Ran, notebook: Notebook): Iterable<
   const pinned = new Set(
     [...texts.join("\n").matchAll(/(?<![\w.-])([\w.-]{1,60})(?:\[[\w, -]*\])? *={1,3} *\d+\.\d/g)].map((
       [, name],
-    ) => name.toLowerCase().replace(/[_.]/g, "-")),
+    ) => canonicalName(name)),
   );
-  const names = Object.keys(recording.environment.packages.direct).filter((name) => !pinned.has(name));
+  const code = notebook.cells.map(({ source }) => source).join("\n");
+  const imported = [...code.matchAll(/(?:\bfrom|\bimport|,) (\w+)/g)].map(([, module]) =>
+    canonicalName(distributionOf(module))
+  );
+  const names = Object.keys(recording.environment.packages.direct).filter((name) =>
+    imported.includes(name) && !pinned.has(name)
+  );
   if (!names.length) return;
   const message = `No lock or requirements file pins ${
     quoted(names)

@@ -28,13 +28,14 @@ def watch_effects(on_write: Callable[[str], None], on_connect: Callable[[], None
         if isinstance(address, tuple):
             on_connect()
 
+    def on_command(pattern: str, what: str) -> Callable[[object, Any], None]:
+        return lambda _, line: on_write(what) if re.match(pattern, str(line[:16])) else None
+
     handlers: dict[str, Callable[..., object]] = {
         "socket.connect": connected,
         "http.client.send": sent,
-        "smtplib.send": lambda _, data: "mail from:" in str(data[:16]).lower() and on_write("mail"),
-        "ftplib.sendcmd": lambda _, line: (
-            re.match("STOR|APPE|DELE|MKD|RMD|RNTO", line) and on_write("an FTP upload")
-        ),
+        "smtplib.send": on_command("(?i)b?'?mail from:", "a mail"),
+        "ftplib.sendcmd": on_command("STOR|APPE|DELE|MKD|RMD|RNTO", "an FTP upload"),
     }
     sys.addaudithook(lambda event, arguments: handlers[event](*arguments) if event in handlers else None)
 
@@ -51,10 +52,8 @@ def watch_effects(on_write: Callable[[str], None], on_connect: Callable[[], None
         if connection.dialect.name not in ("sqlite", "duckdb") and SQL_WRITE.match(sql):
             on_write(f"a write to a {connection.dialect.name} database")
 
-    after_import(
-        "httpx",
-        lambda httpx: [wrap(client, "send", httpx_send) for client in (httpx.Client, httpx.AsyncClient)],
-    )
+    after_import("httpx", lambda httpx: wrap(httpx.Client, "send", httpx_send))
+    after_import("httpx", lambda httpx: wrap(httpx.AsyncClient, "send", httpx_send))
     after_import("aiohttp", lambda aiohttp: wrap(aiohttp.ClientSession, "_request", aiohttp_request))
     after_import(
         "sqlalchemy", lambda sql: sql.event.listen(sql.engine.Engine, "before_cursor_execute", statement)

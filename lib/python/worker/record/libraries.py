@@ -28,9 +28,13 @@ def intercept_showing(show: Show) -> None:
         for method in ("show", "display"):
             wrap(altair.TopLevelMixin, method, take_first)
 
+    def replace_display(module: Any) -> None:
+        if "display" in vars(module):
+            module.display = display
+
     vars(builtins)["display"] = display
     for module in ("IPython.core.display_functions", "IPython.core.display", "IPython.display"):
-        after_import(module, lambda found: "display" in vars(found) and setattr(found, "display", display))
+        after_import(module, replace_display)
     after_import("plotly.io._renderers", lambda renderers: wrap(renderers, "show", take_first))
     after_import("bokeh.io.showing", lambda showing: wrap(showing, "show", take_first))
     after_import("altair", hook_altair)

@@ -58,8 +58,8 @@ class Describer:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 node = encoder.named(name, value)
-            tree = json.dumps(node, separators=(",", ":"), check_circular=False).encode()
+            tree = json.dumps(node, separators=(",", ":"), check_circular=False)
         finally:
             sys.setrecursionlimit(limit)
-        output = {"tree": self._blobs.data(tree), "unread": sorted(encoder.unread), "chart": is_chart(value)}
+        output = {"tree": self._blobs.tree(tree), "unread": sorted(encoder.unread), "chart": is_chart(value)}
         return output, node, encoder

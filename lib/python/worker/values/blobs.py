@@ -24,6 +24,10 @@ class Blobs:
             self.stored.add(digest)
         return {"sha256": digest, "size": view.nbytes}
 
+    def tree(self, text: str) -> dict[str, Any]:
+        """A small one stays readable in the manifest."""
+        return {"text": text} if len(text) <= INLINE_BYTES else self.put(text.encode())
+
     def data(self, buffer: Any) -> dict[str, Any]:
         """A few bytes stay in their node, or a forest would make thousands of files."""
         if memoryview(buffer).nbytes > INLINE_BYTES:

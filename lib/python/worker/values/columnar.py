@@ -77,7 +77,7 @@ def _arrow_text(encoder: Encoder, column: Any, kind: str, dtype: str) -> Node:
     text = content[int(ends[0]) : int(ends[-1])].to_pybytes() if content else b""
     if encoder.scrubber.may_change(text):
         return None
-    node = {"kind": "array", "type": kind, "dtype": dtype, "shape": [len(column)], "storage": "utf8"}
+    node: Node = {"kind": "array", "type": kind, "dtype": dtype, "shape": [len(column)], "storage": "utf8"}
     node |= {"data": encoder.blobs.data(text), "offsets": encoder.blobs.data(ends - ends[0])}
     if column.null_count:
         node["missing"] = encoder.blobs.data(_to_numpy(column.is_null()).view("u1"))

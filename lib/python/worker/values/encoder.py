@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from typing import Any, Callable
 
 from .blobs import Blobs
-from .scrub import Scrubber, is_secret
+from .scrub import Scrubber
 
 Node = Any
 Encode = Callable[["Encoder", Any], Node]
@@ -104,8 +104,7 @@ class Encoder:
 
     def named(self, name: object, value: object) -> Node:
         """The node of a value that is kept under a name or key."""
-        if isinstance(value, str) and is_secret(name, value):
-            self.scrubber.add(value)
+        if isinstance(value, str) and self.scrubber.notice(name, value):
             return self.opaque("str", why="secret")
         return self.node(value)
 

@@ -34,7 +34,7 @@ def is_data(node: Node) -> bool:
     if node["kind"] == "opaque":
         return not node["type"].startswith("function ")
     if node["kind"] == "object":
-        return node["type"] != "partial"
+        return bool(node["type"] != "partial")
     if node["kind"] == "mapping":
         return not node["entries"] or any(is_data(value) for _, value in node["entries"])
     return not node.get("items") or any(map(is_data, node["items"]))

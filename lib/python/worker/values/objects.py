@@ -17,7 +17,7 @@ STANDARD_LIBRARY = functools.__file__[: -len("functools.py")]
 
 
 def encode_object(encoder: Encoder, value: Any) -> Node:
-    kind = type(value)
+    kind: Any = type(value)
     state = own_state(value)
     if "__wrapped__" in state or (callable(value) and _is_native(kind) and hasattr(kind, "__get__")):
         return encode_function(encoder, value)
@@ -117,22 +117,23 @@ def _slots(kind: type) -> list[tuple[str, Any]]:
 @functools.cache
 def _is_native(kind: type) -> bool:
     """Whether instances take more room than their attributes and slots explain."""
-    pointers = len(_slots(kind)) + (kind.__dictoffset__ > 0) + (kind.__weakrefoffset__ > 0)  # type: ignore[arg-type]
+    pointers = len(_slots(kind)) + (kind.__dictoffset__ > 0) + (kind.__weakrefoffset__ > 0)
     return kind.__itemsize__ > 0 or kind.__basicsize__ > object.__basicsize__ + pointers * POINTER
 
 
 def _compiled_state(encoder: Encoder, value: Any, known: dict[str, Any]) -> Node:
     try:
         reduce = copyreg.dispatch_table.get(type(value))
-        recipe = reduce(value) if reduce else value.__reduce_ex__(4)
+        recipe: Any = reduce(value) if reduce else value.__reduce_ex__(4)
     except Exception:
         return encoder.opaque(type(value).__name__)
     if isinstance(recipe, str):
         return recipe
-    _, arguments, state, items, pairs = (*recipe, None, None, None)[:5]
+    padded: list[Any] = [*recipe, None, None, None]
+    maker, arguments, state, items, pairs = padded[:5]
     if type(state) is dict:
         state = {name: item for name, item in state.items() if name not in known}
-    if "__pyx_unpickle" in getattr(recipe[0], "__name__", ""):
+    if "__pyx_unpickle" in getattr(maker, "__name__", ""):
         # The first two are the class and a checksum of its layout.
         arguments = arguments[2:]
     parts = {"arguments": arguments, "state": state, "items": items and [*items], "pairs": pairs and [*pairs]}

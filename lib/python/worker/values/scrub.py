@@ -16,6 +16,14 @@ NAMES_A_PASSWORD = re.compile(
 )
 NAMES_A_TOKEN = re.compile(r"(^|_)(token|auth|pwd|cookie|bearer)(_?\d+)?$|^(pg|mysql|db)pass(word)?$")
 LOOKS_RANDOM = re.compile(r"(?=.*\d|.{16})[\w.+/=~:;-]{8,}")
+# Credentials that their shape gives away under any name.
+KNOWN_SHAPES = re.compile(
+    r"(?<![\w-])(?:(?:AKIA|ASIA)[A-Z0-9]{16}\b|(?:gh[pousr]|hf|github_pat|[sr]k_live)_\w{20,}|AIza[\w-]{35}"
+    r"|sk-(?=[\w-]*\d)[\w-]{20,}|xox[abpr]-[\w-]{10,}|eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]+)"
+    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]+"
+)
+KEY_IN_URL = re.compile(r"(?i)[?&](?:api_?key|access_token|token)=((?=[\w-]*\d)[\w-]{12,})")
+LONGEST_EXAMINED = 10_000
 PASSWORD_IN_URL = r"(?<=://)([^/\s:@]*:)[^/\s@]+(?=@)"
 
 
@@ -68,8 +76,17 @@ class Scrubber:
                 self.add(value)
         for outer in list(names.items()):
             for name, found in outer[1].items() if type(outer[1]) is dict and len(outer[1]) < 30 else [outer]:
-                if type(found) is str and is_secret(name, found):
-                    self.add(found)
+                if type(found) is str:
+                    self.notice(name, found)
+
+    def notice(self, name: object, text: str) -> bool:
+        """Learns the secrets in a string that is kept under a name. Says whether all of it is one."""
+        if 20 <= len(text) <= LONGEST_EXAMINED:
+            for part in [*KNOWN_SHAPES.findall(text), *KEY_IN_URL.findall(text)]:
+                self.add(part)
+        if is_secret(name, text):
+            self.add(text)
+        return text in self.secrets or is_secret(name, text)
 
     def may_change(self, text: str | bytes) -> bool:
         """A quick test for a whole column at once."""

@@ -13,7 +13,7 @@ LONGEST_BYTES_SHOWN = 200
 
 
 def _set(encoder: Encoder, value: Any) -> Node:
-    members = (set if isinstance(value, set) else frozenset).__iter__(value)  # type: ignore[arg-type]
+    members = (set if isinstance(value, set) else frozenset).__iter__(value)
     items = sorted(map(encoder.node, members), key=sort_key)
     return {"kind": "sequence", "type": type(value).__name__, "items": items, "set": True}
 
