@@ -76,6 +76,8 @@ export interface Ran extends Stored, Execution {
   variables: Finished["variables"];
   /** The paths of the existing files that Python opened for reading. */
   read: string[];
+  /** It started another program. */
+  spawned: boolean;
   /** It wrote no file and reached no other process, so another run beside it cannot get in its way. */
   isSelfContained: boolean;
   /** Names that it read and then overwrote. */
@@ -196,6 +198,7 @@ export class Run {
         transcript,
         variables,
         read: changes.read,
+        spawned: changes.spawned,
         isSelfContained: !changes.wrote && !changes.spawned && !transcript.connected,
         overwrittenInputs,
         scrubber: this.#scrubber,

@@ -28,6 +28,8 @@ export class Transcript {
   readonly figureResults: number[] = [];
   readonly effects: SideEffect[] = [];
   connected = false;
+  /** The names of the arguments that a pipeline's function takes. `**` stands for any. */
+  keywords: string[] = [];
   readonly #shown: Output[] = [];
   readonly #counts = new Map<Role, number>();
   #quiet = false;
@@ -46,6 +48,7 @@ export class Transcript {
     if ("secret" in event) this.scrubber.add(event.secret as string);
     else if ("quiet" in event) this.#quiet = event.quiet as boolean;
     else if ("connected" in event) this.connected = true;
+    else if ("keywords" in event) this.keywords = event.keywords as string[];
     else if ("text" in event && typeof event.text === "string") this.resultTexts.set(index!, event.text);
     else if ("effect" in event) {
       const what = event.effect as string;

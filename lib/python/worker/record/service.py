@@ -123,7 +123,9 @@ class Service(Frontend):
 
         try:
             with interruptible():
-                self._names = run_target(where, is_file, function, self._parameters)
+                self._names = run_target(
+                    where, is_file, function, self._parameters, lambda names: self._send({"keywords": names})
+                )
         except BaseException as error:
             for frame, _ in traceback.walk_tb(error.__traceback__):
                 self._scrubber.look_in(frame.f_locals)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import importlib
 import importlib.util
@@ -10,13 +11,17 @@ import os
 import sys
 import types
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Callable
 
 from ..shell import run_in_loop
 
 
 def run_target(
-    where: str, is_file: bool, function: str | None, parameters: dict[str, Any]
+    where: str,
+    is_file: bool,
+    function: str | None,
+    parameters: dict[str, Any],
+    on_keywords: Callable[[list[str]], None],
 ) -> Mapping[str, Any]:
     """The pipeline's results by name."""
     module = _module_name(where) if is_file else where
@@ -26,6 +31,8 @@ def run_target(
     call: Any = loaded
     for name in function.split("."):
         call = getattr(call, name)
+    with contextlib.suppress(TypeError, ValueError):
+        on_keywords(_keywords_of(call))
     results = call(**parameters)
     if inspect.iscoroutine(results):
         results = run_in_loop(results)
@@ -38,6 +45,14 @@ def run_target(
             f"{function}() returned {type(results).__name__}; it must return a dict of name to value"
         )
     return results
+
+
+def _keywords_of(call: Any) -> list[str]:
+    return [
+        "**" if one.kind is one.VAR_KEYWORD else name
+        for name, one in inspect.signature(call).parameters.items()
+        if one.kind not in (one.POSITIONAL_ONLY, one.VAR_POSITIONAL)
+    ]
 
 
 def _module_name(path: str) -> str:
