@@ -15,16 +15,16 @@
  * @module
  */
 export { analyze } from "./commands/analyze.ts";
-export type { AnalyzeOptions } from "./commands/analyze_flags.ts";
+export type { AnalyzeOptions } from "./options/analyze_flags.ts";
 export { capture, type CaptureResult } from "./commands/capture.ts";
-export type { Context } from "./commands/context.ts";
+export type { Context } from "./options/context.ts";
 export { pipeline, type PipelineResult } from "./commands/pipeline.ts";
 export type {
   CaptureOptions,
   PipelineOptions,
   ScaffoldOptions,
   VerifyOptions,
-} from "./commands/prove_flags.ts";
+} from "./options/prove_flags.ts";
 export { scaffold, type ScaffoldResult } from "./commands/scaffold.ts";
 export { verify } from "./commands/verify.ts";
 export type { Verification } from "./proof/verification.ts";

@@ -1,4 +1,4 @@
-import { type Flag, spelled } from "../commands/flag.ts";
+import { type Flag, spelled } from "../options/flag.ts";
 import { UserError } from "../support/errors.ts";
 import { shellJoin } from "../support/text.ts";
 import type { CliCommand } from "./command.ts";

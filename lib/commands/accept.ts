@@ -5,12 +5,12 @@ import { findReference } from "../lock/find_reference.ts";
 import type { Environment, Output, PrintedLine, Recording } from "../lock/recording.ts";
 import { openReference, saveReference } from "../lock/reference.ts";
 import { type Pending, pendingBlobs, readPending, writePending } from "../proof/last_verify.ts";
-import { summarize, summaryFile } from "../report/summary.ts";
+import { summarize, summaryFile } from "../proof/summary.ts";
 import { UserError } from "../support/errors.ts";
 import { typedPath } from "../support/paths.ts";
-import { withDefaults } from "./config.ts";
-import type { Result } from "./context.ts";
-import { ACCEPT_FLAGS } from "./prove_flags.ts";
+import { withDefaults } from "../options/config.ts";
+import type { Result } from "../options/context.ts";
+import { ACCEPT_FLAGS } from "../options/prove_flags.ts";
 
 export interface AcceptResult extends Result {
   reference_dir: string;

@@ -8,9 +8,9 @@ import { writeAtomically } from "../support/atomic_write.ts";
 import { asUserError, UserError } from "../support/errors.ts";
 import { realPath, statOf, typedPath } from "../support/paths.ts";
 import { shellJoin } from "../support/text.ts";
-import { ANALYZE_FLAGS, type AnalyzeOptions } from "./analyze_flags.ts";
-import { withDefaults } from "./config.ts";
-import type { Context, Result } from "./context.ts";
+import { ANALYZE_FLAGS, type AnalyzeOptions } from "../options/analyze_flags.ts";
+import { withDefaults } from "../options/config.ts";
+import type { Context, Result } from "../options/context.ts";
 
 /** For one file, its analysis. For folders or several files, the analyses and the files that could not be read. */
 export type AnalyzeResult = (AnalysisJson | Analyses) & Result;

@@ -10,13 +10,13 @@ import { unusedNote } from "../proof/judge.ts";
 import { planNotebook } from "../proof/notebook_plan.ts";
 import { stoppedBySideEffects } from "../proof/verification.ts";
 import { type Storage, storageOf } from "../report/storage.ts";
-import { summarize, type Summary } from "../report/summary.ts";
+import { summarize, type Summary } from "../proof/summary.ts";
 import { withFolder, withScratch } from "../support/file_system.ts";
 import { typedPath } from "../support/paths.ts";
 import { shellJoin } from "../support/text.ts";
-import { readConfig, withDefaults } from "./config.ts";
-import type { Context, Result } from "./context.ts";
-import { CAPTURE_FLAGS, type CaptureOptions } from "./prove_flags.ts";
+import { readConfig, withDefaults } from "../options/config.ts";
+import type { Context, Result } from "../options/context.ts";
+import { CAPTURE_FLAGS, type CaptureOptions } from "../options/prove_flags.ts";
 
 /** One output of a reference. */
 export interface LockedOutput {

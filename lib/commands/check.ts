@@ -4,27 +4,16 @@ import { pathOf } from "../lock/names.ts";
 import { touchedFiles } from "../lock/recording.ts";
 import { openReference, type Reference, setFolder } from "../lock/reference.ts";
 import { recapture } from "../proof/recapture.ts";
-import { undecided, type Verdict, type Verification } from "../proof/verification.ts";
-import { junitXml } from "../report/junit.ts";
+import { undecided } from "../proof/verification.ts";
+import { type Checked, junitXml } from "../report/junit.ts";
 import { writeAtomically } from "../support/atomic_write.ts";
 import { EXIT, UserError } from "../support/errors.ts";
 import { exists, isInside, realPath, statOf, typedPath } from "../support/paths.ts";
 import { shellJoin } from "../support/text.ts";
-import { readConfig, withDefaults } from "./config.ts";
-import type { Context, Result } from "./context.ts";
-import { CHECK_FLAGS, type CheckOptions, VERIFY_FLAGS } from "./prove_flags.ts";
+import { readConfig, withDefaults } from "../options/config.ts";
+import type { Context, Result } from "../options/context.ts";
+import { CHECK_FLAGS, type CheckOptions, VERIFY_FLAGS } from "../options/prove_flags.ts";
 import { orInvalid, verifyAgainst } from "./verify.ts";
-
-export interface Checked {
-  notebook: string;
-  reference_dir: string;
-  verdict: Verdict;
-  reason: string;
-  /** `--update` captured it again. */
-  updated: boolean;
-  seconds: number;
-  verify: Verification;
-}
 
 export interface CheckResult extends Result {
   notebooks: Checked[];

@@ -1,5 +1,5 @@
 // `status`, `watch` and `cleanup`: what can be told and done from the records alone, outside any server.
-import type { Context, Result } from "./context.ts";
+import type { Context, Result } from "../options/context.ts";
 import { EXIT, UserError } from "../support/errors.ts";
 import { isRunning, type ProcessIdentity, signalGroup } from "../support/processes.ts";
 import {

@@ -13,9 +13,9 @@ import { UserError } from "../support/errors.ts";
 import { withFolder, withScratch } from "../support/file_system.ts";
 import { statOf, typedPath } from "../support/paths.ts";
 import { shellJoin } from "../support/text.ts";
-import { readConfig, withDefaults } from "./config.ts";
-import type { Context, Result } from "./context.ts";
-import { PIPELINE_FLAGS, type PipelineOptions } from "./prove_flags.ts";
+import { readConfig, withDefaults } from "../options/config.ts";
+import type { Context, Result } from "../options/context.ts";
+import { PIPELINE_FLAGS, type PipelineOptions } from "../options/prove_flags.ts";
 
 /** What `pipeline` did and found. */
 export interface PipelineResult

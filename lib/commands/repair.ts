@@ -6,8 +6,8 @@ import { writeAtomically } from "../support/atomic_write.ts";
 import { UserError } from "../support/errors.ts";
 import { realPath, statOf, typedPath } from "../support/paths.ts";
 import { shellJoin } from "../support/text.ts";
-import type { RepairOptions } from "./analyze_flags.ts";
-import type { Result } from "./context.ts";
+import type { RepairOptions } from "../options/analyze_flags.ts";
+import type { Result } from "../options/context.ts";
 
 export interface RepairResult extends Repair, Result {
   /** The copy, or null when no order runs and nothing was written. */

@@ -13,9 +13,9 @@ import { textIfThere } from "../support/file_system.ts";
 import { sha256OfFile } from "../support/hash.ts";
 import { exists, statOf, typedPath } from "../support/paths.ts";
 import { shellJoin } from "../support/text.ts";
-import { withDefaults } from "./config.ts";
-import type { Result } from "./context.ts";
-import { REPORT_FLAGS, type ReportOptions } from "./prove_flags.ts";
+import { withDefaults } from "../options/config.ts";
+import type { Result } from "../options/context.ts";
+import { REPORT_FLAGS, type ReportOptions } from "../options/prove_flags.ts";
 
 export interface ReportResult extends Result, ReportFiles {
   verdict: Verdict;

@@ -16,10 +16,10 @@ import { writePackage, type WrittenPackage } from "../scaffold/mod.ts";
 import { EXIT, UserError } from "../support/errors.ts";
 import { realPath, typedPath } from "../support/paths.ts";
 import { shellJoin } from "../support/text.ts";
-import { withDefaults } from "./config.ts";
-import type { Context } from "./context.ts";
-import { SCAFFOLD_FLAGS, type ScaffoldOptions } from "./prove_flags.ts";
-import { runFacts } from "./run_facts.ts";
+import { withDefaults } from "../options/config.ts";
+import type { Context } from "../options/context.ts";
+import { SCAFFOLD_FLAGS, type ScaffoldOptions } from "../options/prove_flags.ts";
+import { runFacts } from "../proof/run_facts.ts";
 
 export interface ScaffoldResult extends WrittenPackage {
   out: string;

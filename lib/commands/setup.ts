@@ -6,7 +6,7 @@ import { messageOf, UserError } from "../support/errors.ts";
 import { exists, homeDir, statOf, withTilde } from "../support/paths.ts";
 import { selfCommand } from "../support/self.ts";
 import { shellJoin, shellSplit } from "../support/text.ts";
-import type { Context, Result } from "./context.ts";
+import type { Context, Result } from "../options/context.ts";
 
 export interface SetupOptions {
   yes?: boolean;

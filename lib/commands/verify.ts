@@ -10,9 +10,9 @@ import { fileOf, subjectOf } from "../proof/target.ts";
 import { stoppedBySideEffects, undecided, type Verification } from "../proof/verification.ts";
 import { EXIT, UserError } from "../support/errors.ts";
 import { withScratch } from "../support/file_system.ts";
-import { readConfig, withDefaults } from "./config.ts";
-import type { Context } from "./context.ts";
-import { VERIFY_FLAGS, type VerifyOptions } from "./prove_flags.ts";
+import { readConfig, withDefaults } from "../options/config.ts";
+import type { Context } from "../options/context.ts";
+import { VERIFY_FLAGS, type VerifyOptions } from "../options/prove_flags.ts";
 
 /** Runs a pipeline and compares its outputs with a reference. The user's files end as they were. */
 export async function verify(given: VerifyOptions, context: Context = {}): Promise<Verification> {

@@ -57,11 +57,13 @@ export function numberOf(scalar: Scalar): number | bigint | undefined {
   return /^float(16|32)?$/.test(type) ? Number(text.replace("inf", "Infinity")) : undefined;
 }
 
-/** `<class '__main__.Fit'>` is the same text once the class lives in a module. */
+/** `<__main__.Fit object at 0x7f3a>` is the same text at another address, and once the class lives in a module. */
 function isSameButMoved(reference: Scalar, candidate: Scalar): boolean {
-  if (typeof reference !== "string" || typeof candidate !== "string" || !reference.includes("__main__.")) {
-    return false;
-  }
-  const bare = (text: string) => text.replace(/(?<=<(?:class '|enum ')?)(?:(?:\w+|<locals>)\.)+/g, "");
+  if (typeof reference !== "string" || typeof candidate !== "string") return false;
+  const bare = (text: string) =>
+    (reference.includes("__main__.")
+      ? text.replace(/(?<=<(?:class '|enum ')?)(?:(?:\w+|<locals>)\.)+/g, "")
+      : text)
+      .replace(/ at 0x[0-9a-f]{5,}>/gi, ">");
   return bare(reference) === bare(candidate);
 }

@@ -1,4 +1,4 @@
-import type { Result } from "../commands/context.ts";
+import type { Result } from "../options/context.ts";
 import { withoutBase64 } from "../notebook/base64.ts";
 import { fieldsOf, isFields } from "../notebook/json_values.ts";
 import { shorten, withoutColour } from "../support/text.ts";

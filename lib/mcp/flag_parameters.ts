@@ -1,5 +1,5 @@
 // A command's flags as a tool's arguments, and back.
-import { type Flag, spelled, unmetNeed } from "../commands/flag.ts";
+import { type Flag, spelled, unmetNeed } from "../options/flag.ts";
 import { type Fields, isFields } from "../notebook/json_values.ts";
 import { optional, type Parameter, parameter, type Parameters, unquoted } from "./parameters.ts";
 

@@ -5,7 +5,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { Context } from "../commands/context.ts";
+import type { Context } from "../options/context.ts";
 import type { Fields } from "../notebook/json_values.ts";
 import { ANSWERED } from "./greet.ts";
 import type { Offer } from "./offer.ts";

@@ -1,4 +1,4 @@
-import type { Context } from "../commands/context.ts";
+import type { Context } from "../options/context.ts";
 import { type ArgumentsOf, integer, optional, type Parameters, text } from "./parameters.ts";
 import type { Workspace } from "./workspace.ts";
 

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import type { Context } from "../commands/context.ts";
+import type { Context } from "../options/context.ts";
 import { withFilesRewound } from "../lock/files/rewind.ts";
 import type { Stored } from "../lock/recording.ts";
 import type { Lock } from "../lock/reference.ts";

@@ -8,7 +8,7 @@ import { isReference, type Lock, openReference, type Reference, saveReference } 
 import { type Ran, Run } from "../lock/run/run.ts";
 import type { Conditions, ParameterValues, RunSettings, Subject } from "../lock/run/subject.ts";
 import { runnableCells } from "../notebook/notebook.ts";
-import { summaryFile } from "../report/summary.ts";
+import { summaryFile } from "./summary.ts";
 import { UserError } from "../support/errors.ts";
 import { sha256OfFile } from "../support/hash.ts";
 import { statOf } from "../support/paths.ts";
@@ -18,6 +18,8 @@ import { waitingFor } from "./waiting.ts";
 
 /** Under this, ten times the run is less than verify's default timeout, so the reference need not say. */
 const LONG_RUN_SECONDS = 180;
+/** Code that may write the time of day, which two quick runs would agree on to the second. */
+const TELLS_THE_TIME = /\b(now|utcnow|today|ctime|asctime|localtime|gmtime)\b|time\.strftime|![ ]*date\b/;
 
 /** The runs of a notebook with one set of parameters, on their way to a reference. */
 export class Capture {
@@ -29,6 +31,7 @@ export class Capture {
   runs = 0;
   readonly notes: string[] = [];
   #started = 0;
+  #firstEnded = 0;
 
   /** A parameter set has a `main`, whose files are the ones that stay in the user's folder. */
   constructor(
@@ -51,6 +54,7 @@ export class Capture {
     const footprint = this.main?.capture.ran.recording.footprint ?? leftovers(earlier, this.plan.cwd);
     this.ran = await this.#record(run, footprint, !this.main);
     this.runs = 1;
+    this.#firstEnded = Date.now();
     const { findings } = await this.plan.analysis();
     const inCode = findings.filter(({ kind }) => kind === "external_write").map(({ names, cells }) => ({
       what: `a write to a ${names[0]}`,
@@ -68,6 +72,11 @@ export class Capture {
   /** Runs the notebook again from the same files, and marks what differs. */
   async repeat(run: Run = this.startRepeat()): Promise<void> {
     const { footprint } = (this.main?.capture ?? this).ran.recording;
+    if (runnableCells(this.plan.notebook).some(({ source }) => TELLS_THE_TIME.test(source))) {
+      await new Promise((resolve) =>
+        setTimeout(resolve, Math.ceil(this.#firstEnded / 1000) * 1000 - Date.now())
+      );
+    }
     let again = await this.#record(run.after(this.ran), footprint);
     // Some code objects to a clock that jumps.
     if (again.failure) again = await this.#record(this.startRepeat(false).after(this.ran), footprint);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { PipelineOptions } from "../commands/prove_flags.ts";
-import { factsOfLocks } from "../commands/run_facts.ts";
+import type { PipelineOptions } from "../options/prove_flags.ts";
+import { factsOfLocks } from "./run_facts.ts";
 import type { Stored } from "../lock/recording.ts";
 import type { Run } from "../lock/run/run.ts";
 import type { Conditions, Subject } from "../lock/run/subject.ts";

@@ -1,5 +1,5 @@
-import { spelled } from "../commands/flag.ts";
-import type { CompareOptions } from "../commands/prove_flags.ts";
+import { spelled } from "../options/flag.ts";
+import type { CompareOptions } from "../options/prove_flags.ts";
 import { compare, type CompareSettings, type Comparison } from "../compare/compare.ts";
 import type { Exception } from "../compare/exceptions.ts";
 import type { Outcome } from "../compare/outcome.ts";

@@ -6,7 +6,7 @@ import { Blobs } from "../lock/blobs.ts";
 import { pathOf, storedName } from "../lock/names.ts";
 import type { Output, Recording, Role } from "../lock/recording.ts";
 import type { Reference } from "../lock/reference.ts";
-import { evidenceText } from "../report/evidence.ts";
+import { evidenceText } from "../support/evidence.ts";
 import { writeAtomically } from "../support/atomic_write.ts";
 import { copyFile, entriesOf, textIfThere } from "../support/file_system.ts";
 import { sha256OfFile } from "../support/hash.ts";

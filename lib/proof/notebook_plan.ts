@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import type { Analysis } from "../analysis/mod.ts";
-import type { Context } from "../commands/context.ts";
-import type { CaptureOptions } from "../commands/prove_flags.ts";
+import type { Context } from "../options/context.ts";
+import type { CaptureOptions } from "../options/prove_flags.ts";
 import type { Exception } from "../compare/exceptions.ts";
 import { defaultReferenceFolder } from "../lock/find_reference.ts";
 import type { ParameterValues, Selection } from "../lock/run/subject.ts";

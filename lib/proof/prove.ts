@@ -1,5 +1,5 @@
-import { readConfig, withDefaults } from "../commands/config.ts";
-import { type PipelineOptions, VERIFY_FLAGS } from "../commands/prove_flags.ts";
+import { readConfig, withDefaults } from "../options/config.ts";
+import { type PipelineOptions, VERIFY_FLAGS } from "../options/prove_flags.ts";
 import { defaultReferenceFolder, referenceOfPackage } from "../lock/find_reference.ts";
 import { isReference, openReference, type Reference, setFolder } from "../lock/reference.ts";
 import type { Run } from "../lock/run/run.ts";

@@ -1,5 +1,5 @@
-import type { Context } from "../commands/context.ts";
-import type { CaptureOptions } from "../commands/prove_flags.ts";
+import type { Context } from "../options/context.ts";
+import type { CaptureOptions } from "../options/prove_flags.ts";
 import type { Exception } from "../compare/exceptions.ts";
 import { openReference, type Reference, setFolder } from "../lock/reference.ts";
 import { withScratch } from "../support/file_system.ts";

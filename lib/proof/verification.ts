@@ -1,4 +1,4 @@
-import type { Result } from "../commands/context.ts";
+import type { Result } from "../options/context.ts";
 import type { Outcome, Reason } from "../compare/outcome.ts";
 import type { Role, SideEffect } from "../lock/recording.ts";
 import { EXIT } from "../support/errors.ts";

@@ -1,4 +1,4 @@
-import type { Context } from "../commands/context.ts";
+import type { Context } from "../options/context.ts";
 import type { RewindOptions } from "../lock/files/rewind.ts";
 
 export function waitingFor({ signal, onProgress }: Context): RewindOptions {

@@ -1,9 +1,21 @@
-import type { Checked } from "../commands/check.ts";
+import type { Verdict, Verification } from "../proof/verification.ts";
 import { typedPath } from "../support/paths.ts";
 import { escapeXml } from "../support/text.ts";
-import { evidenceText } from "./evidence.ts";
+import { evidenceText } from "../support/evidence.ts";
 import { differenceLines, errorLines } from "./verify_text.ts";
 import { causesOf } from "./wording.ts";
+
+/** What `check` found for one notebook. */
+export interface Checked {
+  notebook: string;
+  reference_dir: string;
+  verdict: Verdict;
+  reason: string;
+  /** `--update` captured it again. */
+  updated: boolean;
+  seconds: number;
+  verify: Verification;
+}
 
 /** A test case for each notebook. A difference is a failure, and a run that could not be judged is an error. */
 export function junitXml(notebooks: Checked[]): string {

@@ -8,7 +8,7 @@ import { outcomesOf, type Verdict, type Verification } from "../proof/verificati
 import type { WrittenStage } from "../scaffold/mod.ts";
 import { VERSION } from "../support/version.ts";
 import { type Storage, storageOf } from "./storage.ts";
-import { summarize } from "./summary.ts";
+import { summarize } from "../proof/summary.ts";
 
 export interface RefactorSummary {
   asked: boolean;

@@ -7,7 +7,7 @@ import { copyFile, textIfThere } from "../support/file_system.ts";
 import { exists, realPath, typedPath } from "../support/paths.ts";
 import { cardSvg } from "./card.ts";
 import { prepareCard } from "./card_png.ts";
-import { evidenceText } from "./evidence.ts";
+import { evidenceText } from "../support/evidence.ts";
 import { reportHtml } from "./html.ts";
 import { reportMarkdown } from "./markdown.ts";
 import type { Report } from "./report.ts";

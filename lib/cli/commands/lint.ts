@@ -3,7 +3,7 @@ import {
   type AnalyzeOptions,
   REPAIR_FLAGS,
   type RepairOptions,
-} from "../../commands/analyze_flags.ts";
+} from "../../options/analyze_flags.ts";
 import { EXIT } from "../../support/errors.ts";
 import type { CliCommand } from "../command.ts";
 
@@ -17,7 +17,7 @@ const analyze: CliCommand<AnalyzeOptions> = {
   async run(paths, options, context) {
     const [{ analyze }, { withDefaults }, { analysisText }, { formatForPrograms }] = await Promise.all([
       import("../../commands/analyze.ts"),
-      import("../../commands/config.ts"),
+      import("../../options/config.ts"),
       import("../../report/analysis_text.ts"),
       import("../../report/analysis_formats.ts"),
     ]);

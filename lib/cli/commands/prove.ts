@@ -1,9 +1,9 @@
-import * as flags from "../../commands/prove_flags.ts";
+import * as flags from "../../options/prove_flags.ts";
 import { EXIT_OF_VERDICT } from "../../proof/verification.ts";
 import { EXIT } from "../../support/errors.ts";
 import type { CliCommand } from "../command.ts";
 
-const text = () => import("../../report/prove_text.ts");
+const text = () => import("../prove_text.ts");
 
 const pipeline: CliCommand<flags.PipelineOptions> = {
   name: "pipeline",

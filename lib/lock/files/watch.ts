@@ -94,7 +94,7 @@ export class FileWatch {
     const stateNow = (path: string): FileState | undefined => after.files.get(path) ?? stateOf(path);
     const silent = [...new Set([...files.keys(), ...after.files.keys(), ...this.expected])].filter((path) =>
       (files.has(path) || this.#wasAbsent(path) || this.expected.has(path)) &&
-      files.get(path)?.stamp !== stateNow(path)?.stamp && this.#isByTheRun(path, spawned)
+      files.get(path)?.stamp !== stateNow(path)?.stamp && this.#isByTheRun(path, spawned, read)
     );
     const announced = [...noted("existed"), ...noted("absent")];
     const changed = [...new Set([...announced, ...silent])].sort().map((path): Change => {
@@ -146,10 +146,12 @@ export class FileWatch {
   }
 
   /** An editor or another notebook may write here too, and its files must never be moved. */
-  #isByTheRun(path: string, spawned: boolean): boolean {
+  #isByTheRun(path: string, spawned: boolean, read: string[]): boolean {
     const name = basename(path);
     if (this.expected.has(path)) return true;
-    if (!spawned && !this.mentions.usesNativeFiles) return false;
+    if (!spawned && !this.mentions.usesNativeFiles) {
+      return this.mentions.paths.has(path) && !read.includes(path) && !OPEN_IN_AN_EDITOR.test(name);
+    }
     if (!isInside(this.cwd, path)) {
       return this.mentions.paths.has(path) ||
         (this.mentions.mayName(path) && (DATA.test(name) || this.mentions.paths.has(dirname(path))));

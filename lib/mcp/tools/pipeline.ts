@@ -1,6 +1,6 @@
-import { ANALYZE_FLAGS } from "../../commands/analyze_flags.ts";
-import type { Result } from "../../commands/context.ts";
-import * as prove from "../../commands/prove_flags.ts";
+import { ANALYZE_FLAGS } from "../../options/analyze_flags.ts";
+import type { Result } from "../../options/context.ts";
+import * as prove from "../../options/prove_flags.ts";
 import type { Fields } from "../../notebook/json_values.ts";
 import { statOf } from "../../support/paths.ts";
 import { compactJson } from "../compact.ts";
@@ -58,7 +58,7 @@ async function confined(
   }
   if (!workspace.isConfined) return options;
   if (!notebook && !options.verify) options.reference ??= workspace.path(".");
-  const { withDefaults } = await import("../../commands/config.ts");
+  const { withDefaults } = await import("../../options/config.ts");
   const all = withDefaults(options, flags, notebook || (options.reference ?? ".") as string);
   for (const name of paths.filter((name) => all[name])) workspace.path(all[name] as string);
   return options;

@@ -10,9 +10,9 @@ import type { ScaffoldResult } from "../commands/scaffold.ts";
 import { breakdown } from "../proof/verification.ts";
 import { typedPath } from "../support/paths.ts";
 import { count, shorten } from "../support/text.ts";
-import { findingLine } from "./analysis_text.ts";
-import { paint } from "./colour.ts";
-import { storageText } from "./storage.ts";
+import { findingLine } from "../report/analysis_text.ts";
+import { paint } from "../report/colour.ts";
+import { storageText } from "../report/storage.ts";
 import {
   differenceLines,
   errorLines,
@@ -21,8 +21,8 @@ import {
   paragraphs,
   pythonLine,
   verdictParagraphs,
-} from "./verify_text.ts";
-import { causesOf, reasonLine } from "./wording.ts";
+} from "../report/verify_text.ts";
+import { causesOf, reasonLine } from "../report/wording.ts";
 
 const FINDINGS_SHOWN = 6;
 const OUTPUTS_SHOWN = 20;

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
-import { homeDir, realPath } from "../support/paths.ts";
-import { escapeRegExp } from "../support/text.ts";
+import { homeDir, realPath } from "./paths.ts";
+import { escapeRegExp } from "./text.ts";
 
 /** Text for a file that may be shared, with the home directory as `~`, also where JSON has escaped it. */
 export function evidenceText(text: string): string {
