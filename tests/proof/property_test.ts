@@ -73,7 +73,7 @@ const { value } = fc.letrec<{ value: Generated }>((again) => ({
 Deno.test("any value equals itself after the store, and differs after any single change", async () => {
   const setup =
     "import datetime, decimal, json, numpy as np, pandas as pd\nclass Box:\n    def __init__(self, items): self._items = items";
-  const pairs = fc.sample(value, { seed: 2026, numRuns: 200 }).map(({ code, changed }): Pair => ({
+  const pairs = (await fc.sample(value, { seed: 2026, numRuns: 200 })).map(({ code, changed }): Pair => ({
     value: code,
     wrong: [[code, changed]],
   }));
