@@ -31,6 +31,9 @@ export async function writePackage(given: PackageRequest): Promise<WrittenPackag
     out,
     package: given.package ?? before.package,
     engine: given.engine ?? before.engine,
+    // Stage functions that failed to verify would fail again.
+    plain: given.plain ??
+      (before.fallback?.sha256 === notebook.sha256 && !given.force ? before.fallback.reason : undefined),
   };
   const name = packageNameOf(request);
   const project: Project = {
@@ -52,7 +55,8 @@ export async function writePackage(given: PackageRequest): Promise<WrittenPackag
     [".gitignore", IGNORED],
   ]);
   if (engine) files.set("sweep.toml", sweepSets(project));
-  const record = { package: name, env, engine, stages: code.stages, code: [...code.files.keys()] };
+  const fallback = request.plain ? { sha256: notebook.sha256, reason: request.plain } : undefined;
+  const record = { package: name, env, engine, fallback, stages: code.stages, code: [...code.files.keys()] };
   const updated = updateFolder(out, files, record, request.force ?? false);
   return { package: name, env, ...updated, next_steps: nextSteps(project, updated.kept) };
 }

@@ -121,3 +121,12 @@ Deno.test("headings and file names stay text", async () => {
     await python(project, ["-c", CHECK, "x == 2 and not __import__('os').path.exists('escaped')"]);
   }
 });
+
+Deno.test("where IPython shows every expression, a cell's result is the last that was data", async () => {
+  using project = new Project();
+  await draft(project, [
+    "from IPython.core.interactiveshell import InteractiveShell\nInteractiveShell.ast_node_interactivity = 'all'",
+    "seen = []\nfor n in range(2):\n    seen\n    seen.append(n)\nlen",
+  ], { facts: facts({ displayed: new Map([[1, "data"]]) }) });
+  await python(project, ["-c", CHECK, "displayed_cell_2 == [0]"]);
+});

@@ -82,3 +82,11 @@ Deno.test("what cannot become a package is refused with its cause", async () => 
   await assert.rejects(draft(project, ["x = 1", "def f(:"]), /cell 2 is not valid Python/);
   await assert.rejects(draft(project, ["x = 1"], { out: project.path("taken") }), /is a file/);
 });
+
+Deno.test("a fallback to the plainer form holds until the notebook changes", async () => {
+  using project = new Project();
+  await draft(project, TWO_STAGES, { plain: "they did not verify" });
+  assert.equal((await draft(project, TWO_STAGES)).stages[0].plain, "they did not verify");
+  assert.equal((await draft(project, [...TWO_STAGES, "c = b"])).stages[0].plain, undefined);
+  assert.ok(!exists(project.path("pkg/src/nb/scripts")));
+});

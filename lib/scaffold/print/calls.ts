@@ -6,6 +6,8 @@ import type { Plan } from "../plan/plan.ts";
 import { awaits } from "./naming.ts";
 import { ownValue } from "./run.ts";
 
+const STARTS_WORKERS = /\b(Parallel|n_jobs|loky|dask|cloudpickle)\b/;
+
 /** The lines of `run()` that hand variables from each stage function to the next. */
 export function stageCalls(
   plan: Plan,
@@ -44,7 +46,10 @@ export function stageCalls(
   });
   const sharedResults = [...shared].filter((name) => plan.results.has(name)).map(quote);
   const any = names.imported({ module: "typing", member: "Any" });
+  const needsStages = shared.size > 0 || names.imports.has("make_picklable");
+  const hasWorkers = draft.graph.cells.some(({ cell }) => STARTS_WORKERS.test(cell.source));
   return [
+    ...needsStages && hasWorkers ? [`${INDENT}${names.helper("send_code_by_value")}()`] : [],
     ...shared.size ? [`${INDENT}${holder}.__dict__.clear()`] : [],
     ...given.filter(({ variable }) => shared.has(variable))
       .map(({ variable, value }) => `${INDENT}${holder}.${variable} = ${value}`),

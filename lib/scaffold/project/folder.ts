@@ -15,6 +15,8 @@ export interface Written {
   env?: "uv" | "pip";
   engine?: "dask";
   stages?: WrittenStage[];
+  /** The plainer form was asked for, for the notebook with this hash. */
+  fallback?: { sha256: string; reason: string };
   /** The files of the notebook's own code. */
   code: string[];
   hashes: Record<string, string>;
@@ -66,7 +68,11 @@ export function updateFolder(
       written.push(path);
     }
   }
-  const record = { ...next, ...keepsCode && { code: before.code, stages: before.stages }, hashes };
+  const record = {
+    ...next,
+    ...keepsCode && { code: before.code, stages: before.stages, fallback: before.fallback },
+    hashes,
+  };
   writeAtomically(join(out, LOCAL, ".gitignore"), "*\n");
   writeAtomically(join(out, LOCAL, "command.json"), `${JSON.stringify(selfCommand())}\n`);
   writeAtomically(join(out, LOCAL, "written.json"), `${JSON.stringify(record, null, 2)}\n`);

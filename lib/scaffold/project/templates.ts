@@ -7,9 +7,11 @@ import command_progress from "../template/command/progress.py" with { type: "tex
 import command_saving from "../template/command/saving.py" with { type: "text" };
 import lock_test from "../template/lock_test.py" with { type: "text" };
 import support_init from "../template/support/__init__.py" with { type: "text" };
+import support_by_value from "../template/support/by_value.py" with { type: "text" };
 import support_capture from "../template/support/capture.py" with { type: "text" };
 import support_display from "../template/support/display.py" with { type: "text" };
 import support_event_loop from "../template/support/event_loop.py" with { type: "text" };
+import support_every_result from "../template/support/every_result.py" with { type: "text" };
 import support_folders from "../template/support/folders.py" with { type: "text" };
 import support_history from "../template/support/history.py" with { type: "text" };
 import support_inline from "../template/support/inline.py" with { type: "text" };
@@ -47,9 +49,11 @@ export const TEMPLATES: Record<string, string> = {
   "command/saving.py": command_saving,
   "lock_test.py": lock_test,
   "support/__init__.py": support_init,
+  "support/by_value.py": support_by_value,
   "support/capture.py": support_capture,
   "support/display.py": support_display,
   "support/event_loop.py": support_event_loop,
+  "support/every_result.py": support_every_result,
   "support/folders.py": support_folders,
   "support/history.py": support_history,
   "support/inline.py": support_inline,

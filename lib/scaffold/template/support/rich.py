@@ -64,6 +64,14 @@ class SVG(DisplayObject):
         return drawings[0].toxml() if drawings else data
 
 
+class FileLink:
+    def __init__(
+        self, path: Any, url_prefix: str = "", result_html_prefix: str = "", result_html_suffix: str = "<br>"
+    ):
+        self.path, self.url_prefix = os.fspath(path), url_prefix
+        self.result_html_prefix, self.result_html_suffix = result_html_prefix, result_html_suffix
+
+
 class BrowserOnly:
     """Something that has no effect outside a browser: an image, a sound, `clear_output`."""
 

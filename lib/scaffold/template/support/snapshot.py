@@ -1,28 +1,49 @@
 """Keeps what a cell showed as it was then, whatever later code does to it."""
 
 import copy
-from collections.abc import ItemsView, KeysView, ValuesView
+import sys
+from contextlib import suppress
 from typing import Any
 
 
-def snapshot(value: Any) -> Any:
+def snapshot(value: Any, depth: int = 3) -> Any:
+    """A deep copy, also of what `copy.deepcopy` refuses or copies only in part."""
+    if type(value) is type({}.keys()):
+        return dict.fromkeys(value).keys()
+    if type(value) is type({}.values()):
+        return dict(enumerate(snapshot(list(value)))).values()
+    if type(value) is type({}.items()):
+        return snapshot(dict(value)).items()
     try:
-        if isinstance(value, (KeysView, ValuesView, ItemsView)):
-            return copy_of_view(value)
         copied = copy.deepcopy(value)
     except Exception:
-        # What cannot be copied, such as an open file, is kept as it is.
-        return value
-    if type(value).__name__ == "Styler":
-        copied.data = value.data.copy()
+        return copy_of_parts(value, depth) if depth else value
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(value, (pandas.DataFrame, pandas.Series)):
+        copy_cells(copied)
+    elif type(value).__name__ == "Styler":
+        copied.data = snapshot(value.data)
     return copied
 
 
-def copy_of_view(view: Any) -> Any:
-    if type(view) is type({}.keys()):
-        return dict.fromkeys(view).keys()
-    if type(view) is type({}.values()):
-        return dict(enumerate(copy.deepcopy(list(view)))).values()
-    if type(view) is type({}.items()):
-        return copy.deepcopy(dict(view)).items()
-    return view
+def copy_of_parts(value: Any, depth: int) -> Any:
+    """The part that cannot be copied, such as a lock or an open file, is kept as it is."""
+    if type(value) in (list, tuple):
+        return type(value)(snapshot(item, depth - 1) for item in value)
+    if type(value) is dict:
+        return {key: snapshot(item, depth - 1) for key, item in value.items()}
+    with suppress(TypeError):
+        copied = object.__new__(type(value))
+        vars(copied).update(copy_of_parts(dict(vars(value)), depth))
+        return copied
+    return value
+
+
+def copy_cells(table: Any) -> None:
+    """A copy of a pandas table still shares the lists and dicts in its cells."""
+    columns = [table] if table.ndim == 1 else [column for _, column in table.items()]
+    for cells in (column.array.to_numpy() for column in columns if column.dtype == object):
+        cells.flags.writeable = True
+        for row, cell in enumerate(cells):
+            if isinstance(cell, (list, dict, set)):
+                cells[row] = snapshot(cell)
