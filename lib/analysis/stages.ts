@@ -59,7 +59,7 @@ export function proposeStages(graph: Graph): Stage[] {
       unique(calls.get(index)?.map((call) => call.name) ?? []),
       feedsOthers,
     ) ??
-      byInputs(latest, makesData, previous);
+      byInputs(latest, makesData, feedsOthers, previous);
     placed.set(index, placement);
     previous = placement[0];
   }
@@ -93,8 +93,16 @@ function byCalls(names: string[], feedsOthers: boolean): Placement | undefined {
   }
 }
 
-function byInputs(latest: StageName | undefined, makesData: boolean, previous: StageName): Placement {
+function byInputs(
+  latest: StageName | undefined,
+  makesData: boolean,
+  feedsOthers: boolean,
+  previous: StageName,
+): Placement {
   if (!makesData) return [previous, latest ? "only looks at data" : "imports, definitions or set-up"];
   if (!latest) return [previous, "sets values up from no earlier data"];
+  if (!feedsOthers && latest !== "report") {
+    return ["evaluate", `works out results from ${latest} that no cell builds on`];
+  }
   return [latest === "load" ? "clean" : latest, `builds on data from ${latest}`];
 }

@@ -37,7 +37,7 @@ export interface CaptureResult extends Result {
   /** Variables and displayed values. */
   artifacts: LockedOutput[];
   figures: LockedOutput[];
-  files_written: LockedOutput[];
+  files_written: (LockedOutput & { path: string })[];
   printed: LockedOutput | null;
   parameter_sets: string[];
   runtime_findings: Finding[];
@@ -93,7 +93,7 @@ export async function capture(
         execution,
         artifacts: locked("variable", "displayed", "display"),
         figures: locked("figure", "chart"),
-        files_written: locked("file"),
+        files_written: locked("file").map((file) => ({ ...file, path: file.name })),
         printed: locked("printed")[0] ?? null,
         parameter_sets: reference?.sets ?? [],
         runtime_findings: reference?.findings ?? [],

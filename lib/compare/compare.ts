@@ -123,6 +123,7 @@ export async function withInstability(
 }
 
 function judged(tally: Tally): [Status, string] {
+  if (tally.drift?.pixels) return ["differs", `${count(tally.drift.pixels, "pixel")} changed`];
   if (tally.differenceCount) return ["differs", count(tally.differenceCount, "difference")];
   if (tally.undecided) return ["inconclusive", tally.undecided];
   const [part] = tally.leftOut.values();

@@ -55,4 +55,6 @@ export interface Outcome {
   paired_with?: string;
   /** For a figure that differs: files in the verify's folder. */
   images?: { reference: string; candidate: string; diff: string };
+  /** The absolute path of `images.diff`. */
+  diff_image?: string;
 }

@@ -83,10 +83,7 @@ async function compareFigures(mine: Data, theirs: Data | null, place: Place, tal
     tally.inexact = pixels > 0;
     return {};
   }
-  tally.drifted(
-    "",
-    describe(size, `${count(pixels, "pixel")} changed${size === otherSize ? "" : `, and ${otherSize}`}`),
-  );
+  tally.drifted("", describe(size, otherSize));
   tally.drift = { pixels };
   return { diff };
 }

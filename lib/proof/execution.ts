@@ -5,7 +5,7 @@ import type { NotebookPlan } from "./notebook_plan.ts";
 
 /** How the top-to-bottom run went. */
 export interface ExecutionJson {
-  status: "ok" | "failed";
+  status: "ok" | "failed" | "timeout" | "kernel_died";
   cells_run: number;
   code_cells: number;
   failed_cell: FailureJson | null;
@@ -20,5 +20,10 @@ export async function executionOf(
   if (!ran.failure) return { status: "ok", ...counts, failed_cell: null, hint: null };
   const { findings } = await analysis();
   const hint = hintFor(ran, { python: interpreter.path, cwd, notebook: { path: notebook.path, findings } });
-  return { status: "failed", ...counts, failed_cell: failureJson(ran), hint };
+  const status = ran.failure.ename === "Timeout"
+    ? "timeout"
+    : ran.failure.ename === "PythonDied"
+    ? "kernel_died"
+    : "failed";
+  return { status, ...counts, failed_cell: failureJson(ran), hint };
 }

@@ -10,7 +10,7 @@ import { evidenceText } from "../support/evidence.ts";
 import { writeAtomically } from "../support/atomic_write.ts";
 import { copyFile, entriesOf, textIfThere } from "../support/file_system.ts";
 import { sha256OfFile } from "../support/hash.ts";
-import { realPath, statOf, typedPath } from "../support/paths.ts";
+import { realPath, statOf } from "../support/paths.ts";
 import type { Candidate } from "./candidate.ts";
 import type { Judgement } from "./judge.ts";
 import type { Verification } from "./verification.ts";
@@ -82,7 +82,7 @@ function writeEvidence(
       return [side, name];
     });
     outcome.images = Object.fromEntries(saved);
-    outcome.detail = `see ${typedPath(join(folder, outcome.images!.diff))}`;
+    outcome.diff_image = join(folder, outcome.images!.diff);
   }
   const modules = candidate?.recording.modules.map(({ name }) => pathOf(name, candidate.cwd)) ?? [];
   const files = [...sources, ...modules].map((

@@ -30,9 +30,8 @@ export function blocksOf(report: Report): Block[] {
   const list = (heading: string, items: string[]) => section(heading, items.length, { list: items });
   const differences = failuresOf(verify).flatMap((outcome): Block[] => {
     const rows = outcome.differences.map(({ path, reference, candidate }) => [path, reference, candidate]);
-    const detail = outcome.images ? { ...outcome, detail: outcome.differences[0].candidate } : outcome;
     return [
-      { text: failureHeading(detail) },
+      { text: failureHeading(outcome) },
       ...outcome.images
         ? [{ figure: outcome }]
         : rows.length
@@ -43,7 +42,7 @@ export function blocksOf(report: Report): Block[] {
   return [
     ...section("The error", verify.error, { code: verify.error ? errorLines(verify.error).join("\n") : "" }),
     ...section("What differs", differences.length, ...differences),
-    ...list("Why it may", causesOf(verify)),
+    ...list("Where to look", causesOf(verify)),
     ...list("What to do", report.verdict === "equivalent" ? [] : verify.next_steps),
     ...list("Left out", [...leftOutOf(verify)].map(([why, items]) => `${why}: ${listed(items, 50)}`)),
     ...list("Exceptions", verify.exceptions),

@@ -39,7 +39,7 @@ export function verifyText(verification: Verification): string {
   return paragraphs(...verdictParagraphs(verification), python ? [`Python: ${pythonLine(python)}`] : []);
 }
 
-/** The verdict, what differs, why it may, and what was left out. */
+/** The verdict, what differs, where to look, and what was left out. */
 export function verdictParagraphs(verification: Verification): string[][] {
   const { verdict, error, exceptions, notes, printed } = verification;
   const leftOut = [...leftOutOf(verification)].map(([why, items]) => `${why}: ${listed(items, 6)}`);
@@ -63,7 +63,11 @@ export function differenceLines(verification: Verification): string[] {
   return [
     ...failures.slice(0, FAILURES_IN_FULL).flatMap((outcome) => [
       failureHeading(outcome),
-      ...indented(outcome.differences.slice(0, DIFFERENCES_SHOWN).map(differenceLine)),
+      ...indented(
+        outcome.diff_image
+          ? [`see ${typedPath(outcome.diff_image)}`]
+          : outcome.differences.slice(0, DIFFERENCES_SHOWN).map(differenceLine),
+      ),
     ]),
     ...rest.length ? [`also: ${listed(rest, 20)}`] : [],
   ];

@@ -125,11 +125,11 @@ Deno.test("accept takes the named change, keeps what is unstable, and needs no n
   await project.nbproof(["accept", "run", "-r", "nb.ipynb"]);
   await project.nbproof(["accept", "printed"]);
   assert.match(project.read(`${REFERENCE}/summary.md`), /auc.*0\.93/);
-  assert.match((await project.nbproof(["report"], 1)).out, /INCONCLUSIVE - the reference has changed/);
+  assert.match((await project.nbproof(["report"])).out, /INCONCLUSIVE - the reference has changed/);
   await verifyScript(project, changed, 0, "--strict");
-  await project.nbproof(["report"]);
+  assert.match((await project.nbproof(["report"])).out, /^EQUIVALENT/);
   project.write("candidate.py", script);
-  assert.match((await project.nbproof(["report"], 1)).out, /candidate.py has changed/);
+  assert.match((await project.nbproof(["report"])).out, /candidate.py has changed/);
 });
 
 Deno.test("a difference is traced to an input, a library, or the machine", async () => {

@@ -49,7 +49,7 @@ Deno.test("figures pair by pixels, and one that differs is shown in the report",
     "--json",
   );
   assert.deepEqual(json.figures.map(({ passed }: { passed: boolean }) => passed), [false, true]);
-  await project.nbproof(["report", "-r", "nb.ipynb", "-o", "evidence"], 1);
+  await project.nbproof(["report", "-r", "nb.ipynb", "-o", "evidence"]);
   assert.equal(project.read("evidence/report.html").match(/<img [^>]*base64,iVBOR/g)?.length, 3);
   assert.match(project.read("evidence/report.md"), /!\[diff\]\(images\/figure_1.diff.png\)/);
 });

@@ -4,9 +4,9 @@ import type { Finding } from "../finding.ts";
 import type { Graph } from "../graph.ts";
 
 const SHOWS =
-  /^(?:print|display|len|type|dir|help|repr|sum|min|max|sorted|round|IPython\.display\..*|(?:matplotlib\.pyplot|seaborn)\.(?!savefig|rc|style|set|use).*)$|\.(?:head|tail|info|describe|value_counts|n?unique|isna|isnull|sum|mean|median|std|min|max|count|corr|keys|plot|hist|show|summary|format|groupby|sort_values)$/;
+  /^(?:print|display|len|type|dir|help|repr|sum|min|max|sorted|round|IPython\.display\..*)$|\.(?:head|tail|info|describe|value_counts|n?unique|isna|isnull|sum|mean|median|std|min|max|count|corr|keys|summary|format|groupby|sort_values)$/;
 
-/** A cell only looks at data: no other cell depends on it. */
+/** A cell only looks at data: no other cell depends on it. A figure is a result, not a look. */
 export function* inspectionOnly(graph: Graph): Iterable<Finding> {
   const calls = groupBy(graph.calls, (call) => call.cell);
   for (const { cell, syntax, statements, reads, defines, mutates } of graph.cells) {

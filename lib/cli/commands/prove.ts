@@ -66,7 +66,7 @@ const report: CliCommand<flags.ReportOptions> = {
   needs: () => [],
   async run(_, options) {
     const result = await (await import("../../commands/report.ts")).report(options);
-    return { result, text: (await text()).reportText(result), exitCode: EXIT_OF_VERDICT[result.verdict] };
+    return { result, text: (await text()).reportText(result), exitCode: EXIT.ok };
   },
 };
 
