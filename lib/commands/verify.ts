@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { findReference } from "../lock/find_reference.ts";
+import { findReference, referenceAbove } from "../lock/find_reference.ts";
 import { openReference, type Reference } from "../lock/reference.ts";
 import type { Subject } from "../lock/run/subject.ts";
 import { defaultTimeout, interpreterFor, runCandidate } from "../proof/candidate.ts";
@@ -17,7 +17,8 @@ import { VERIFY_FLAGS, type VerifyOptions } from "../options/prove_flags.ts";
 /** Runs a pipeline and compares its outputs with a reference. The user's files end as they were. */
 export async function verify(given: VerifyOptions, context: Context = {}): Promise<Verification> {
   return await orInvalid(async () => {
-    const reference = openReference(findReference(withDefaults(given, VERIFY_FLAGS, ".").reference));
+    const { reference: named, pipeline } = withDefaults(given, VERIFY_FLAGS, ".");
+    const reference = openReference(findReference(named ?? referenceAbove(pipeline ?? ".")));
     const options = withDefaults(given, VERIFY_FLAGS, reference.folder, reference.notebook.path, ".");
     // What was typed wins over a default of the other kind.
     if (given.cmd && !given.pipeline) options.pipeline = undefined;

@@ -1,7 +1,7 @@
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { EXIT, UserError } from "../support/errors.ts";
 import { entriesOf, isToolFolder, textIfThere } from "../support/file_system.ts";
-import { realPath, statOf, typedPath } from "../support/paths.ts";
+import { realPath, statOf, typedPath, upwards } from "../support/paths.ts";
 import { pathOf } from "./names.ts";
 import { isReference } from "./reference.ts";
 
@@ -19,6 +19,11 @@ export function defaultPackageFolder(notebook: string): string {
 
 export function referenceOfPackage(folder: string): string {
   return join(folder, "tests", "reference");
+}
+
+/** That of the package which holds `path`, if there is one. */
+export function referenceAbove(path: string): string | undefined {
+  return [...upwards(path)].map(referenceOfPackage).find(isReference);
 }
 
 /** The folder that `--reference` means: a reference, a package, or a notebook, which need not exist any more. */
@@ -40,7 +45,7 @@ export function findReference(given = "."): string {
     );
   }
   throw new UserError(
-    `There is no reference ${isNotebook ? "for" : "at"} ${typedPath(path)}.`,
+    `There is no reference ${isNotebook ? "for" : "in"} ${given === "." ? "this folder" : typedPath(path)}.`,
     `Make one with \`nbproof capture ${
       isNotebook ? typedPath(path) : "NOTEBOOK"
     }\`, or pass --reference with its folder.`,
