@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
 import { parse } from "smol-toml";
+import { analyzeNotebook } from "../../lib/analysis/mod.ts";
+import { readNotebook } from "../../lib/notebook/read.ts";
+import { writePackage } from "../../lib/scaffold/mod.ts";
 import { IS_WINDOWS } from "../../lib/support/paths.ts";
 import { Project } from "../support/project.ts";
 import { draft, facts, python, tagged } from "./draft.ts";
@@ -129,4 +132,13 @@ Deno.test("where IPython shows every expression, a cell's result is the last tha
     "seen = []\nfor n in range(2):\n    seen\n    seen.append(n)\nlen",
   ], { facts: facts({ displayed: new Map([[1, "data"]]) }) });
   await python(project, ["-c", CHECK, "displayed_cell_2 == [0]"]);
+});
+
+Deno.test("a script's __file__ is the script", async () => {
+  using project = new Project({
+    "nb.py": "import os\nos.chdir('..')\nhere = os.path.isfile(__file__) and __file__[-5:]",
+  });
+  const analysis = await analyzeNotebook(await readNotebook(project.path("nb.py")));
+  await writePackage({ analysis, out: project.path("pkg"), cwd: project.dir, package: "script" });
+  await python(project, ["-c", CHECK.replace("nb.pipeline", "script.pipeline"), "here == 'nb.py'"]);
 });

@@ -90,3 +90,11 @@ Deno.test("a fallback to the plainer form holds until the notebook changes", asy
   assert.equal((await draft(project, [...TWO_STAGES, "c = b"])).stages[0].plain, undefined);
   assert.ok(!exists(project.path("pkg/src/nb/scripts")));
 });
+
+Deno.test("a secret among the parameters is not repeated outside the code", async () => {
+  using project = new Project();
+  await draft(project, ["api_key = 'made-up-9f8e7d6c5b4a3F2e1D0c'\nsize = 1234"], { engine: "dask" });
+  for (const text of ["README.md", "sweep.toml"].map((name) => project.read(`pkg/${name}`))) {
+    assert.ok(text.includes("1234") && !text.includes("9f8e7d"), text);
+  }
+});

@@ -5,7 +5,7 @@ import type { Helper } from "../code/names.ts";
 import { block, joinSteps, type Step } from "../code/step.ts";
 import { comment, INDENT, quote, quoteLines } from "../code/text.ts";
 import { expanded } from "./expand.ts";
-import { timedCall } from "./line_magics.ts";
+import { timedCall } from "./timing.ts";
 
 const RENDERED = new Map<string, Helper>([
   ["html", "HTML"],
@@ -15,7 +15,8 @@ const RENDERED = new Map<string, Helper>([
 ]);
 
 /** A cell magic whose body is Python, around the steps of that body. */
-export function aroundBody({ name, argument }: CellMagic, body: Step[], draft: Draft): string {
+export function aroundBody(magic: CellMagic, body: Step[], draft: Draft): string {
+  const { name, argument } = magic;
   if (name === "capture") {
     const options = [...argument.matchAll(/--no-(stdout|stderr|display)/g)].map((found) =>
       `${found[1]}=False`
@@ -28,7 +29,7 @@ export function aroundBody({ name, argument }: CellMagic, body: Step[], draft: D
   const at = optionsLength(name, argument);
   const code = draft.names.fresh("timed_code");
   const header = [`def ${code}():`, argument.slice(at).trim()].filter(Boolean).join(`\n${INDENT}`);
-  return `${block(header, body)}\n${timedCall(code, argument.slice(0, at), draft)}`;
+  return `${block(header, body)}\n${timedCall(code, magic, draft)}`;
 }
 
 /** A cell magic whose body is text for a file, a program or the browser. */

@@ -9,7 +9,7 @@ import { SHELL } from "./shell_calls.ts";
 /** Calls that make IPython's shell do something, for which no stand-in will do. */
 const DRIVES_SHELL = /^(run_\w+|magic|ex|ev|register_magics)$/;
 
-/** The first step that runs a magic which is neither translated nor a function of the notebook's own. */
+/** The first step that runs a magic which is neither translated nor a function of the notebook's own, or asks for IPython's version. */
 export function needsRealIPython(steps: readonly Step[]): Step | undefined {
   const own = steps.filter((step) => /\bregister_\w*magic/.test(step.text)).flatMap((step) =>
     step.text.match(/\w+/g)!
@@ -22,7 +22,10 @@ export function needsRealIPython(steps: readonly Step[]): Step | undefined {
     return !(calledName(call).endsWith("_magic") && first && own.includes(literalOf(first)?.json as string));
   };
   const hasShell = steps.some((step) => step.text.includes("get_ipython"));
-  return hasShell ? steps.find((step) => step.nodes("call").some(drives)) : undefined;
+  return steps.find((step) =>
+    hasShell && step.nodes("call").some(drives) ||
+    /\bIPython\.(__version__|version_info|sys_info)/.test(step.node?.text ?? "")
+  );
 }
 
 /** Imports the package's stand-ins in place of IPython, or with `keepsIPython` only its own way to a real shell. */

@@ -5,6 +5,7 @@ import { words } from "../../analysis/words.ts";
 import type { Draft } from "../code/draft.ts";
 import { comment, INDENT, quote } from "../code/text.ts";
 import { expanded } from "./expand.ts";
+import { timedCall } from "./timing.ts";
 
 /** Magics that only change the session, or print about it. */
 const FOR_THE_SESSION = words(
@@ -137,23 +138,17 @@ function aliasedCommand({ name, argument }: Escape, draft: Draft): string | unde
   return command && [command.replace(/%s/g, () => rest.shift() ?? ""), ...rest].join(" ").trim();
 }
 
-function timeit({ argument, indent, target }: Escape, draft: Draft): string {
+function timeit(escape: Escape, draft: Draft): string {
+  const { argument, indent, target } = escape;
   const at = optionsLength("timeit", argument);
   const code = argument.slice(at).trim();
   const statements = draft.parse(code).children;
   const isExpression = statements.length === 1 && statements[0].type === "expression_statement" &&
     statements[0].children.length === 1 && !statements[0].children[0].type.endsWith("assignment");
-  if (isExpression) return timedCall(`lambda: ${statements[0].text}`, argument.slice(0, at), draft);
+  if (isExpression) return timedCall(`lambda: ${statements[0].text}`, escape, draft);
   if (target) return "";
   const name = draft.names.fresh("timed_code");
-  return [`def ${name}():`, INDENT + code, timedCall(name, argument.slice(0, at), draft)].join(`\n${indent}`);
-}
-
-/** With both `-n` and `-r` the number of runs is known, and so is what they do to counters and random streams. */
-export function timedCall(code: string, options: string, { names }: Draft): string {
-  const [number, repeat] = ["n", "r"].map((letter) => options.match(`-[a-z]*${letter} *(\\d+)`)?.[1]);
-  const counts = number ? `, number=${Number(number)}, repeat=${Number(repeat ?? 7)}` : "";
-  return `${names.helper("timed")}(${code}${counts})`;
+  return [`def ${name}():`, INDENT + code, timedCall(name, escape, draft)].join(`\n${indent}`);
 }
 
 /** The package's stand-in for the shell fills in no `$name`, and only the notebook's own magics go to it. */

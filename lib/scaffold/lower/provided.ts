@@ -1,4 +1,5 @@
 import { isProvided } from "../../analysis/mod.ts";
+import { portableRelative } from "../../support/paths.ts";
 import type { Draft } from "../code/draft.ts";
 import { importStatements } from "../code/imports.ts";
 import { insertAfter, replace, statementOf } from "../code/insert.ts";
@@ -31,11 +32,14 @@ export function withProvidedNames(
       : undefined;
   const provide = (name: string) => fromIPython.get(name)?.() ?? builtin(name);
   const readsDoc = steps.some((step) => step.uses.some((use) => use.name === "__doc__"));
+  const file = ownFile(steps, draft);
   const patched = steps.flatMap((step) =>
     step.edited([
       ...step.uses.flatMap(({ name, node, action }) => {
-        // A notebook has no `__file__`, and code that asks for it counts on the NameError.
-        if (name === "__file__" && !bound.has(name)) return [replace(node, fileName(draft))];
+        // An `.ipynb` has no `__file__`, and code that asks for it counts on the NameError.
+        if (name === "__file__" && !bound.has(name) && !file.length) {
+          return [replace(node, "__file_is_not_defined__")];
+        }
         const statement = statementOf(node);
         const again = action === "delete" && statement.type === "delete_statement" && provide(name);
         return again ? [insertAfter(statement, again)] : [];
@@ -47,13 +51,16 @@ export function withProvidedNames(
   );
   const helper = (name: string) =>
     names.imports.has(name) ? importStatements([names.imports.get(name)!])[0] : undefined;
-  return boundBeforeUse(boundBeforeUse(patched, provide), helper);
+  return boundBeforeUse(boundBeforeUse([...file, ...patched], provide), helper);
 }
 
-function fileName({ graph: { notebook } }: Draft): string {
-  return isProvided("__file__", notebook)
-    ? `str(${quote(`./${notebook.name}.py`)})`
-    : "__notebook_has_no_file__";
+/** For a `.py` notebook. It comes first, before any change of folder. */
+function ownFile(steps: Step[], { graph: { notebook }, cwd, names, parse }: Draft): Step[] {
+  if (!isProvided("__file__", notebook) || !names.taken.has("__file__")) return [];
+  const path = `${names.imported({ module: "os" })}.path.abspath(${
+    quote(portableRelative(cwd, notebook.path))
+  })`;
+  return [new Step(parse, steps[0].cell, `__file__ = ${path}`)];
 }
 
 /** Puts `statementFor(name)` before the first mention of each name that may be read before the steps bind it. */

@@ -41,8 +41,8 @@ export function pipelineModule(
     ...body,
   ];
   const about = `The pipeline of ${basename(graph.notebook.path)}.`;
-  const code = lines.filter((line) => !line.includes('"""')).join("\n");
-  return moduleText(about, [...imports, ...ownImports(code, draft)], [lines.join("\n")], draft);
+  const code = lines.join("\n");
+  return moduleText(about, [...imports, ...ownImports(code, draft)], [code], draft);
 }
 
 /** A parameter's value for one run, which must not change the default or the caller's object. */

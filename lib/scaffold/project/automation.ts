@@ -1,6 +1,6 @@
 import { portableRelative } from "../../support/paths.ts";
 import { VERSION } from "../../support/version.ts";
-import { minorVersion, type Project } from "./project.ts";
+import { minorVersion, type Project, shownDefault } from "./project.ts";
 
 export function workflowPath(project: Project): string {
   return `.github/workflows/${project.package}.yml`;
@@ -77,9 +77,9 @@ function yamlString(text: string): string {
 }
 
 /** A start for the sweep's file of parameter sets. */
-export function sweepSets({ parameters }: Project): string {
-  const lines = parameters.filter(({ type }) => !/^(none|dict)$/.test(type))
-    .map((parameter) => `# ${parameter.name} = ${JSON.stringify(parameter.default)}\n`);
+export function sweepSets(project: Project): string {
+  const lines = project.parameters.filter(({ type }) => !/^(none|dict)$/.test(type))
+    .map((parameter) => `# ${parameter.name} = ${shownDefault(parameter, project)}\n`);
   return `# A table for each run. A parameter that is left out keeps the notebook's value.\n\n[notebook]\n${
     lines.join("")
   }`;

@@ -12,6 +12,14 @@ export interface Project extends PackageRequest {
   root: string;
 }
 
+/** A parameter's default, for files other than the code. */
+export function shownDefault({ name, cell, default: value }: Parameter, { analysis }: Project): string {
+  const isSecret = analysis.findings.some((one) =>
+    one.kind === "secret" && one.cells.includes(cell) && (one.names.includes(name) || !one.names.length)
+  );
+  return JSON.stringify(isSecret && typeof value === "string" ? "..." : value);
+}
+
 /** `3.12`: the reference's. */
 export function minorVersion({ facts }: Project): string | undefined {
   return facts?.pythonVersion.split(".").slice(0, 2).join(".");

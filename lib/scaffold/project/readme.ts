@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { portableRelative } from "../../support/paths.ts";
 import { shorten } from "../../support/text.ts";
 import { commandsOf, ownSource, workflowPath } from "./automation.ts";
-import type { Project } from "./project.ts";
+import { type Project, shownDefault } from "./project.ts";
 
 export function readme(project: Project): string {
   const { package: name, parameters, code: { stages }, analysis, engine } = project;
@@ -40,7 +40,7 @@ export function readme(project: Project): string {
           ) => [
             code(one.name),
             one.type === "none" ? "any" : one.type,
-            code(shorten(JSON.stringify(one.default), 60)),
+            code(shorten(shownDefault(one, project), 60)),
           ]),
         ),
       ]

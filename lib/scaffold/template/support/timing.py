@@ -1,5 +1,7 @@
 """IPython's `%timeit`, for what the timed code changes."""
 
+from __future__ import annotations
+
 import io
 import statistics
 import timeit
@@ -15,7 +17,11 @@ class TimeitResult:
         self.average, self.stdev = statistics.fmean(self.timings), statistics.pstdev(self.timings)
 
 
-def timed(code: Callable[[], object], *, number: int = 1, repeat: int = 1) -> TimeitResult:
-    """Run `code` without its printing: once, unless the notebook said how often."""
+def timed(code: Callable[[], object], *, number: int | None = 1, repeat: int = 1) -> TimeitResult:
+    """Run `code` without its printing. With no `number`, find one as IPython does."""
     with redirect_stdout(io.StringIO()):
+        if number is None:
+            number = 1
+            while timeit.timeit(code, number=number) < 0.2:
+                number *= 10
         return TimeitResult(number, timeit.repeat(code, number=number, repeat=repeat))
