@@ -58,7 +58,7 @@ function assignedLiteral(statement: SyntaxNode) {
   const [left, value] = [assignment?.child("left"), assignment?.child("right")];
   if (assignment?.type !== "assignment" || left?.type !== "identifier" || !value) return undefined;
   const literal = literalOf(value);
-  return literal && { name: left.text, value, ...literal };
+  return literal && { name: left.text.normalize("NFKC"), value, ...literal };
 }
 
 function isConstant({ name, type, default: value }: Parameter, graph: Graph): boolean {

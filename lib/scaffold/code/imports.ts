@@ -27,7 +27,7 @@ export function rootOf({ module }: Pick<Import, "module">): string {
 }
 
 export function boundName(one: Import): string {
-  return one.alias ?? one.member ?? rootOf(one);
+  return (one.alias ?? one.member ?? rootOf(one)).normalize("NFKC");
 }
 
 /** The dotted name of what it binds. */

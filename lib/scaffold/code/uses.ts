@@ -3,6 +3,7 @@ import { walkDeferred } from "../../analysis/run/later_names.ts";
 import type { Scope } from "../../analysis/run/scope.ts";
 import { Walker } from "../../analysis/run/walk.ts";
 import type { SyntaxNode } from "../../analysis/syntax_node.ts";
+import { statementOf } from "./insert.ts";
 
 /** One place where code touches a global or builtin name. */
 export interface Use {
@@ -38,6 +39,11 @@ class Collector implements Effects {
 
   bind(node: SyntaxNode, owner: Scope | undefined): void {
     if (!owner) this.bound.add(this.#note(node, "bind"));
+    // The walk skips the value of `type A = B`, which Python evaluates only when asked.
+    const statement = statementOf(node);
+    if (!owner && statement.type === "type_alias_statement") {
+      new Walker(this).maybeVisit(statement.children.at(-1));
+    }
     if (owner?.kind !== "class") return;
     for (const use of this.uses) {
       if (use.node.text === node.text && ownerNode(use.node) === ownerNode(node)) use.hiddenByClass = true;

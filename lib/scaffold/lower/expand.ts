@@ -36,6 +36,8 @@ function canEvaluate(field: string, { parseCell, graph }: Draft): boolean {
       )
     );
   return globalUses(tree).uses.every(({ name }) =>
-    graph.bindings.has(name) || isProvided(name, graph.notebook) || isLocal(name)
+    graph.bindings.has(name) || isProvided(name, graph.notebook) || isLocal(name) ||
+    // It may be one that no statement names, unless it looks like the shell's own.
+    graph.wildcards.length > 0 && /[a-z]/.test(name)
   );
 }

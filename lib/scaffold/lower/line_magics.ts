@@ -1,7 +1,9 @@
+import { resolve } from "node:path";
 import type { Escape } from "../../analysis/graph.ts";
 import { shellWords } from "../../analysis/string_literals.ts";
-import { CODE_MAGICS, optionsLength } from "../../analysis/syntax/magics.ts";
+import { BUILTIN_MAGICS, CODE_MAGICS, mayBindNames, optionsLength } from "../../analysis/syntax/magics.ts";
 import { words } from "../../analysis/words.ts";
+import { textIfThere } from "../../support/file_system.ts";
 import type { Draft } from "../code/draft.ts";
 import { comment, INDENT, quote } from "../code/text.ts";
 import { expanded } from "./expand.ts";
@@ -55,7 +57,7 @@ function translate(escape: Escape, draft: Draft): string | undefined {
     }
     case "load_ext":
     case "reload_ext":
-      return SESSION_EXTENSIONS.test(plain) ? "" : undefined;
+      return SESSION_EXTENSIONS.test(plain) || !usesExtensionMagic(draft) ? "" : undefined;
     case "pwd":
       return `${os()}.getcwd()`;
     case "popd":
@@ -115,12 +117,27 @@ function translate(escape: Escape, draft: Draft): string | undefined {
       ].join(`\n${indent}`);
     case "run": {
       const letters = argument.slice(0, argument.lastIndexOf(plain));
-      if (/[^-\seimt]/.test(letters)) return undefined;
+      if (/[^-\seimt]/.test(letters) || hasOwnMagics(resolve(draft.cwd, shellWords(plain)[0] ?? ""))) {
+        return undefined;
+      }
       const options = (letters.includes("i") ? ", shared=True" : "") +
         (letters.includes("m") ? ", module=True" : "");
       return `${names.helper("run_file")}(${expanded(plain, draft)}, globals()${options})`;
     }
   }
+}
+
+function usesExtensionMagic({ graph }: Draft): boolean {
+  return graph.cells.flatMap(({ syntax }) => [...syntax.escapes, ...syntax.cellMagics])
+    .some(({ name }) => mayBindNames(name) && !BUILTIN_MAGICS.has(name));
+}
+
+/** Whether a notebook for `%run` has magics other than those that the package's `run_file` leaves out. */
+function hasOwnMagics(path: string): boolean {
+  return path.endsWith(".ipynb") &&
+    /^ *" *(\w+ *= *)?(!\w|%(?!matplotlib|config|load_ext|autoreload|%?time\b)%?[a-z])/m.test(
+      textIfThere(path) ?? "",
+    );
 }
 
 function escapesOf({ graph }: Draft): Escape[] {

@@ -64,7 +64,7 @@ function valueIn(step: Step) {
 
 function isLiteralFor(name: string, step: Step): boolean {
   const value = valueIn(step);
-  return value?.parent?.child("left")?.text === name && literalOf(value) !== undefined;
+  return value?.parent?.child("left")?.text.normalize("NFKC") === name && literalOf(value) !== undefined;
 }
 
 function headingsIn(cell: Cell): string[] {

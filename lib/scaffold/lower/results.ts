@@ -10,6 +10,8 @@ const SUMMARIES =
   /^(len|type|str|repr|round|sum|mean|median|std|var|min|max|count|any|all|describe|value_counts|unique|nunique|corr|score|\w+_score|\w+_error|tolist|copy|format)$/;
 const NOT_DATA =
   /^(print|display|help|shell\w*|timed|plt\.|pyplot\.|sns\.|ax\w*[.[]|fig\w*\.|os\.chdir)|\.(plot|hist|show|info|seed|append|to_csv|use|set_\w+|\w+warnings)\b/;
+/** Helpers that return a value where their magic did not. */
+const GIVES_NOTHING = /^(shell|shell_script|timed)_*\(/;
 const SHOWS_EVERY = /ast_node_interactivity\s*=\s*["']all/;
 
 /** Keeps what Jupyter showed of a cell's steps. `number` is its key in `Out`, if the notebook reads that. */
@@ -52,7 +54,10 @@ function valueOf({ children, text }: SyntaxNode): string {
 /** Jupyter shows the value of a cell's last expression. */
 function withResultKept(step: Step, { facts, names }: Draft, number: number | undefined): Step[] {
   const statement = step.node!;
-  if (!isExpression(statement)) return [step];
+  if (
+    !isExpression(statement) ||
+    !step.cell.source.includes(statement.text) && GIVES_NOTHING.test(statement.text)
+  ) return [step];
   const kind = facts
     ? facts.displayed.get(step.cell.index)
     : NOT_DATA.test(statement.text)

@@ -17,6 +17,11 @@ export function plainReason({ steps, needsIPython }: Lowered, draft: Draft): str
     syntax.error && !cell.tags.includes("raises-exception")
   );
   if (unread) return `${cellLabel(unread.cell)} has syntax that nbproof cannot read`;
+  for (const { cell, syntax } of draft.graph.cells) {
+    const magic = syntax.escapes.find(({ name }) => /^(run|reset\w*)$/.test(name));
+    const isKept = magic && steps.some((step) => step.cell === cell && step.text.includes("globals()"));
+    if (isKept) return `${cellLabel(cell)} has \`%${magic.name}\``;
+  }
   const call = draft.graph.calls.find(({ name }) => SEARCHES_MAIN.test(name));
   if (call) return `${cellLabel(call.cell)} calls ${call.name}()`;
   const bound = boundNames(steps);
