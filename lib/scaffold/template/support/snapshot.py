@@ -15,7 +15,7 @@ def snapshot(value: Any, depth: int = 3) -> Any:
     if type(value) is type({}.items()):
         return snapshot(dict(value)).items()
     try:
-        copied = copy.deepcopy(value)
+        copied = copy_with_all_state(value)
     except Exception:
         return copy_of_parts(value, depth) if depth else value
     pandas = sys.modules.get("pandas")
@@ -23,6 +23,26 @@ def snapshot(value: Any, depth: int = 3) -> Any:
         copy_cells(copied)
     elif type(value).__name__ == "Styler":
         copied.data = snapshot(value.data)
+    return copied
+
+
+def copy_with_all_state(value: Any) -> Any:
+    """`deepcopy` goes the way of pickle, where a class may drop or add attributes. Undo that."""
+    # An object that draws from numpy's global generator goes on doing so.
+    generator = getattr(sys.modules.get("numpy.random.mtrand"), "_rand", None)
+    copies: dict[int, Any] = {id(generator): generator}
+    copied = copy.deepcopy(value, copies)
+    # Under its own id, the memo lists the originals.
+    for original in list(copies.get(id(copies), ())):
+        if type(original).__dictoffset__ and not hasattr(type(original), "__deepcopy__"):
+            state = getattr(copies[id(original)], "__dict__", {})
+            for name in state.keys() - vars(original).keys():
+                del state[name]
+            for name, item in list(vars(original).items()):
+                if item is not None and state.get(name) is None:
+                    state[name] = item
+                    with suppress(Exception):
+                        state[name] = copy.deepcopy(item, copies)
     return copied
 
 
