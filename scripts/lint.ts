@@ -15,9 +15,9 @@ const checks = {
   "deno fmt": [deno, "fmt", "--check", "--quiet"],
   "deno lint": [deno, "lint", "--quiet"],
   "deno check": [deno, "check", "--quiet", ...await sourceFiles(".ts")],
-  // The example notebooks have faults on purpose.
-  "ruff format": [ruff, "format", "--check", "--quiet", "--extend-exclude", "*.ipynb"],
-  "ruff check": [ruff, "check", "--quiet", "--extend-exclude", "*.ipynb"],
+  // Example notebooks and the manual show faults on purpose.
+  "ruff format": [ruff, "format", "--check", "--quiet", "--extend-exclude", "*.ipynb,*.md"],
+  "ruff check": [ruff, "check", "--quiet", "--extend-exclude", "*.ipynb,*.md"],
   "mypy": [mypy, "--strict", ...await sourceFiles(".py")],
 };
 const failed = [];
