@@ -31,6 +31,7 @@ const OUTPUTS_SHOWN = 20;
 export function pipelineText(result: PipelineResult): string {
   const { stages, storage, seed, parameter_sets: sets, refactor, reference_dir } = result;
   const plain = stages.filter((stage) => stage.plain);
+  const modules = refactor.modules ?? stages.map(({ stage }) => stage);
   return paragraphs(
     ...verdictParagraphs(result.verify),
     [
@@ -51,7 +52,7 @@ export function pipelineText(result: PipelineResult): string {
     table([
       [
         "Package",
-        result.package && `${typedPath(result.out)} (${stages.map(({ stage }) => stage).join(", ")})`,
+        result.package && `${typedPath(result.out)} (${modules.join(", ") || "pipeline"})`,
       ],
       ["Lock test", result.lock_test],
       ["Reference", storage && `${typedPath(reference_dir!)} (${storageText(storage)})`],

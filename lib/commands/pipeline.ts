@@ -7,7 +7,8 @@ import { planNotebook } from "../proof/notebook_plan.ts";
 import { prove } from "../proof/prove.ts";
 import { undecided, type Verdict, type Verification } from "../proof/verification.ts";
 import { prepareCard } from "../report/card_png.ts";
-import { buildReport, type RefactorSummary, type Report } from "../report/report.ts";
+import type { RefactorSummary } from "../report/refactor_summary.ts";
+import { buildReport, type Report } from "../report/report.ts";
 import { evidenceFolder, type ReportFiles, writeReport } from "../report/write_report.ts";
 import { UserError } from "../support/errors.ts";
 import { withFolder, withScratch } from "../support/file_system.ts";
@@ -51,17 +52,23 @@ export async function pipeline(
   if (statOf(out)?.isFile) throw new UserError(`${typedPath(out)} is a file.`, "Pass --out with a folder.");
   checkRoomForReference(referenceOfPackage(out));
   const { exceptions } = readConfig(out, notebook);
+  const refactoring = options.refactor ? await import("../refactor/mod.ts") : undefined;
+  const agent = refactoring?.agentOf(options);
   return await withScratch(async (scratch) => {
     const plan = await planNotebook(notebook, options, { exceptions, context, scratch });
     const proving = withFolder(out, () => prove(plan, options, out));
     plan.analysis().then(prepareCard).catch(() => {});
     const proof = await proving;
     const execution = await executionOf(proof.failed ?? proof.captures[0], plan);
-    const { reference, written, verification } = proof.failed
+    const { reference, written, verification: ofDraft } = proof.failed
       ? { verification: unrunnable(execution), reference: undefined, written: undefined }
       : proof;
+    const drafted = { out, package: written?.package, reference, verification: ofDraft };
+    const refactored = await refactoring?.refactor(agent!, plan, drafted, options);
+    const verification = refactored?.verification ?? ofDraft;
     verification.notes.unshift(...proof.captures.flatMap(({ notes }) => notes));
-    const refactor = { asked: false, applied: false, summary: "no refactor was asked for" };
+    const refactor = refactored?.refactor ??
+      { asked: false, applied: false, summary: "no refactor was asked for" };
 
     const python = { ...plan.interpreter, version: proof.captures[0].ran.recording.environment.python };
     const analysis = await plan.analysis();
@@ -71,10 +78,11 @@ export async function pipeline(
       verification,
       execution,
       python,
-      stages: written?.stages,
+      stages: refactor.applied ? undefined : written?.stages,
       refactor,
     });
     const files = await writeReport(evidenceFolder(out), report, reference);
+    context.signal?.throwIfAborted();
     const { verdict, reason, locked, findings, stages, storage, seed, parameter_sets } = report;
     const isProven = verdict === "equivalent";
     return {
@@ -100,6 +108,7 @@ export async function pipeline(
       ...files,
       refactor,
       next_steps: [
+        ...refactored?.next_steps ?? [],
         ...isProven ? [] : verification.next_steps,
         ...isProven || written?.kept.length ? written!.next_steps : [],
       ],

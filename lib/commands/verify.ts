@@ -75,12 +75,19 @@ export async function verifyAgainst(
       context,
       scratch,
     }, { renames });
-    const judgement = await judge(reference, candidate, {
-      ...options,
-      exceptions,
-      pipeline: known.pipeline,
-      isCommand: !!cmd,
-    });
+    const rules = { ...options, exceptions, pipeline: known.pipeline, isCommand: !!cmd };
+    const judgement = await judge(reference, candidate, rules);
+    if (options.challenge) {
+      const { challengeVerification } = await import("../challenge/mod.ts");
+      const contender = { subject, ran: candidate };
+      judgement.verification = await challengeVerification(
+        judgement.verification,
+        reference,
+        contender,
+        rules,
+        context,
+      );
+    }
     saveVerify(reference, { ...judgement, candidate, ...saved }, out);
     return judgement.verification;
   });

@@ -84,6 +84,8 @@ export interface RefactorOptions {
   agentCommand?: string;
   model?: string;
   maxRounds?: number;
+  /** Seconds that one pass may take. */
+  agentTimeout?: number;
   /** Start the agent, which may spend money. */
   yes?: boolean;
 }
@@ -188,6 +190,7 @@ export const REFACTOR_FLAGS: Flags<RefactorOptions> = {
   },
   model: { kind: "text", placeholder: "NAME", help: "the agent's model" },
   maxRounds: { kind: "count", placeholder: "N", help: "the most passes that the agent gets (default: 3)" },
+  agentTimeout: seconds("how long one pass may take (default: 1800)"),
   yes: { kind: "switch", help: "start the agent, which may spend money" },
 };
 

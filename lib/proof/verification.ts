@@ -3,6 +3,7 @@ import type { Outcome, Reason } from "../compare/outcome.ts";
 import type { Role, SideEffect } from "../lock/recording.ts";
 import { EXIT } from "../support/errors.ts";
 import { count } from "../support/text.ts";
+import type { ChallengeResult } from "./challenge_result.ts";
 import type { FailureJson } from "./failure.ts";
 
 export type Verdict = "equivalent" | "differs" | "inconclusive" | "pipeline_failed" | "reference_invalid";
@@ -47,7 +48,11 @@ export interface Verification extends Result {
   /** The flags and lines of `nbproof.toml` that made the comparison less strict. */
   exceptions: string[];
   notes: string[];
+  /** What this run wrote that cannot be undone. */
+  side_effects: SideEffect[];
   error: FailureJson | null;
+  /** Null unless it was asked for. */
+  challenge: ChallengeResult | null;
   /** The reference's checksum and the hashes of the pipeline's files, so that a report can tell when it is stale. */
   verified: { reference: string; files: Record<string, string | null> } | null;
 }
@@ -92,7 +97,9 @@ export function undecided(verdict: Verdict, reason: string, known: Partial<Verif
     causes: [],
     exceptions: [],
     notes: [],
+    side_effects: [],
     error: null,
+    challenge: null,
     verified: null,
     next_steps: [],
     ...known,
@@ -110,5 +117,5 @@ export function stoppedBySideEffects(
     "If doing that again does no harm, pass --allow-side-effects. For the lock test, put `allow_side_effects = true` in nbproof.toml.",
     "Otherwise tag the cell `skip-execution`, and capture again.",
   ];
-  return undecided("inconclusive", reason, { ...known, next_steps });
+  return undecided("inconclusive", reason, { ...known, verdict: "inconclusive", reason, next_steps });
 }

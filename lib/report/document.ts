@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { categoryOf } from "../analysis/finding.ts";
 import { cellNumbers, listed } from "../analysis/words.ts";
 import type { Outcome } from "../compare/outcome.ts";
+import { challengeLines } from "../proof/challenge_result.ts";
 import { count } from "../support/text.ts";
 import type { Report } from "./report.ts";
 import { storageText } from "./storage.ts";
@@ -42,17 +43,19 @@ export function blocksOf(report: Report): Block[] {
   return [
     ...section("The error", verify.error, { code: verify.error ? errorLines(verify.error).join("\n") : "" }),
     ...section("What differs", differences.length, ...differences),
+    ...list("Challenge", challengeLines(verify.challenge)),
     ...list("Where to look", causesOf(verify)),
     ...list("What to do", report.verdict === "equivalent" ? [] : verify.next_steps),
     ...list("Left out", [...leftOutOf(verify)].map(([why, items]) => `${why}: ${listed(items, 50)}`)),
     ...list("Exceptions", verify.exceptions),
     ...list("Notes", verify.notes),
     ...section("Refactor", refactor?.asked, { list: refactor?.summary.split("\n") ?? [] }),
+    ...section("What the refactor changed", refactor?.diff, { code: refactor?.diff ?? "" }),
     ...section("Findings", findings.length, {
       columns: ["category", "severity", "kind", "what"],
       rows: findings.map(({ kind, severity, message }) => [categoryOf(kind), severity, kind, message]),
     }),
-    ...section("Stages", stages.length, { stages }, {
+    ...section("Stages", stages.length && !refactor?.applied, { stages }, {
       columns: ["stage", "cells", "takes", "gives", "form"],
       rows: stages.map((
         { stage, cells, inputs, outputs, plain },

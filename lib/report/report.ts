@@ -2,19 +2,15 @@ import type { Analysis, Finding, Stage } from "../analysis/mod.ts";
 import { kindOf } from "../compare/compare.ts";
 import type { Environment, Role } from "../lock/recording.ts";
 import type { Reference } from "../lock/reference.ts";
+import { CHALLENGE_LIMIT } from "../proof/challenge_result.ts";
 import type { ExecutionJson } from "../proof/execution.ts";
 import { allFindings } from "../proof/findings/mod.ts";
 import { outcomesOf, type Verdict, type Verification } from "../proof/verification.ts";
 import type { WrittenStage } from "../scaffold/mod.ts";
 import { VERSION } from "../support/version.ts";
+import type { RefactorSummary } from "./refactor_summary.ts";
 import { type Storage, storageOf } from "./storage.ts";
 import { summarize } from "../proof/summary.ts";
-
-export interface RefactorSummary {
-  asked: boolean;
-  applied: boolean;
-  summary: string;
-}
 
 /** All the evidence for one verdict: the content of `report.json`, from which the other forms are drawn. */
 export interface Report {
@@ -101,7 +97,11 @@ export function buildReport(sources: ReportSources): Report {
     stages: stagesOf(analysis, sources.stages),
     verify: verification,
     refactor: sources.refactor ?? null,
-    limits: limitsOf(reference),
+    limits: [
+      ...limitsOf(reference),
+      ...verification.challenge ? [CHALLENGE_LIMIT] : [],
+      ...sources.refactor?.limits ?? [],
+    ],
   };
 }
 

@@ -1,4 +1,5 @@
 import { listed } from "../analysis/words.ts";
+import { challengeLines } from "../proof/challenge_result.ts";
 import type { FailureJson } from "../proof/failure.ts";
 import type { Verdict, Verification } from "../proof/verification.ts";
 import { typedPath } from "../support/paths.ts";
@@ -50,6 +51,7 @@ export function verdictParagraphs(verification: Verification): string[][] {
     [`${paintedVerdict(verdict)} - ${reasonLine(verification)}`],
     error ? indented(errorLines(error)) : [],
     indented(differenceLines(verification)),
+    challengeLines(verification.challenge).map((line, at) => at ? `  ${line}` : line),
     causesOf(verification),
     leftOut.length ? [paint("bold", "Left out"), ...indented([...leftOut, ...indented(unprinted)])] : [],
     exceptions.length ? [paint("bold", "Exceptions"), ...indented(exceptions)] : [],

@@ -26,6 +26,17 @@ export function signalGroup(pid: number, signal: "SIGINT" | "SIGKILL"): void {
   }
 }
 
+/** The processes below `pid`, whatever group they are in. None where there is no `ps`. */
+export function descendantsOf(pid: number): number[] {
+  const table = IS_WINDOWS ? "" : ask("ps", "-A", "-o", "pid=", "-o", "ppid=") ?? "";
+  const pairs = table.split("\n").map((line) => line.trim().split(/\s+/).map(Number));
+  const found = [pid];
+  for (const parent of found) {
+    found.push(...pairs.filter((pair) => pair[1] === parent).map(([child]) => child));
+  }
+  return found.slice(1);
+}
+
 function startTime(pid: number): string | undefined {
   if (IS_WINDOWS) {
     return ask("powershell", "-NoProfile", "-Command", `(Get-Process -Id ${pid}).StartTime.Ticks`);

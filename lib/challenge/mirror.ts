@@ -1,0 +1,121 @@
+import { basename, dirname, join, relative, sep } from "node:path";
+import { pathOf } from "../lock/names.ts";
+import { isReference, type Reference } from "../lock/reference.ts";
+import { copyFile, entriesOf, isTaken, isToolFolder } from "../support/file_system.ts";
+import { exists, IS_WINDOWS, isInside, realPath, statOf, upwards } from "../support/paths.ts";
+
+/** For files that no run is known to read. */
+const BUDGET = { entries: 5000, bytes: 200e6, eachFile: 20e6 };
+const LEVELS_ABOVE = 2;
+
+/**
+ * A scratch copy of a project, as it was before the notebook ran. Each file lies at its whole path below `root`, so
+ * `../data` and `__file__` lead to copies too, and so does every link but an environment's.
+ */
+export class Mirror {
+  readonly cwd: string;
+  readonly #left = { ...BUDGET };
+  readonly #unwanted: Set<string>;
+
+  constructor(readonly root: string, { conditions: { cwd }, recording, notebook, blobs }: Reference) {
+    const { inputs, modules, footprint } = recording;
+    const paths = (names: string[]) => names.map((name) => pathOf(name, cwd));
+    this.cwd = this.place(cwd);
+    this.#unwanted = new Set([
+      notebook.path,
+      dirname(root),
+      ...paths([...footprint.created, ...footprint.folders]),
+    ]);
+    for (const input of footprint.overwritten) {
+      const original = blobs.pathOf(input);
+      if (original) copyWritable(original, this.place(pathOf(input.name, cwd)));
+    }
+    this.add(paths([...inputs, ...modules].map(({ name }) => name)));
+    this.addFolder(cwd);
+    for (const above of [...upwards(cwd)].slice(1, 1 + LEVELS_ABOVE)) this.#addOutline(above);
+  }
+
+  /** Where the copy of `path` is. */
+  place(path: string): string {
+    return join(this.root, IS_WINDOWS ? path.replace(":", "") : path);
+  }
+
+  /** What a path in the mirror is the copy of. */
+  original(place: string): string {
+    const way = relative(this.root, place);
+    return IS_WINDOWS ? way.replace(sep, `:${sep}`) : sep + way;
+  }
+
+  /** Copies files whatever their size. */
+  add(paths: Iterable<string>): void {
+    for (const path of [...paths].map(realPath)) {
+      if (statOf(path)?.isFile && !isTaken(this.place(path))) copyWritable(path, this.place(path));
+    }
+  }
+
+  /** Copies what the budget allows, nearest first, without the notebook, references and the run's own results. */
+  addFolder(top: string): void {
+    const waiting = [top];
+    for (const folder of waiting) {
+      Deno.mkdirSync(this.place(folder), { recursive: true });
+      for (const { name, isDirectory, isSymlink } of entriesOf(folder)) {
+        const path = join(folder, name);
+        if (this.#left.entries-- <= 0) return;
+        if (this.#unwanted.has(path) || name === ".nbproof") continue;
+        if (isSymlink) this.#addLink(path, waiting);
+        else if (!isDirectory) this.#addIfSmall(path);
+        else if (isToolFolder(path, name)) this.#addToolFolder(path);
+        else if (!isReference(path)) waiting.push(path);
+      }
+    }
+  }
+
+  #addIfSmall(path: string): void {
+    const found = statOf(path);
+    if (!found?.isFile || found.size > Math.min(BUDGET.eachFile, this.#left.bytes)) return;
+    if (this.#unwanted.has(path) || isTaken(this.place(path))) return;
+    this.#left.bytes -= found.size;
+    try {
+      copyWritable(path, this.place(path));
+    } catch {
+      // What cannot be read is no input.
+    }
+  }
+
+  #addLink(path: string, waiting?: string[]): void {
+    const target = realPath(path);
+    const isFolder = !!statOf(target)?.isDirectory;
+    if (!exists(target) || isTaken(this.place(path)) || isInside(target, this.root)) return;
+    if (isFolder && isToolFolder(target, basename(path))) return this.#addToolFolder(path);
+    if (isFolder) Deno.mkdirSync(this.place(target), { recursive: true });
+    if (isFolder) waiting?.push(target);
+    else if (waiting) this.#addIfSmall(target);
+    if (isFolder || !IS_WINDOWS) link(this.place(target), this.place(path));
+  }
+
+  /** An environment is used where it is. Of `.git` and the like only the name matters, to code that looks for a root. */
+  #addToolFolder(path: string): void {
+    if (isTaken(this.place(path))) return;
+    if (["pyvenv.cfg", "conda-meta"].some((mark) => exists(join(path, mark)))) link(path, this.place(path));
+    else Deno.mkdirSync(this.place(path), { recursive: true });
+  }
+
+  /** The ways out of a folder above, by which `../data` may lead elsewhere. */
+  #addOutline(folder: string): void {
+    for (const { name, isSymlink } of entriesOf(folder).slice(0, BUDGET.entries)) {
+      const path = join(folder, name);
+      if (isSymlink) this.#addLink(path);
+      else if (name === ".git") this.#addToolFolder(path);
+      else if (/^(pyproject\.toml|nbproof\.toml|setup\.py|\.here)$/.test(name)) this.#addIfSmall(path);
+    }
+  }
+}
+
+function link(target: string, path: string): void {
+  Deno.symlinkSync(target, path, IS_WINDOWS ? { type: "junction" } : undefined);
+}
+
+export function copyWritable(from: string, to: string): void {
+  copyFile(from, to);
+  if (!IS_WINDOWS) Deno.chmodSync(to, statOf(to)!.mode! & 0o777 | 0o600);
+}

@@ -1,0 +1,18 @@
+import { Mentions } from "../lock/files/mentions.ts";
+import { pathOf } from "../lock/names.ts";
+import { type Recording, touchedFiles } from "../lock/recording.ts";
+import { isInside, realPath } from "../support/paths.ts";
+
+/** How a run reaches past its folder, so that a copy of the folder cannot hold it. `sources` are its code. */
+export function reachOf(recording: Recording, cwd: string, sources: string[] = []): string | undefined {
+  const { connected, effects, footprint, modules } = recording;
+  if (connected) return "opened a connection";
+  if (effects.length) return `makes ${effects[0].what}`;
+  const written = [...touchedFiles(footprint), ...footprint.folders];
+  const outside = written.find((name) => !isInside(cwd, realPath(pathOf(name, cwd))));
+  if (outside) return `wrote ${outside}, outside its folder`;
+  const mentions = new Mentions(cwd, sources);
+  for (const { name } of modules) mentions.addFile(pathOf(name, cwd));
+  const fixed = written.find((name) => mentions.isFixed(pathOf(name, cwd)));
+  return fixed && `may write ${fixed} by an absolute path`;
+}

@@ -1,0 +1,2 @@
+export { agentOf } from "./agents.ts";
+export { refactor } from "./refactor.ts";
