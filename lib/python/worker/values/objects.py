@@ -30,7 +30,23 @@ def encode_object(encoder: Encoder, value: Any) -> Node:
     if hasattr(kind, "fit") and hasattr(kind, "get_params") and not _is_native(kind):
         return encode_estimator(encoder, value, state)
     compiled = {"compiled state": _compiled_state(encoder, value, state)} if _is_native(kind) else {}
-    return encoder.fields(kind.__name__, state, **compiled)
+    return encoder.fields(kind.__name__, {**_settings_of(kind), **state}, **compiled)
+
+
+@functools.cache
+def _classes_of_the_user(kind: type) -> list[type]:
+    return [base for base in reversed(kind.__mro__) if not is_from_library(base)]
+
+
+def _settings_of(kind: type) -> dict[str, Any]:
+    """The public data that an instance gets from the user's own classes, as in `class Config: rate = 0.1`."""
+    own = map(vars, _classes_of_the_user(kind))  # type: ignore[arg-type]
+    public = {name: item for owner in own for name, item in owner.items() if not name.startswith("_")}
+    return {
+        name: item
+        for name, item in public.items()
+        if not (callable(item) or hasattr(type(item), "__get__") or isinstance(item, kind))
+    }
 
 
 def encode_estimator(encoder: Encoder, value: Any, state: dict[str, Any]) -> Node:
