@@ -62,12 +62,14 @@ def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
     setattr(owner, name, wrapper)
 
 
-def compile_project_from_source() -> None:
+def compile_project_from_source(on_source: Callable[[str], None]) -> None:
     """A `.pyc` is trusted by size and second, so it can survive an edit. The project's are neither read nor written."""
 
     def get_code(original: Callable[..., CodeType], loader: SourceFileLoader, name: str) -> CodeType:
         if is_library_path(loader.path):
             return original(loader, name)
-        return loader.source_to_code(loader.get_data(loader.path), loader.path)
+        source = loader.get_data(loader.path)
+        on_source(source.decode("utf-8", "replace"))
+        return loader.source_to_code(source, loader.path)
 
     wrap(SourceFileLoader, "get_code", get_code)

@@ -29,7 +29,10 @@ class Describer:
 
     def shown(self, value: object) -> Output | None:
         """None unless it is data through and through: what `plt.hist` returns is a way to draw."""
+        secrets = len(self._scrubber.secrets)
         output, node, encoder = self._describe("", value)
+        if secrets != len(self._scrubber.secrets):
+            return self.shown(value)
         only_a_name = type(node) is dict and node["kind"] == "opaque" and node["why"] == "opaque"
         return output if is_data(node) and not encoder.has_plot_handle and not only_a_name else None
 

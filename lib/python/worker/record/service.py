@@ -29,6 +29,13 @@ from .outputs import Describer, is_chart
 
 # These run the user's code or commands. What any other magic prints is its own message.
 SPEAKS_FOR_THE_USER = re.compile(r"time|run|prun|system|sx|script|bash|sh|python[23]?|perl|ruby")
+WHOLE_WHEN_CLOSED = {
+    "gzip": "GzipFile",
+    "bz2": "BZ2File",
+    "lzma": "LZMAFile",
+    "zipfile": "ZipFile",
+    "sqlite3": "Connection",
+}
 
 
 class Service(Frontend):
@@ -63,7 +70,7 @@ class Service(Frontend):
         else:
             sys.path[:0] = ["", *filter(os.path.isdir, [os.path.join(project, "src")])]
         self._modules_before = set(sys.modules)
-        compile_project_from_source()
+        compile_project_from_source(self._scrubber.look_in_code)
         libraries.intercept_showing(self._show)
         libraries.pin_pandas_printing()
         if seed is not None:
@@ -107,15 +114,16 @@ class Service(Frontend):
         assert self._shell
         self._locks_result, self._wants_text = locks_result, wants_text
         self._star_modules.update(re.findall(r"(?m)^\s*from\s+([\w.]+)\s+import\s+\*", source))
+        self._scrubber.look_in_code(source)
         error = self._shell.execute(source, in_loop=in_loop)
-        if error:
-            self._scrubber.look_in(self._names)
         left_figures = self._figures.flush()
         before, self._identities = (
             self._identities,
             {name: id(value) for name, value in list(self._names.items())},
         )
         rebound = [name for name, _ in self._identities.items() - before.items()]
+        # A later cell may delete a secret that this one printed.
+        self._scrubber.look_in(self._names if error else {name: self._names.get(name) for name in rebound})
         return {"error": error, "leftFigures": left_figures, "rebound": rebound}
 
     def pipeline(self, where: str, is_file: bool, function: str | None) -> CellError | None:
@@ -161,10 +169,11 @@ class Service(Frontend):
 
         values = {name: value for name, value in list(self._names.items()) if is_result(name, value)}
         modules = describe_modules(self._modules_before)
+        variables = self._describer.variables(values, needed)
         if self._audit.saw_changes:
-            _flush_open_files()
+            _finish_open_files()
         return {
-            "variables": self._describer.variables(values, needed),
+            "variables": variables,
             "modules": modules,
             "machine": describe_machine(),
             "peakBytes": peak_memory(),
@@ -210,9 +219,16 @@ def _plain_text(shell: Any, value: object) -> str | None:
     return None
 
 
-def _flush_open_files() -> None:
-    """A kernel's end would flush a file that a cell never closed."""
-    for found in gc.get_objects():
-        if type(found) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
-            with contextlib.suppress(Exception):
-                found.flush()
+def _finish_open_files() -> None:
+    """A kernel's end would complete a file that a cell never closed. Each layer writes to the next."""
+    closed = [getattr(sys.modules.get(module), name, None) for module, name in WHOLE_WHEN_CLOSED.items()]
+    layers: dict[Any, tuple[int, str]] = {
+        io.TextIOWrapper: (0, "flush"),
+        **dict.fromkeys(closed, (1, "close")),
+        **dict.fromkeys([io.BufferedWriter, io.BufferedRandom], (2, "flush")),
+    }
+    by_id = {id(kind): layer for kind, layer in layers.items()}
+    found = [(by_id[id(type(one))], one) for one in gc.get_objects() if id(type(one)) in by_id]
+    for (_, method), one in sorted(found, key=lambda pair: pair[0]):
+        with contextlib.suppress(Exception):
+            getattr(one, method)()

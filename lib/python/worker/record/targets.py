@@ -11,6 +11,7 @@ import os
 import sys
 import types
 from collections.abc import Mapping
+from importlib.machinery import SourceFileLoader
 from typing import Any, Callable
 
 from ..shell import run_in_loop
@@ -85,8 +86,7 @@ def _run_as_main(path: str | None, name: str) -> dict[str, Any]:
         path = spec.origin
     main = sys.modules["__main__"] = types.ModuleType("__main__")
     main.__file__, main.__package__, sys.argv[:] = path, name.rpartition(".")[0], [path]
-    with open(path, "rb") as file:
-        code = compile(file.read(), path, "exec", dont_inherit=True)
+    code: Any = SourceFileLoader("__main__", path).get_code("__main__")
     try:
         exec(code, vars(main))
     except SystemExit as stop:

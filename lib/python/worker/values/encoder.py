@@ -19,8 +19,9 @@ Encode = Callable[["Encoder", Any], Node]
 
 DEEPEST = 120
 MOST_NODES = 5_000_000
-# A part that is met again is written out again, unless it has more nodes than this.
-LARGEST_REPEATED = 500
+# A part that is met again is written out again: a small one always, and larger ones up to a total.
+ALWAYS_REPEATED = 500
+MOST_REPEATED = 500_000
 SHORTEST_PACKED = 64
 NOT_DATA = ("handle", "function", "class", "module")
 
@@ -51,7 +52,9 @@ class Encoder:
         self._size = 0
         self._open: dict[int, int] = {}
         self._cycles = 0
-        self._seen: dict[int, tuple[object, Node]] = {}
+        #: A value (so that its id stays its own), its node, its size, and its number among the large parts.
+        self._seen: dict[int, tuple[object, Node, float, int]] = {}
+        self._large_parts = self._repeated = 0
 
     def node(self, value: Any) -> Node:
         kind = type(value)
@@ -73,7 +76,7 @@ class Encoder:
             self._cycles += 1
             return ["cycle", f"{len(self._open) - self._open[identity]} up"]
         if identity in self._seen:
-            return self._seen[identity][1]
+            return self._again(*self._seen[identity][1:])
         if len(self._open) >= DEEPEST or self._size > MOST_NODES:
             return self.opaque(f"{type(value).__name__} past the size limit")
         size, cycles, self._open[identity] = self._size, self._cycles, len(self._open)
@@ -87,9 +90,19 @@ class Encoder:
             node = self.opaque(type(value).__name__)
         finally:
             del self._open[identity]
-        # Without this, a graph of shared parts would take exponential time. The value is kept so that its id stays its own.
-        repeatable = self._size - size <= LARGEST_REPEATED and self._cycles == cycles
-        self._seen[identity] = (value, node if repeatable else ["same as", f"part {len(self._seen)}"])
+        # What a cycle points to depends on the way in, so a part that holds one is never repeated.
+        own_size = self._size - size if self._cycles == cycles else math.inf
+        self._large_parts += own_size > ALWAYS_REPEATED
+        self._seen[identity] = (value, node, own_size, self._large_parts)
+        return node
+
+    def _again(self, node: Node, size: float, number: int) -> Node:
+        """A copy and the thing itself are one result. Without a limit, shared parts would take exponential room."""
+        if size > ALWAYS_REPEATED:
+            if self._repeated + size > MOST_REPEATED:
+                return ["same as", f"part {number}"]
+            self._repeated += int(size)
+        self._size += int(size)
         return node
 
     def text(self, value: str) -> Node:
@@ -104,8 +117,8 @@ class Encoder:
 
     def named(self, name: object, value: object) -> Node:
         """The node of a value that is kept under a name or key."""
-        if isinstance(value, str) and self.scrubber.notice(name, value):
-            return self.opaque("str", why="secret")
+        if self.scrubber.notice(name, value):
+            return self.opaque(type(value).__name__, why="secret")
         return self.node(value)
 
     def opaque(self, kind: str, why: str = "opaque") -> Node:

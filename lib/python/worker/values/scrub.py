@@ -6,16 +6,30 @@ import functools
 import os
 import re
 from collections.abc import Mapping
-from typing import Callable
+from typing import Any, Callable
 
 # A shorter one would be found in ordinary words.
 SHORTEST_SEARCHED = 6
-NAMES_A_PASSWORD = re.compile(
-    r"(^|_)(pass(word|wd|phrase)|\w+_(pwd|pass)|secret|credentials?|authorization|"
-    r"(api|access|secret|private|auth|account|license|app|subscription|signing|encryption)_?(key|token))(_?\d+)?$"
+PASSWORD = (
+    r"(^|_)(pass(word|wd|phrase)|\w+_pwd|(db|\w*sql|pg|\w*mail|smtp|s?ftp|ssh|proxy|user|admin|root)_pass|secret|"
+    r"credential|authorization|"
+    r"(api|access|secret|private|auth|account|license|app|subscription|signing|encryption)_?(key|token))s?"
 )
-NAMES_A_TOKEN = re.compile(r"(^|_)(token|auth|pwd|cookie|bearer)(_?\d+)?$|^(pg|mysql|db)pass(word)?$")
-LOOKS_RANDOM = re.compile(r"(?=.*\d|.{16})[\w.+/=~:;-]{8,}")
+# A quick test, since every key of every dict is asked.
+MAY_NAME_A_SECRET = re.compile(r"(?i)pass|pwd|secret|credential|auth|key|token|cookie|bearer")
+NAMES_A_PASSWORD = re.compile(rf"{PASSWORD}(_?\d+)?$")
+NAMES_A_TOKEN = re.compile(r"(^|_)(token|auth|pwd|pass|cookie|bearer)(_?\d+)?$|^(pg|mysql|db)pass(word)?$")
+# `api_key_prod` holds a key, and `api_key_file` does not.
+MENTIONS_A_PASSWORD = re.compile(rf"{PASSWORD}_(?!.*(file|path|dir|name|col|var|env|url))")
+IN_THE_ENVIRONMENT = re.compile(r"(?i)(password|secret|token|_pass)$")
+MAYBE_IN_THE_ENVIRONMENT = re.compile(r"(?i)(key|_pat)$|(^|_)(key|token)_")
+LOOKS_RANDOM = re.compile(r"(?=.*\d)\S{8,}|[\w.+/=~:;-]{16,}")
+# An assignment, an argument or an entry whose whole value is a literal.
+WRITTEN_OUT = re.compile(
+    r"""(?m)(^[ \t]*)?(?<![\w-])([\w-]{1,63})(?:["']]?|: ?str)? *[=:] *b?(["'])([^"'\\\n]+)\3(?! *[+%.*])"""
+)
+# A larger container holds data, and no settings.
+LARGEST_SEARCHED = 30
 # Credentials that their shape gives away under any name.
 KNOWN_SHAPES = re.compile(
     r"(?<![\w-])(?:(?:AKIA|ASIA)[A-Z0-9]{16}\b|(?:gh[pousr]|hf|github_pat|[sr]k_live)_\w{20,}|AIza[\w-]{35}"
@@ -42,9 +56,24 @@ def is_secret(name: object, value: object) -> bool:
         return False
     if is_secret_name(name):
         return True
-    return bool(NAMES_A_TOKEN.search(_words(name)) and LOOKS_RANDOM.fullmatch(value)) and not os.path.isabs(
-        value
-    )
+    words = _words(name)
+    return bool(NAMES_A_TOKEN.search(words) or MENTIONS_A_PASSWORD.search(words)) and _looks_random(value)
+
+
+def _looks_random(value: str) -> bool:
+    return bool(LOOKS_RANDOM.fullmatch(value)) and not os.path.isabs(value) and "://" not in value
+
+
+def _texts_in(value: object) -> list[str]:
+    """The strings that a name stands for. A dict that names its own secrets has no others."""
+    if type(value) is dict:
+        value = () if any(map(is_secret_name, value)) else list(value.values())
+    items: Any = value if type(value) in (list, tuple, set) else [value]
+    return [
+        item.decode("utf-8", "replace") if isinstance(item, bytes) else str.__str__(item)
+        for item in items
+        if issubclass(type(item), (str, bytes))
+    ]
 
 
 class Scrubber:
@@ -67,26 +96,36 @@ class Scrubber:
         """Learns the secrets in the environment, among `names`, and in the small dicts among them."""
         for name, value in set(os.environ.items()) - self._environment:
             self._environment.add((name, value))
-            is_key = name.upper().endswith(("_KEY", "_PAT")) and LOOKS_RANDOM.fullmatch(value)
-            if (
-                is_secret(name, value)
-                or re.search(r"(?i)password$|secret$", name)
-                or (is_key and not os.path.isabs(value))
-            ):
+            may_be_key = MAYBE_IN_THE_ENVIRONMENT.search(name) and _looks_random(value)
+            if may_be_key or is_secret(name, value) or IN_THE_ENVIRONMENT.search(name):
                 self.add(value)
-        for outer in list(names.items()):
-            for name, found in outer[1].items() if type(outer[1]) is dict and len(outer[1]) < 30 else [outer]:
-                if type(found) is str:
-                    self.notice(name, found)
+        self._look_below(names, depth=3)
 
-    def notice(self, name: object, text: str) -> bool:
-        """Learns the secrets in a string that is kept under a name. Says whether all of it is one."""
-        if 20 <= len(text) <= LONGEST_EXAMINED:
-            for part in [*KNOWN_SHAPES.findall(text), *KEY_IN_URL.findall(text)]:
+    def _look_below(self, names: Mapping[Any, object], depth: int) -> None:
+        for name, value in list(names.items()):
+            self.notice(name, value)
+            if depth and type(value) is dict and len(value) < LARGEST_SEARCHED:
+                self._look_below(value, depth - 1)
+
+    def look_in_code(self, source: str) -> None:
+        """Learns the secrets that are written out, which a function may hold where no name shows them."""
+        for found in WRITTEN_OUT.finditer(source):
+            # A plain word in an argument or an entry is likelier a label or a dtype.
+            if found[1] is not None or not found[4].isalpha():
+                self.notice(found[2], found[4])
+
+    def notice(self, name: object, value: object) -> bool:
+        """Learns the secrets in what is kept under a name. Says whether all of it is to be left out."""
+        is_text = type(value) is str
+        if type(value) is str and 20 <= len(value) <= LONGEST_EXAMINED:
+            for part in [*KNOWN_SHAPES.findall(value), *KEY_IN_URL.findall(value)]:
                 self.add(part)
-        if is_secret(name, text):
-            self.add(text)
-        return text in self.secrets or is_secret(name, text)
+        if type(name) is not str or not MAY_NAME_A_SECRET.search(name):
+            return is_text and value in self.secrets
+        secrets = [text for text in _texts_in(value)[:LARGEST_SEARCHED] if is_secret(name, text)]
+        for secret in secrets:
+            self.add(secret)
+        return bool(secrets) or (is_text and value in self.secrets)
 
     def may_change(self, text: str | bytes) -> bool:
         """A quick test for a whole column at once."""
