@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { judgePairs } from "./pairs.ts";
+import { judgePairs, type Pair } from "./pairs.ts";
 
 Deno.test("values of the standard library", async () => {
   const setup = `
@@ -14,6 +14,12 @@ class Liar:
     def __repr__(self): return "Liar"
 class Tagged(list):
     def __init__(self, items, tag): super().__init__(items); self.tag = tag
+def configured(rate):
+    class Config:
+        learning_rate = rate
+        def method(self): pass
+    return Config()
+_rows = [{'n': n} for n in range(600)]
 Colour = enum.IntEnum("Colour", "RED GREEN")
 Point = collections.namedtuple("Point", "x y")
 def ring(first):
@@ -80,6 +86,10 @@ def nested(depth, leaf):
     { value: "Fit(2.0)", same: [["2.0", "2.0 + 1e-13"]], wrong: [["2.0", "2.1"]] },
     { value: "Liar(3)", wrong: [["3", "4"]] },
     { value: "Tagged([1], 'a')", wrong: [["'a'", "'b'"], ["[1]", "[2]"]] },
+    { value: "configured(0.1)", wrong: [["1", "2"]] },
+    { value: "[_rows, _rows]", same: [["_rows]", "list(_rows)]"]], wrong: [["_rows]", "_rows[::-1]]"]] },
+    { value: "(lambda a, b: [a, b, a])(ring(1), ring(2))", wrong: [["b, a]", "b, b]"]] },
+    { value: "{'qc_pass': str('lowpass')}", wrong: [["low", "high"]] },
     { value: "ring(1)", wrong: [["1", "2"]] },
     { value: "nested(100, 1)", wrong: [[", 1", ", 2"]] },
     {
@@ -276,8 +286,8 @@ Deno.test("charts compare by specification and data, whatever ids they were give
 
 Deno.test("written files compare by content where bytes would mislead", async () => {
   const setup = `
-import dataclasses, gzip, io, json, pathlib, pickle, random, sqlite3, tarfile, time, zipfile
-import matplotlib.figure, numpy as np
+import dataclasses, gzip, io, json, pathlib, pickle, random, sqlite3, sys, tarfile, time, types, zipfile, zlib
+import joblib, matplotlib.figure, numpy as np
 def _text(path, text): pathlib.Path(path).write_bytes(text.encode())
 def _zip(path, text):
     with zipfile.ZipFile(path, 'w') as archive: archive.writestr(zipfile.ZipInfo('a.txt', (random.randint(1990, 2090), 1, 1, 0, 0, 0)), text)
@@ -290,7 +300,12 @@ def _database(path, value):
     db = sqlite3.connect(path); db.execute('create table t as select ?', [value]); db.commit(); db.close()
 @dataclasses.dataclass
 class Fit:
-    slope: float`;
+    slope: float
+def _moved():
+    sys.modules['moved'] = types.ModuleType('moved')
+    sys.modules['moved'].Fit = moved = dataclasses.make_dataclass('Fit', ['slope'])
+    moved.__module__ = 'moved'
+    return moved`;
   const outcome = await judgePairs(setup, [
     {
       ending: "csv",
@@ -336,6 +351,24 @@ class Fit:
       same: [["0.1 + 0.2", "0.3"]],
       wrong: [["0.2", "0.21"], ["(3)", "(1, 4)"], ["'s'", "'t'"], ["-2", "2"]],
     },
+    ...[0, 3].map((level): Pair & { ending: string } => ({
+      ending: "joblib",
+      value:
+        `joblib.dump([Fit(np.array([[0.1 + 0.2]])), np.array(['a', None]), np.array(['xy']), np.zeros(2, 'i1,f8'), 'end'], path, ${level})`,
+      same: [["0.1 + 0.2", "0.3"], ["Fit", "_moved()"]],
+      wrong: [["0.2", "0.21"], ["'a'", "'b'"], ["xy", "xz"], ["zeros", "ones"], ["end", "and"]],
+    })),
+    ...[4, 5].map((protocol): Pair & { ending: string } => ({
+      ending: "pkl",
+      value: `pathlib.Path(path).write_bytes(pickle.dumps(np.array([0.1 + 0.2, 1]), ${protocol}))`,
+      same: [["0.1 + 0.2", "0.3"]],
+      wrong: [["0.2", "0.21"], ["])", "]).reshape(2, 1)"]],
+    })),
+    ...["gzip", "zlib"].map((module): Pair & { ending: string } => ({
+      ending: "z",
+      value: `pathlib.Path(path).write_bytes(${module}.compress(b'first') + ${module}.compress(b'second'))`,
+      wrong: [["second", "other"]],
+    })),
     ...["png", "svg", "pdf"].map((ending) => ({
       ending,
       value: "_plot(path, [0, 1, 4])",

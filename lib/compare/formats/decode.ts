@@ -1,4 +1,4 @@
-import { gunzipSync } from "node:zlib";
+import { gunzipSync, inflateSync } from "node:zlib";
 import { unzipSync } from "fflate";
 import type { Node } from "../../lock/node.ts";
 import { decodePng } from "../pictures.ts";
@@ -37,6 +37,11 @@ const FORMATS: [where: "start" | "name", RegExp, Decode][] = [
     /^[^]{257}ustar/,
     (bytes, _, inner) =>
       membersNode("tar", tarMembers(bytes).map(([name, part]) => [name, inner(part, name)])),
+  ],
+  [
+    "start",
+    /^x[\cA^\x9c\xda]/,
+    (bytes, name, inner) => membersNode("zlib", [["content", inner(inflated(bytes), name)]]),
   ],
   ["start", /^\x93NUMPY/, decodeNpy],
   ["start", /^\x89PNG/, pixelsNode],
@@ -77,6 +82,16 @@ export function decodeFile(bytes: Uint8Array, name: string, depth = 0): Node {
     }
   }
   return bytesNode(bytes);
+}
+
+/** joblib's compression. The stream's checksum must end the file, or what follows it would be overlooked. */
+function inflated(bytes: Uint8Array): Uint8Array {
+  const content = inflateSync(bytes, { maxOutputLength: LARGEST_DECODED });
+  let [low, high] = [1, 0];
+  for (const byte of content) high = (high + (low = (low + byte) % 65521)) % 65521;
+  const end = new DataView(bytes.buffer, bytes.byteOffset).getUint32(bytes.length - 4);
+  if (end !== high * 65536 + low) throw new Error("something follows the stream");
+  return content;
 }
 
 function zipMembers(bytes: Uint8Array): [string, Uint8Array][] {

@@ -1,5 +1,14 @@
 import { Buffer } from "node:buffer";
-import type { Mapping, Node, ObjectNode, Sequence } from "../../lock/node.ts";
+import {
+  type ArrayNode,
+  isScalar,
+  type Mapping,
+  type Node,
+  type ObjectNode,
+  type Sequence,
+} from "../../lock/node.ts";
+import { isNumericStorage } from "../elements.ts";
+import { show } from "../show.ts";
 import { bytesNode, floatNode } from "./plain.ts";
 
 const MOST_NODES = 2_000_000;
@@ -102,7 +111,13 @@ function readOne(input: Reader): Node {
     "\x90": () => extend("items", sinceMark()),
     s: () => extend("pairs", last(2)),
     u: () => extend("pairs", sinceMark()),
-    b: () => extend("state", last(1)),
+    b: () => {
+      const [state] = last(1);
+      extend("state", [state]);
+      if (isCallOf("NumpyArrayWrapper", stack.at(-1)!)) {
+        extend("items", [joblibArray(state as Mapping, input)]);
+      }
+    },
     c: () => named([input.line(), input.line()][1]),
     "\x93": () => named(last(2)[1]),
     R: () => call(last(2)),
@@ -123,6 +138,47 @@ function readOne(input: Reader): Node {
   return stack[0];
 }
 
+/** joblib writes an array's content between the opcodes, right after the object that describes it. */
+function joblibArray({ entries }: Mapping, input: Reader): Node {
+  const { shape, dtype, numpy_array_alignment_bytes: alignment } = Object.fromEntries(entries);
+  const { size, holdsObjects } = layoutOf(dtype);
+  if (holdsObjects) return readOne(input);
+  if (alignment) input.counted(1);
+  const length = (shape as Sequence).items.reduce((all: number, side) => all * Number(show(side)), size);
+  return sequence("tuple", [dtype, bytesNode(input.take(length))]);
+}
+
+function isCallOf(name: string, node: Node): node is ObjectNode {
+  return !isScalar(node) && node.kind === "object" && node.type === name;
+}
+
+/** What numpy pickles of a dtype. `storage` is a code such as `f8`, or empty for a big-endian one. */
+function layoutOf({ fields }: ObjectNode): { storage: string; size: number; holdsObjects: boolean } {
+  const [[code], [, order, , , , size, , flags]] = [fields.arguments, fields.state].map((part) =>
+    ((part as Sequence).items[0] as Sequence).items.map((item) =>
+      typeof item === "string" ? item : isScalar(item) ? show(item) : ""
+    )
+  );
+  return {
+    storage: order === ">" ? "" : code,
+    size: Number(size === "-1" ? code.slice(1) : size),
+    holdsObjects: !!(Number(flags) & 1),
+  };
+}
+
+/** Bytes beside a dtype are an array's numbers, which get the tolerance. */
+function withNumbers(items: Node[]): Node[] {
+  const dtype = items.find((item) => isCallOf("dtype", item));
+  const isBytes = (item: Node): item is ArrayNode => !isScalar(item) && item.kind === "array";
+  if (!dtype || !items.some(isBytes)) return items;
+  const { storage, size } = layoutOf(dtype);
+  return items.map((item) =>
+    isBytes(item) && isNumericStorage(storage) && item.shape[0] % size === 0
+      ? { ...item, type: "ndarray", dtype: storage, storage, shape: [item.shape[0] / size] }
+      : item
+  );
+}
+
 function sequence(type: string, items: Node[]): Sequence {
   return { kind: "sequence", type, items };
 }
@@ -136,7 +192,9 @@ function asTree(node: Node, open: Node[], size: { nodes: number }): Node {
   if (open.includes(node)) return ["cycle", `${open.length - open.indexOf(node)} up`];
   const above = [...open, node];
   const inner = (part: Node) => asTree(part, above, size);
-  if (node.kind === "sequence") return { ...node, items: node.items.map(inner) };
+  if (node.kind === "sequence") {
+    return { ...node, items: (node.type === "tuple" ? withNumbers(node.items) : node.items).map(inner) };
+  }
   if (node.kind === "mapping") {
     return { ...node, entries: node.entries.map(([key, value]) => [inner(key), inner(value)]) };
   }
