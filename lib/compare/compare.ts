@@ -135,6 +135,7 @@ function judged(tally: Tally): [Status, string] {
 }
 
 function needsNoLine(printed: Output, blobs: Blobs): boolean {
+  if (printed.blobs.some((blob) => !blobs.pathOf(blob))) return false;
   return blobs.json<PrintedLine[]>(printed.data!).every((_, at) => printed.unstable?.[at] === "nothing");
 }
 

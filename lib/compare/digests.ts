@@ -1,9 +1,10 @@
 import type { Blobs } from "../lock/blobs.ts";
 import { isScalar, type Node } from "../lock/node.ts";
-import { holdsTree, type Output } from "../lock/recording.ts";
+import { holdsTree, type Output, type PrintedLine } from "../lock/recording.ts";
 import { type Exception, Exceptions } from "./exceptions.ts";
 import { digestOf } from "./nodes.ts";
 import { Place } from "./place.ts";
+import { digestedLines } from "./printed.ts";
 
 /** The outputs, with a hash and a schema in place of whatever `digest = true` covers. */
 export function withDigests(outputs: Output[], blobs: Blobs, all: readonly Exception[]): Output[] {
@@ -11,6 +12,11 @@ export function withDigests(outputs: Output[], blobs: Blobs, all: readonly Excep
   const exceptions = new Exceptions(all);
   return outputs.map((output) => {
     const place = Place.of(output.name, exceptions);
+    if (output.role === "printed" && place.leeway.digest) {
+      const lines = digestedLines(blobs.json<PrintedLine[]>(output.data!));
+      const data = blobs.put(new TextEncoder().encode(JSON.stringify(lines)));
+      return { ...output, data, blobs: [data] };
+    }
     if (!holdsTree(output)) return place.leeway.digest ? { ...output, blobs: [] } : output;
     const tree = blobs.json(output.data!);
     const kept = digested(tree, place, Object.keys(output.unstable ?? {}));

@@ -1,7 +1,7 @@
 import { AbsentBlob, keyOf } from "../lock/blobs.ts";
 import type { Data } from "../lock/node.ts";
 import type { Output, PrintedLine } from "../lock/recording.ts";
-import { byteSize, count } from "../support/text.ts";
+import { byteSize } from "../support/text.ts";
 import { ABSENT, compareNodes } from "./nodes.ts";
 import type { Place } from "./place.ts";
 import { comparePrinted } from "./printed.ts";

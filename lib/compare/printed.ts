@@ -1,6 +1,14 @@
 import type { Masks, PrintedLine } from "../lock/recording.ts";
+import { sha256 } from "../support/hash.ts";
 import { show } from "./show.ts";
 import type { Tally } from "./tally.ts";
+
+const DIGEST = /^<digest [0-9a-f]{32}>$/;
+
+/** Line by line, since a pipeline may print more, and in other cells. */
+export function digestedLines(lines: PrintedLine[]): PrintedLine[] {
+  return lines.map(([text, cell]) => [`<digest ${sha256(text).slice(0, 32)}>`, cell]);
+}
 
 /** Each stable line of the reference must appear in the candidate, in order. An unstable one stands for any line. */
 export function comparePrinted(
@@ -8,6 +16,7 @@ export function comparePrinted(
   candidate: PrintedLine[],
   tally: Tally,
 ): number | undefined {
+  if (reference.every(([text]) => DIGEST.test(text))) candidate = digestedLines(candidate);
   const positions = new Map<string, number[]>();
   candidate.forEach(([text], at) => positions.get(text)?.push(at) ?? positions.set(text, [at]));
   const known = new Set(reference.map(([text]) => text));

@@ -151,3 +151,16 @@ Deno.test("a difference is traced to an input, a library, or the machine", async
   project.write("nbproof.toml", /\[outputs[^]*rtol = \S+/.exec(out)![0]);
   await verifyScript(project, script, 0);
 });
+
+Deno.test("printed lines under a digest are still compared one by one", async () => {
+  const toml = "[outputs.printed]\ndigest = true\n";
+  using project = await captured(["n = 1", "print('Ad' + 'a Private')"], [], { "nbproof.toml": toml });
+  await verifyScript(project, "n = 1\nprint('more')\nprint('Ada Private')", 0, "--strict");
+  await verifyScript(project, "n = 1\nprint('Bob Private')", 1, "--strict");
+  assert.doesNotMatch(Object.values(filesBelow(project.path(".nbproof"))).join(), /Private/);
+});
+
+Deno.test("parts that are shared at every level take no exponential room", async () => {
+  using project = await captured(["x = [1]\nfor _ in range(60): x = [x, x]"]);
+  assert.ok(Object.values(filesBelow(project.path(REFERENCE))).join().length < 50e6);
+});
