@@ -4,6 +4,9 @@ import { IN_ORDER, type Pairing, type PairKey, pairUp } from "./pairing.ts";
 
 const byName: PairKey<Output> = ({ name }) => name;
 const byContent: PairKey<Output> = ({ data }) => data ? keyOf(data) : undefined;
+// Without ids, a new `df.head()` could take the partner of a later one.
+const unchangedCell: PairKey<Output> = (output) =>
+  output.cell && `${output.cell.id} ${output.cell.source} ${byContent(output)}`;
 // Source comes before id alone, since some tools number the ids afresh at every save.
 const BY_CELL: PairKey<Output>[] = [
   ({ cell }) => cell?.id && `${cell.id} ${cell.source}`,
@@ -37,7 +40,11 @@ export function pairOutputs(
 
   // A pipeline returns displayed values among its variables, where a notebook shows them again.
   pair(["variable", "displayed"], ["variable"], () => [renamed]);
-  pair(["displayed"], ["displayed"], () => [...BY_CELL, IN_ORDER].map(ofOneSort));
+  pair(
+    ["displayed"],
+    ["displayed"],
+    (areAsMany) => [...areAsMany ? [] : [unchangedCell], ...BY_CELL, IN_ORDER].map(ofOneSort),
+  );
   pair(["display"], ["display"], (areAsMany) => [...BY_CELL, ...areAsMany ? [] : [byContent], IN_ORDER]);
   pair(["displayed"], ["display"], () => [byContent]);
   const byVariable: PairKey<Output> = (output) =>

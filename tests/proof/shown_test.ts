@@ -69,3 +69,11 @@ Deno.test("what is locked, and what is not", async () => {
   assert.deepEqual(await names("--all-globals"), ["_private", "i", "scratch", "best", "lazy", "total"]);
   assert.deepEqual(await names("--artifacts", "total,i"), ["i", "total"]);
 });
+
+Deno.test("without cell ids, a new cell with the source of a later one breaks no pairing", async () => {
+  const cells = (...sources: string[]) => sources.map((source) => `# %%\n${source}\n`).join("");
+  using project = new Project({ "nb.py": cells("x = 1", "x = 2", "x") });
+  await project.nbproof(["capture", "nb.py"]);
+  project.write("nb.py", cells("x = 1", "x", "x = 2", "x"));
+  await project.nbproof(["check", "nb.py"]);
+});
