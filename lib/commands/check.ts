@@ -4,7 +4,7 @@ import { pathOf } from "../lock/names.ts";
 import { touchedFiles } from "../lock/recording.ts";
 import { openReference, type Reference, setFolder } from "../lock/reference.ts";
 import { recapture } from "../proof/recapture.ts";
-import { undecided } from "../proof/verification.ts";
+import { stoppedBySideEffects, undecided } from "../proof/verification.ts";
 import { type Checked, junitXml } from "../report/junit.ts";
 import { writeAtomically } from "../support/atomic_write.ts";
 import { EXIT, UserError } from "../support/errors.ts";
@@ -165,15 +165,18 @@ async function checkOne(
   const verify = await orInvalid(async () => {
     const reference = openReference(folder);
     let verification = await rerun(reference);
+    // An edit may have added a side effect that the reference knows nothing of.
+    const effects = allowSideEffects ? [] : [...reference.recording.effects, ...verification.side_effects];
     for (const name of reference.sets) {
       if (verification.verdict !== "equivalent") break;
+      if (effects.length) return stoppedBySideEffects(effects, verification);
       const ofSet = await rerun(openReference(setFolder(folder, name)));
       if (ofSet.verdict !== "equivalent") {
         verification = { ...ofSet, reason: `with the set ${name}, ${ofSet.reason}` };
       }
     }
-    const mayRerun = allowSideEffects || !reference.recording.effects.length;
-    if (options.update && mayRerun && ["differs", "inconclusive"].includes(verification.verdict)) {
+    if (options.update && ["differs", "inconclusive"].includes(verification.verdict)) {
+      if (effects.length) return stoppedBySideEffects(effects, verification);
       updated = await recapture(
         reference,
         { python, allowSideEffects, timeout },

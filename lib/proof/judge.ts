@@ -60,6 +60,7 @@ export async function judge(
     python: { ...candidate.interpreter, version: candidate.recording.environment.python },
     exceptions: exceptionsOf(options),
     notes: [...candidate.notes],
+    side_effects: candidate.recording.effects,
   };
   const causes = () => changesSince(reference.recording, candidate.recording, candidate.cwd);
   const comparison = candidate.failure

@@ -226,7 +226,9 @@ class Prover {
   async #withSets(main: Verification): Promise<Verification> {
     for (const [name, capture] of main.verdict === "equivalent" ? this.#sets : []) {
       const reference = openReference(setFolder(this.#home, name));
-      const { verification } = await this.#judge(reference, await this.#draft.run(reference, capture));
+      const verification = capture.mayNotRerun
+        ? stoppedBySideEffects(capture.effects, { reference_dir: reference.folder, strict: true })
+        : (await this.#judge(reference, await this.#draft.run(reference, capture))).verification;
       if (verification.verdict !== "equivalent") {
         return { ...verification, reason: `with the set ${name}, ${verification.reason}` };
       }

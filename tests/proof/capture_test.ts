@@ -116,6 +116,26 @@ Deno.test("a secret reaches no file and no terminal, and may differ between mach
   for (const hidden of [secret, literal, "hunter2222"]) assert.ok(!everything.includes(hidden), hidden);
 });
 
+Deno.test("a secret is found wherever it is kept, in the notebook and in its draft", async () => {
+  using project = new Project();
+  project.notebook([
+    "import os\n_password = 'hunter2a'\ndsn = 'host=x pw=' + _password\nboth = os.environ['SLACK_TOKEN'] + os.environ['AWS_ACCESS_KEY_ID']",
+    "credentials = ('ann', 'hunter' + '2b')\nsecret_key = b'hunter' + b'2c'\napi_key_prod = 'hunter' + '2d'\nconf = {'db': {'password': 'hunter' + '2e'}}",
+    "'x ' + conf['db']['password']",
+    "(lambda one: {'a': 'x' + one, 'password': one})('hunter' + '2f')",
+    "db_pass = 'hunter' + '2g'\nprint(db_pass)",
+    "db_pass = 'hunter' + '2h'",
+  ]);
+  const env = { SLACK_TOKEN: "hunterxyz", AWS_ACCESS_KEY_ID: "hunter2i" };
+  const { text } = await project.nbproof(["capture", "nb.ipynb"], 0, { env });
+  assert.doesNotMatch([text, ...Object.values(filesBelow(project.path(".nbproof")))].join(), /hunter/);
+  project.write(
+    "p.py",
+    "def run():\n    _password = 'hunter2a'\n    return {'dsn': 'host=x pw=' + _password}",
+  );
+  await project.nbproof(["verify", "-p", "p.py:run", "-r", "nb.ipynb", "--artifacts", "dsn"], 0, { env });
+});
+
 Deno.test("a request that cannot be undone is made once, and a read as often as needed", async () => {
   // The notebook is its own server, since nbproof's tests have no network permission. The count lies in a hidden folder of the home, which is not rewound.
   const server = `import http.server, os, threading, urllib.request
@@ -136,6 +156,9 @@ threading.Thread(target=_server.serve_forever, daemon=True).start()`;
   project.notebook([server, request("get")]);
   await project.nbproof(["pipeline", "nb.ipynb", "--force"]);
   assert.equal(Deno.readTextFileSync(`${project.home}/.requests`), "PGGG");
+  project.notebook([server, request("post"), "code = 0"]);
+  assert.match((await project.nbproof(["check", ".", "--update"], 1)).out, /--allow-side-effects/);
+  assert.equal(Deno.readTextFileSync(`${project.home}/.requests`), "PGGGP");
 });
 
 Deno.test("a parameter's value is data", async () => {
