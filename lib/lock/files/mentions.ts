@@ -8,7 +8,7 @@ const MOST_PATHS = 5000;
 const LARGEST_SCRIPT = 1 << 20;
 /** Code that reads and writes files without Python's `open`, of which the audit hook hears nothing. */
 const NATIVE =
-  /^\s*(!|%%(bash|sh|script))|\b(subprocess|os\.system|polars|duckdb|pyarrow|h5py|cv2|torch|netCDF4|xarray|rasterio|geopandas|ctypes|to_hdf|to_parquet)\b/m;
+  /^\s*(!|%%(bash|sh|script))|\b(subprocess|os\.system|polars|duckdb|pyarrow|h5py|cv2|torch|netCDF4|xarray|rasterio|geopandas|ctypes|xgboost|lightgbm|catboost|tensorflow|keras|soundfile|to_hdf|to_parquet)\b/m;
 
 /** The files that some code names in its string literals and shell lines. */
 export class Mentions {

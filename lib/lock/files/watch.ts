@@ -157,7 +157,10 @@ export class FileWatch {
         (this.mentions.mayName(path) && (DATA.test(name) || this.mentions.paths.has(dirname(path))));
     }
     const isNew = !this.#before.files.has(path);
-    if (OPEN_IN_AN_EDITOR.test(name)) return isNew && this.mentions.paths.has(path);
+    if (OPEN_IN_AN_EDITOR.test(name)) {
+      return this.mentions.paths.has(path) &&
+        (isNew || !(/\.(ipynb|py)$/i.test(name) || read.includes(path)));
+    }
     return this.mentions.mayName(path) || DATA.test(name) ||
       (spawned && (isNew || DATA_OF_A_PROGRAM.test(name)));
   }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import importlib
 import json
 import os
 import re
@@ -13,6 +14,7 @@ import threading
 from typing import Any
 
 from ..values.objects import is_library_path
+from .import_hooks import wrap
 
 LARGEST_COPIED = 4 << 30
 CHANGES = os.O_WRONLY | os.O_RDWR
@@ -44,9 +46,20 @@ class FileAudit:
             "sqlite3.connect": self._database,
             **dict.fromkeys(["tempfile.mkstemp", "tempfile.mkdtemp"], self._temporary),
             **dict.fromkeys(
-                ["subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.forkpty"], self._spawn
+                [
+                    "subprocess.Popen",
+                    "os.system",
+                    "os.posix_spawn",
+                    "os.spawn",
+                    "os.forkpty",
+                    "_winapi.CreateProcess",
+                ],
+                self._spawn,
             ),
         }
+        if sys.platform != "win32":
+            # joblib and multiprocessing start their fresh interpreters with this, which raises no event.
+            wrap(importlib.import_module("_posixsubprocess"), "fork_exec", self._fork_exec)
         # A function, since Python looks up an attribute of the hook on every event, and a method is slower at that.
         handlers, handle = self._handlers, self._handle
         sys.addaudithook(
@@ -152,6 +165,10 @@ class FileAudit:
         real = os.path.realpath(os.fsdecode(path))
         if not real.startswith(self._project):
             self._ignored = (*self._ignored, real)
+
+    def _fork_exec(self, start: Any, *arguments: Any) -> Any:
+        self._spawn(arguments[0])
+        return start(*arguments)
 
     def _spawn(self, *command: object) -> None:
         if not HARMLESS_PROGRAM.search(str(command[:2])):
