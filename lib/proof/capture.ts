@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { withInstability } from "../compare/compare.ts";
 import { withDigests } from "../compare/digests.ts";
 import { Blobs } from "../lock/blobs.ts";
@@ -53,6 +54,12 @@ export class Capture {
     if (this.main) run.after(this.main.capture.ran);
     const footprint = this.main?.capture.ran.recording.footprint ?? leftovers(earlier, this.plan.cwd);
     this.ran = await this.#record(run, footprint, !this.main);
+    const missed = footprint.created.find((name) => this.ran.failure?.evalue.includes(basename(name)));
+    if (missed && !this.main) {
+      this.notes.push(
+        `${missed} was set aside during the run, because the last capture made it. If it is an input now, delete the old reference and capture again.`,
+      );
+    }
     this.runs = 1;
     this.#firstEnded = Date.now();
     const { findings } = await this.plan.analysis();

@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { Blobs } from "../../lib/lock/blobs.ts";
+import { withFilesRewound } from "../../lib/lock/files/rewind.ts";
+import { NO_FOOTPRINT } from "../../lib/lock/recording.ts";
 import { exists } from "../../lib/support/paths.ts";
 import { identify, isRunning } from "../../lib/support/processes.ts";
 import { COMMAND, Project } from "../support/project.ts";
@@ -147,4 +150,50 @@ Deno.test("--cmd compares files and printed lines", async () => {
   assert.match((await verify("echo 7 > r.txt; echo done", 1)).out, /r.txt\[line 1\]: was '6', now '7'/);
   await verify("exit 5", 3);
   assert.deepEqual(userFiles(project), { "r.txt": "6\n" });
+});
+
+Deno.test("what joblib's workers write is locked, and is not replaced by a candidate's", async () => {
+  const script =
+    "import joblib, pathlib\n_ = joblib.Parallel(2)(joblib.delayed(pathlib.Path(f'part{n}.csv').write_text)('a') for n in range(2))";
+  using project = await captured([script]);
+  assert.match((await verifyScript(project, script.replace("'a'", "'b'"), 1)).out, /part0.csv/);
+  assert.deepEqual(userFiles(project), { "part0.csv": "a", "part1.csv": "a" });
+});
+
+Deno.test("a text that a shell line appends to gets its line once", async () => {
+  using project = await captured(["!echo x >> notes.md"], ["--repeat", "2"], { "notes.md": "n\n" });
+  assert.equal(project.read("notes.md"), "n\nx\n");
+});
+
+Deno.test("a change to a named file that another program may have made is kept", async () => {
+  using project = await captured(["x = 1"], [], { "data.csv": "old" });
+  const { out } = await verifyScript(project, "import os\nx = 1\nos.system('echo new > data.csv')", 0);
+  assert.equal(project.read(/is now (\S+)\./.exec(out)![1]), "new\n");
+  assert.equal(project.read("data.csv"), "old");
+});
+
+Deno.test("files that were never closed end whole, as when a kernel ends", async () => {
+  const script = `import gzip, sqlite3, zipfile
+log = gzip.open('log.gz', 'wt'); log.write('abc')
+_zip = zipfile.ZipFile('all.zip', 'w'); _zip.writestr('a', 'b')
+db = sqlite3.connect('store.db'); db.execute('pragma journal_mode=wal'); db.execute('create table t as select 1');`;
+  using project = await captured([script]);
+  await verifyScript(project, `${script}\nlog.close(); _zip.close(); db.close()`, 0);
+});
+
+Deno.test("when setting files aside fails halfway, none is lost", async () => {
+  using project = new Project({ "a.txt": "1", "b.txt": "2" });
+  const blobs = new Blobs([project.home]);
+  const original = (name: string, text: string) => ({ name, ...blobs.put(new TextEncoder().encode(text)) });
+  const overwritten = [original("a.txt/no folder/x", "0"), original("b.txt", "2")];
+  await assert.rejects(
+    withFilesRewound(project.dir, { ...NO_FOOTPRINT, overwritten }, blobs, {}, () => Promise.resolve()),
+  );
+  assert.deepEqual(userFiles(project), { "a.txt": "1", "b.txt": "2" });
+});
+
+Deno.test("a capture that misses what the last one made says why", async () => {
+  using project = await captured(["open('clean.csv', 'w').write('1');"]);
+  project.notebook(["text = open('clean.csv').read()"]);
+  assert.match((await project.nbproof(["capture", "nb.ipynb"], 3)).text, /clean.csv was set aside/);
 });

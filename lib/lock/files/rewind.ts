@@ -13,7 +13,7 @@ import { displace } from "./undo.ts";
 interface Plan {
   owner: ProcessIdentity;
   /** The file at position n waits as `aside/<n>`. `original` is the hash of what stands in for it meanwhile. */
-  files: { name: string; original?: string }[];
+  files: { name: string; original?: string; wasThere: boolean }[];
   folders: string[];
 }
 
@@ -52,7 +52,11 @@ export async function withFilesRewound<Value>(
   const overwritten = new Map(footprint.overwritten.map((input) => [input.name, input]));
   const plan: Plan = {
     owner: identify(Deno.pid),
-    files: names.map((name) => ({ name, original: overwritten.get(name)?.sha256 })),
+    files: names.map((name) => ({
+      name,
+      original: overwritten.get(name)?.sha256,
+      wasThere: isTaken(pathOf(name, cwd)),
+    })),
     folders: footprint.folders.filter((name) => exists(pathOf(name, cwd))),
   };
   try {
@@ -99,12 +103,11 @@ function standIn(original: string, path: string, mode?: number | null): void {
 function putBack(cwd: string, plan: Plan, keepsNew = false): string[] {
   const notes: string[] = [];
   for (const name of plan.folders) Deno.mkdirSync(pathOf(name, cwd), { recursive: true });
-  plan.files.forEach(({ name, original }, at) => {
+  plan.files.forEach(({ name, original, wasThere }, at) => {
     const [path, aside] = [pathOf(name, cwd), join(asideOf(cwd), String(at))];
     if (keepsNew && isTaken(path)) return;
-    if (original && hashOf(path) === original && (isTaken(aside) || plan.owner.pid === Deno.pid)) {
-      Deno.removeSync(path);
-    }
+    // A file that was there and is not aside was never moved, so it is the user's own.
+    if (original && (isTaken(aside) || !wasThere) && hashOf(path) === original) Deno.removeSync(path);
     if (!isTaken(aside)) return;
     if (isTaken(path)) notes.push(displace(cwd, path));
     moveFile(aside, path);

@@ -205,9 +205,7 @@ export class Run {
         notes,
       };
     } finally {
-      if (earlier) {
-        notes.push(...undoChanges(cwd, changes, (path) => knownNames.has(path) || mentions.paths.has(path)));
-      }
+      if (earlier) notes.push(...undoChanges(cwd, changes, (path) => knownNames.has(path)));
     }
   }
 
