@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import gc
+import re
 import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import CodeType
@@ -12,13 +14,19 @@ from ..values.objects import is_library_path
 
 Hook = Callable[[Any], object]
 
+# Loading these makes many objects and no garbage, and the collector's passes take an eighth of the time.
+LARGE_LIBRARIES = re.compile(
+    r"(IPython|numpy|pandas|matplotlib|scipy|sklearn|seaborn|statsmodels|polars|plotly|altair|sympy|torch)(\.|$)"
+)
+
 
 class _Finder:
     def __init__(self) -> None:
         self.hooks: dict[str, list[Hook]] = {}
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if name not in self.hooks:
+        pauses_collector = gc.isenabled() and bool(LARGE_LIBRARIES.match(name))
+        if name not in self.hooks and not pauses_collector:
             return None
         others = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))
         spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
@@ -26,7 +34,13 @@ class _Finder:
         if isinstance(loader, SourceFileLoader):
 
             def load_then_hook(module: Any) -> None:
-                SourceFileLoader.exec_module(loader, module)
+                if pauses_collector:
+                    gc.disable()
+                try:
+                    SourceFileLoader.exec_module(loader, module)
+                finally:
+                    if pauses_collector:
+                        gc.enable()
                 for hook in self.hooks.pop(name, []):
                     _apply(hook, module)
 
