@@ -110,7 +110,7 @@ export class Project {
   async nbproof(args: string[], exitCode = 0, options: { cwd?: string; env?: Record<string, string> } = {}) {
     const done = await this.run([...COMMAND, ...args], options);
     assert.equal(done.code, exitCode, `nbproof ${args.join(" ")} ended with ${done.code}:\n${done.text}`);
-    assert.doesNotMatch(done.text, /bug of its own|    at file:/);
+    assert.doesNotMatch(done.text, /bug of its own| {4}at file:/);
     return done;
   }
 

@@ -40,7 +40,7 @@ def _classes_of_the_user(kind: type) -> list[type]:
 
 def _settings_of(kind: type) -> dict[str, Any]:
     """The public data that an instance gets from the user's own classes, as in `class Config: rate = 0.1`."""
-    own = map(vars, _classes_of_the_user(kind))  # type: ignore[arg-type]
+    own = map(vars, _classes_of_the_user(kind))
     public = {name: item for owner in own for name, item in owner.items() if not name.startswith("_")}
     return {
         name: item
