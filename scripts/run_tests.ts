@@ -25,6 +25,8 @@ const code = await attempt(
 const xml = exists(results) ? Deno.readTextFileSync(results) : "";
 const [all, failed, skipped] = [/<testcase /g, /<(failure|error)[ />]/g, /<skipped[ />]/g]
   .map((tag) => xml.match(tag)?.length ?? 0);
-console.log(`${all - failed - skipped} passed, ${failed} failed${skipped ? `, ${skipped} skipped` : ""}`);
+// A run that crashed leaves no results.
+const failures = failed || Number(code !== 0);
+console.log(`${all - failed - skipped} passed, ${failures} failed${skipped ? `, ${skipped} skipped` : ""}`);
 Deno.removeSync(home, { recursive: true });
 Deno.exit(code);

@@ -1,6 +1,6 @@
 /** The fields of CSV text as they are written, quotes included. Throws on a stray quote. */
 export function delimitedRows(text: string, delimiter: string): string[][] {
-  const field = new RegExp(`("[^"]*(?:""[^"]*)*"|[^"${delimiter}\\r\\n]*)(${delimiter}|\\r?\\n|$)`, "y");
+  const field = new RegExp(`("[^"]*(?:""[^"]*)*"|[^"${delimiter}\\r\\n]*)([${delimiter}]|\\r?\\n|$)`, "y");
   const rows: string[][] = [];
   for (let row: string[] = []; field.lastIndex < text.length || row.length;) {
     const found = field.exec(text);

@@ -15,6 +15,8 @@ const CASES: [name: string, before: string, after: string, change?: Change][] = 
     '\ufeffid,day,shop,price\r\n1,2024-01-01,"a, b",1.98\r\n2,2024-01-02,"a, b",\r\n4,2024-01-04,voilà,2.33\r\n',
   ],
   ["b.csv", "zip;rate\n007;1,5\n008;3,5\n", "zip;rate\n007;1,6\n008;3,3\n", { values: true }],
+  ["piped.csv", "id|n\n1|3\n2|4\n", "id|n\n1|4\n2|4\n", { values: true }],
+  ["column.csv", "n\n3\n4\n5\n", "n\n4\n4\n"],
   ["labels.tsv", "key\tname\na\tx\nb\ty\n", "key\tname\na\ty\nb\tx\n", { values: true }],
   ["grid.txt", "# a note\n1  10\n2  20\n3  30\n", "# a note\n2  20\n2  20\n"],
   ["poem.txt", "one line\nand voilà\nthe end\n", "one line\nand voilà\n"],
