@@ -28,7 +28,7 @@ Deno.test("remembered results differ, and the user's data is untouched behind a 
     reference: "8",
     candidate: "12",
   }]);
-  assert.match((await project.nbproof(["report", "-r", "nb.ipynb"], 1)).out, /DIFFERS/);
+  assert.match((await project.nbproof(["report", "-r", "nb.ipynb"])).out, /DIFFERS/);
   assert.match(
     (await challenge(HONEST.replace("'sales.csv'", JSON.stringify(real)))).summary,
     /skipped.*absolute path/,
