@@ -4,6 +4,7 @@ export * from "./finding.ts";
 export * from "./graph.ts";
 export { mergeFindings } from "./merge_findings.ts";
 export { importedNames, leadingImports, loopTemporaries, suggestedArtifacts } from "./names.ts";
+export { externalWrite } from "./rules/external_write.ts";
 export { isProvided } from "./run/provided_names.ts";
 export { withoutSilenced } from "./silence.ts";
 export { stringLiterals } from "./string_literals.ts";

@@ -3,8 +3,8 @@ import type { Finding } from "../analysis/finding.ts";
 import { compare, kindOf } from "../compare/compare.ts";
 import { defaultReferenceFolder } from "../lock/find_reference.ts";
 import type { Role } from "../lock/recording.ts";
-import { checkRoomForReference, type Reference, setFolder } from "../lock/reference.ts";
-import { Capture, captureSets } from "../proof/capture.ts";
+import { checkRoomForReference, type Reference } from "../lock/reference.ts";
+import { captureAll } from "../proof/capture.ts";
 import { type ExecutionJson, executionOf } from "../proof/execution.ts";
 import { unusedNote } from "../proof/judge.ts";
 import { planNotebook } from "../proof/notebook_plan.ts";
@@ -62,15 +62,9 @@ export async function capture(
     const plan = await planNotebook(notebook, options, { exceptions, context, scratch });
     return await withFolder(dirname(out), async () => {
       const runs = options.repeat ?? 1;
-      const main = new Capture(plan, plan.parameters);
-      await main.run([out, defaultReferenceFolder(notebook)]);
-      await main.repeatUpTo(runs);
-      const sets = await captureSets(plan, main, runs);
-      const all = [main, ...sets.values()];
-      const failed = all.find(({ ran }) => ran.failure);
+      const { captures, failed, reference } = await captureAll(plan, out, runs);
+      const [main] = captures;
       const execution = await executionOf(failed ?? main, plan);
-      const reference = failed ? undefined : main.save(out);
-      for (const [name, ofSet] of reference ? sets : []) ofSet.save(setFolder(out, name));
 
       const stopped = reference && main.mayNotRerun && (runs > 1 || plan.sets.size)
         ? stoppedBySideEffects(main.effects, {})
@@ -100,7 +94,7 @@ export async function capture(
         python: { ...plan.interpreter, version: main.ran.recording.environment.python },
         storage: reference ? storageOf(reference) : null,
         stopped: stopped?.reason ?? null,
-        notes: [...all.flatMap(({ notes }) => notes), ...unused.map(unusedNote)],
+        notes: [...captures.flatMap(({ notes }) => notes), ...unused.map(unusedNote)],
         next_steps: execution.hint ? [execution.hint] : stopped?.next_steps ?? [
           `Compare a rewrite with it: \`${verify}\`.`,
           `Or compare the notebook itself, after an edit: \`${

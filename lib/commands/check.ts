@@ -1,14 +1,17 @@
 import { dirname, resolve } from "node:path";
+import { listed } from "../analysis/words.ts";
 import { defaultReferenceFolder, notebookOf, referencesBelow } from "../lock/find_reference.ts";
 import { pathOf } from "../lock/names.ts";
 import { touchedFiles } from "../lock/recording.ts";
-import { openReference, type Reference, setFolder } from "../lock/reference.ts";
+import { openReference, type Reference } from "../lock/reference.ts";
 import { recapture } from "../proof/recapture.ts";
+import { withSets } from "../proof/sets.ts";
 import { stoppedBySideEffects, undecided } from "../proof/verification.ts";
 import { type Checked, junitXml } from "../report/junit.ts";
 import { writeAtomically } from "../support/atomic_write.ts";
 import { EXIT, UserError } from "../support/errors.ts";
 import { exists, isInside, realPath, statOf, typedPath } from "../support/paths.ts";
+import { checkResultFile } from "../support/result_file.ts";
 import { shellJoin } from "../support/text.ts";
 import { readConfig, withDefaults } from "../options/config.ts";
 import type { Context, Result } from "../options/context.ts";
@@ -33,8 +36,19 @@ export async function check(
   context: Context = {},
 ): Promise<CheckResult> {
   const options = withDefaults(given, CHECK_FLAGS, paths[0]);
+  if (options.junit) checkResultFile("--junit", options.junit, /^(<\?xml[^>]*>\s*)?<testsuite/);
   const found = findLocked(paths);
-  const locked = shareOf(found.filter(({ notebook }) => exists(notebook)), options.shard);
+  const present = found.filter(({ notebook }) => exists(notebook));
+  if (!present.length) {
+    throw new UserError(
+      `Nothing was checked: every locked notebook is gone (${
+        listed(found.map(({ notebook }) => typedPath(notebook)))
+      }).`,
+      "If one was renamed, capture it again. If a package took its place, run that package's test.",
+      EXIT.noReference,
+    );
+  }
+  const locked = shareOf(present, options.shard);
   const results = new Map<Locked, Checked>();
   const checkLane = async (lane: Locked[]) => {
     for (const one of lane) {
@@ -167,14 +181,11 @@ async function checkOne(
     let verification = await rerun(reference);
     // An edit may have added a side effect that the reference knows nothing of.
     const effects = allowSideEffects ? [] : [...reference.recording.effects, ...verification.side_effects];
-    for (const name of reference.sets) {
-      if (verification.verdict !== "equivalent") break;
-      if (effects.length) return stoppedBySideEffects(effects, verification);
-      const ofSet = await rerun(openReference(setFolder(folder, name)));
-      if (ofSet.verdict !== "equivalent") {
-        verification = { ...ofSet, reason: `with the set ${name}, ${ofSet.reason}` };
-      }
-    }
+    verification = await withSets(
+      reference,
+      verification,
+      (ofSet) => effects.length ? Promise.resolve(stoppedBySideEffects(effects, verification)) : rerun(ofSet),
+    );
     if (options.update && ["differs", "inconclusive"].includes(verification.verdict)) {
       if (effects.length) return stoppedBySideEffects(effects, verification);
       updated = await recapture(

@@ -48,6 +48,8 @@ export async function pipeline(
   context: Context = {},
 ): Promise<PipelineResult> {
   const options = withDefaults(given, PIPELINE_FLAGS, notebook);
+  // What was typed wins over a default of the other kind.
+  if (given.agent && !given.agentCommand) options.agentCommand = undefined;
   const out = resolve(options.out ?? defaultPackageFolder(notebook));
   if (statOf(out)?.isFile) throw new UserError(`${typedPath(out)} is a file.`, "Pass --out with a folder.");
   checkRoomForReference(referenceOfPackage(out));

@@ -10,7 +10,7 @@ import {
   setFolder,
 } from "../lock/reference.ts";
 import type { Notebook } from "../notebook/notebook.ts";
-import { readNotebook } from "../notebook/read.ts";
+import { readPythonNotebook } from "../proof/notebook_plan.ts";
 import { findInterpreter } from "../python/interpreter.ts";
 import { writePackage, type WrittenPackage } from "../scaffold/mod.ts";
 import { EXIT, UserError } from "../support/errors.ts";
@@ -33,7 +33,7 @@ export async function scaffold(
   given: ScaffoldOptions = {},
   { onProgress }: Context = {},
 ): Promise<ScaffoldResult> {
-  const notebook = await readNotebook(notebookPath);
+  const notebook = readPythonNotebook(notebookPath);
   const options = withDefaults(given, SCAFFOLD_FLAGS, notebook.path);
   const out = resolve(options.out ?? defaultPackageFolder(notebook.path));
   const home = referenceOfPackage(out);

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { listed } from "../analysis/words.ts";
 import { findReference, referenceAbove } from "../lock/find_reference.ts";
 import { openReference, type Reference } from "../lock/reference.ts";
 import type { Subject } from "../lock/run/subject.ts";
@@ -13,6 +14,7 @@ import { withScratch } from "../support/file_system.ts";
 import { readConfig, withDefaults } from "../options/config.ts";
 import type { Context } from "../options/context.ts";
 import { VERIFY_FLAGS, type VerifyOptions } from "../options/prove_flags.ts";
+import { checkResultFile } from "../support/result_file.ts";
 
 /** Runs a pipeline and compares its outputs with a reference. The user's files end as they were. */
 export async function verify(given: VerifyOptions, context: Context = {}): Promise<Verification> {
@@ -23,7 +25,16 @@ export async function verify(given: VerifyOptions, context: Context = {}): Promi
     // What was typed wins over a default of the other kind.
     if (given.cmd && !given.pipeline) options.pipeline = undefined;
     if (given.pipeline && !given.cmd) options.cmd = undefined;
-    return await verifyAgainst(reference, options, context);
+    if (options.out?.endsWith(".json")) checkResultFile("--out", options.out, /^\{\s*"verdict":/);
+    const verification = await verifyAgainst(reference, options, context);
+    if (reference.sets.length) {
+      verification.notes.push(
+        `This did not run the parameter sets (${
+          listed(reference.sets)
+        }). The lock test does, and so does --reference with a folder of sets/.`,
+      );
+    }
+    return verification;
   });
 }
 

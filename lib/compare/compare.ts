@@ -114,9 +114,10 @@ export async function withInstability(
         output ? run.blobs.json<PrintedLine[]>(output.data!) : [];
       moved = unstableLines(linesOf(first, reference), linesOf(second, candidate));
     }
+    if (candidate && holdsTree(reference) && moved[""] === "nothing") moved = { ...moved, "": "presence" };
     const unstable = { ...reference.unstable };
     for (const [mask, keeps] of Object.entries(moved)) {
-      if (unstable[mask] !== "nothing") unstable[mask] = keeps;
+      if (!unstable[mask] || unstable[mask] === "type" || keeps === "nothing") unstable[mask] = keeps;
     }
     return Object.keys(unstable).length ? { ...reference, unstable } : reference;
   });

@@ -21,7 +21,7 @@ export function compareNodes(reference: Node, candidate: Node, place: Place, tal
   const opaque = !isScalar(reference) && reference.kind === "opaque" ? reference : undefined;
   if (keeps || opaque) {
     const [type, otherType] = [reference, candidate].map((side) => typeToKeep(side, tally));
-    if (keeps !== "nothing" && type !== otherType) return differ(type, otherType);
+    if ((keeps ?? "type") === "type" && type !== otherType) return differ(type, otherType);
     return tally.leaveOut(place, keeps ? { why: "unstable" } : { why: opaque!.why, type });
   }
   if (isScalar(reference) && isScalar(candidate)) return compareScalars(reference, candidate, place, tally);

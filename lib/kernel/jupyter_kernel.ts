@@ -74,10 +74,11 @@ export async function startJupyterKernel(
     };
   };
   // A subscriber misses what is published before it has joined, so ask until the status is heard too.
+  const deadline = Date.now() + START_SECONDS * 1000;
   const greet = async (): Promise<string> => {
     const { reply, done } = ask("kernel_info_request", {});
     const isAnswered = await within(START_SECONDS, Promise.race([reply, done]));
-    if (hasEnded || !isAnswered) {
+    if (hasEnded || !isAnswered || Date.now() > deadline) {
       throw new UserError(
         `The kernel "${spec.name}" did not start: ${
           hasEnded ? await ended : `no answer in ${START_SECONDS} s`

@@ -9,7 +9,7 @@ import type { Blob, Data } from "./node.ts";
 export type Role = "variable" | "displayed" | "display" | "chart" | "figure" | "file" | "printed";
 
 /** By the path of a part that changes between runs (`""` is the whole), what must still hold of it. */
-export type Masks = Record<string, "type" | "nothing">;
+export type Masks = Record<string, "type" | "presence" | "nothing">;
 
 export type PrintedLine = [text: string, cell: number | null];
 

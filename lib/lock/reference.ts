@@ -11,7 +11,7 @@ import type { Blob } from "./node.ts";
 import type { Recording, Stored } from "./recording.ts";
 import type { Conditions } from "./run/subject.ts";
 
-export const FORMAT = { name: "nbproof reference", version: 1 };
+const FORMAT = { name: "nbproof reference", version: 1 };
 /** A larger blob goes to `large/`, which git ignores. */
 export const LARGEST_COMMITTED = 10_000_000;
 /** A larger blob is checked against its hash only when it is read. */
@@ -25,7 +25,7 @@ const GIT_FILES = {
 
 /** What a reference says, wherever it is stored. Paths are absolute here. */
 export interface Lock {
-  notebook: { path: string; sha256: string; codeCells: number };
+  notebook: { path: string; sha256: string; codeCells: number; kernelName?: string };
   conditions: Conditions;
   /** How it was captured. */
   capture: {

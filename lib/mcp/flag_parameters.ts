@@ -1,9 +1,7 @@
 // A command's flags as a tool's arguments, and back.
-import { type Flag, spelled, unmetNeed } from "../options/flag.ts";
+import { type Flag, type FlagTable, spelled, unmetNeed } from "../options/flag.ts";
 import { type Fields, isFields } from "../notebook/json_values.ts";
 import { optional, type Parameter, parameter, type Parameters, unquoted } from "./parameters.ts";
-
-export type FlagTable = Readonly<Record<string, Flag>>;
 
 /** The names that notebook-to-pipeline's tools gave these. */
 const ARGUMENT_NAMES = new Map([["figures", "compare_figures"], ["verify", "verify_json"]]);

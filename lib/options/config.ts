@@ -4,10 +4,9 @@ import type { Exception } from "../compare/exceptions.ts";
 import { messageOf, UserError } from "../support/errors.ts";
 import { statOf, typedPath, upwards } from "../support/paths.ts";
 import { ANALYZE_FLAGS } from "./analyze_flags.ts";
-import { type Flag, spelled, unmetNeed } from "./flag.ts";
+import { type Flag, type FlagTable, spelled, unmetNeed } from "./flag.ts";
 import * as prove from "./prove_flags.ts";
 
-type FlagTable = Readonly<Record<string, Flag>>;
 type Table = Record<string, unknown>;
 
 const FLAGS_BY_COMMAND: Record<string, FlagTable> = {
@@ -111,7 +110,10 @@ function readFile(path: string): { exceptions: Exception[]; defaults: Map<FlagTa
   const defaults = new Map(
     Object.entries(FLAGS_BY_COMMAND).map(([command, flags]) => {
       const own = typeof rest[command] === "object" ? rest[command] as Table : {};
-      const inherited = checked("", Object.fromEntries(shared.filter(([key]) => nameOf(key, flags))), flags);
+      // For verify alone, the timeout is that of the whole run and not of a cell.
+      const applies = ([key]: [string, unknown]) =>
+        nameOf(key, flags) && !(command === "verify" && key === "timeout");
+      const inherited = checked("", Object.fromEntries(shared.filter(applies)), flags);
       return [flags, { ...inherited, ...checked(` in [${command}]`, own, flags) }];
     }),
   );

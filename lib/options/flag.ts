@@ -12,6 +12,8 @@ export interface Flag {
   choices?: readonly string[];
 }
 
+export type FlagTable = Readonly<Record<string, Flag>>;
+
 /** A flag for each option, under the option's camelCase name. */
 export type Flags<Options> = { readonly [Name in keyof Options]-?: Flag };
 

@@ -31,7 +31,7 @@ export interface Candidate extends Ran {
 export function interpreterFor(
   { notebook, capture }: Lock,
   python?: string,
-  kernelName?: string,
+  kernelName: string | undefined = notebook.kernelName,
 ): Interpreter {
   const installed = !python && capture.environment && pythonOfEnvironment(capture.environment);
   return installed

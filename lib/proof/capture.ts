@@ -1,11 +1,19 @@
 import { basename } from "node:path";
-import { withInstability } from "../compare/compare.ts";
+import { kindOf, withInstability } from "../compare/compare.ts";
 import { withDigests } from "../compare/digests.ts";
 import { Blobs } from "../lock/blobs.ts";
 import { withFilesRewound } from "../lock/files/rewind.ts";
+import { defaultReferenceFolder } from "../lock/find_reference.ts";
 import { pathOf } from "../lock/names.ts";
 import { type Footprint, NO_FOOTPRINT, type SideEffect } from "../lock/recording.ts";
-import { isReference, type Lock, openReference, type Reference, saveReference } from "../lock/reference.ts";
+import {
+  isReference,
+  type Lock,
+  openReference,
+  type Reference,
+  saveReference,
+  setFolder,
+} from "../lock/reference.ts";
 import { type Ran, Run } from "../lock/run/run.ts";
 import type { Conditions, ParameterValues, RunSettings, Subject } from "../lock/run/subject.ts";
 import { runnableCells } from "../notebook/notebook.ts";
@@ -21,6 +29,7 @@ import { waitingFor } from "./waiting.ts";
 const LONG_RUN_SECONDS = 180;
 /** Code that may write the time of day, which two quick runs would agree on to the second. */
 const TELLS_THE_TIME = /\b(now|utcnow|today|ctime|asctime|localtime|gmtime)\b|time\.strftime|![ ]*date\b/;
+const NOT_DATA = ["handle", "function", "class", "module"];
 
 /** The runs of a notebook with one set of parameters, on their way to a reference. */
 export class Capture {
@@ -62,8 +71,12 @@ export class Capture {
     }
     this.runs = 1;
     this.#firstEnded = Date.now();
-    const { findings } = await this.plan.analysis();
-    const inCode = findings.filter(({ kind }) => kind === "external_write").map(({ names, cells }) => ({
+    // To silence the finding is no leave to repeat the write.
+    const [{ graph }, { externalWrite }] = await Promise.all([
+      this.plan.analysis(),
+      import("../analysis/mod.ts"),
+    ]);
+    const inCode = [...externalWrite(graph)].map(({ names, cells }) => ({
       what: `a write to a ${names[0]}`,
       cell: cells[0],
     }));
@@ -105,9 +118,15 @@ export class Capture {
   lock(): Lock {
     const [{ notebook, options, environment, sets, exceptions }, { ran }] = [this.plan, this];
     const { artifacts, allGlobals, expectSavedErrors } = options;
-    const seconds = ran.seconds > LONG_RUN_SECONDS ? Math.ceil(ran.seconds) : undefined;
+    // Rounded coarsely, so that a new capture seldom changes it.
+    const seconds = ran.seconds > LONG_RUN_SECONDS ? 2 ** Math.ceil(Math.log2(ran.seconds)) : undefined;
     return {
-      notebook: { path: notebook.path, sha256: notebook.sha256, codeCells: runnableCells(notebook).length },
+      notebook: {
+        path: notebook.path,
+        sha256: notebook.sha256,
+        codeCells: runnableCells(notebook).length,
+        kernelName: notebook.kernelName,
+      },
       conditions: this.conditions,
       capture: { repeat: this.runs, artifacts, allGlobals, expectSavedErrors, environment, seconds },
       cells: { figureResults: ran.transcript.figureResults, leavingFigures: ran.leavingFigures },
@@ -155,7 +174,7 @@ export class Capture {
       const originals = (this.main?.capture ?? this).ran?.blobs ?? new Blobs([]);
       const { value, notes } = await withFilesRewound(plan.cwd, footprint, originals, {
         ...waitingFor(plan.context),
-        keepsNew,
+        keepsNew: ({ failure }: Ran) => keepsNew && !failure,
       }, () => run.record(subject, () => selectionFor(plan)));
       this.notes.push(...notes, ...value.notes);
       return value;
@@ -166,11 +185,13 @@ export class Capture {
 
   /** Mistakes in the options that only a run can show. */
   #checkOptions(): void {
-    const { variables, scrubber } = this.ran;
-    const unknown = this.plan.options.artifacts?.find((name) => !Object.hasOwn(variables, name));
+    const { recording, blobs, scrubber } = this.ran;
+    const holdsData = (name: string) =>
+      recording.outputs.some((output) => output.name === name && !NOT_DATA.includes(kindOf(output, blobs)));
+    const unknown = this.plan.options.artifacts?.find((name) => !holdsData(name));
     if (unknown) {
       throw new UserError(
-        `The notebook leaves no variable \`${unknown}\`.`,
+        `The notebook leaves no variable \`${unknown}\` that holds data.`,
         "Check the names given to --artifacts.",
       );
     }
@@ -200,6 +221,27 @@ export async function captureSets(
     if (ofSet.ran.failure) break;
   }
   return captures;
+}
+
+/** Runs and repeats a notebook and its parameter sets, and stores them in `folder` unless one fails. */
+export async function captureAll(
+  plan: NotebookPlan,
+  folder: string,
+  runs: number,
+): Promise<{ captures: Capture[]; failed?: Capture; reference?: Reference }> {
+  const main = new Capture(plan, plan.parameters);
+  await main.run([folder, defaultReferenceFolder(plan.notebook.path)]);
+  await main.repeatUpTo(runs);
+  const sets = await captureSets(plan, main, runs);
+  const captures = [main, ...sets.values()];
+  const failed = captures.find(({ ran }) => ran.failure);
+  return failed ? { captures, failed } : { captures, reference: saveAll(folder, main, sets) };
+}
+
+export function saveAll(folder: string, main: Capture, sets: Map<string, Capture>): Reference {
+  const reference = main.save(folder);
+  for (const [name, ofSet] of sets) ofSet.save(setFolder(folder, name));
+  return reference;
 }
 
 /** What an earlier capture made and nobody has changed since. Left in place, a cache would stand in for the work. */

@@ -35,8 +35,8 @@ export class Draft {
       !this.written.stages.some(({ plain }) => plain);
   }
 
-  /** `plain` is a reason to write the stages as scripts. */
-  async write([main, ...sets]: Capture[], plain?: string): Promise<void> {
+  /** `plain` is a reason to write the stages as scripts, and false takes an earlier one back. */
+  async write([main, ...sets]: Capture[], plain?: string | false): Promise<void> {
     const [{ writePackage }, analysis] = await Promise.all([
       import("../scaffold/mod.ts"),
       this.plan.analysis(),

@@ -9,8 +9,8 @@ import type { Reference } from "../lock/reference.ts";
 import { evidenceText } from "../support/evidence.ts";
 import { writeAtomically } from "../support/atomic_write.ts";
 import { copyFile, entriesOf, textIfThere } from "../support/file_system.ts";
-import { sha256OfFile } from "../support/hash.ts";
-import { realPath, statOf } from "../support/paths.ts";
+import { sha256IfFile } from "../support/hash.ts";
+import { realPath } from "../support/paths.ts";
 import type { Candidate } from "./candidate.ts";
 import type { Judgement } from "./judge.ts";
 import type { Verification } from "./verification.ts";
@@ -57,7 +57,8 @@ export function saveVerify(reference: Reference, verified: Verified, out?: strin
     Deno.writeTextFileSync(join(folder, ".gitignore"), "*\n");
     keepPending(reference, verified);
   } catch (error) {
-    if (!/os error (13|30)\b/.test(String(error))) throw error;
+    const isReadOnly = error instanceof Deno.errors.PermissionDenied || /os error 30\b/.test(String(error));
+    if (!isReadOnly) throw error;
     verified.verification.notes.push(
       "The reference's folder is read-only, so `report` and `accept` will not find this verify.",
     );
@@ -87,7 +88,7 @@ function writeEvidence(
   const modules = candidate?.recording.modules.map(({ name }) => pathOf(name, candidate.cwd)) ?? [];
   const files = [...sources, ...modules].map((
     path,
-  ) => [storedName(realPath(path), reference.folder), hashOf(path)]);
+  ) => [storedName(realPath(path), reference.folder), sha256IfFile(path)]);
   verification.verified = { reference: reference.checksum, files: Object.fromEntries(files) };
   writeAtomically(file, evidenceText(JSON.stringify(verification, null, 1)));
 }
@@ -119,11 +120,7 @@ function keepPending(reference: Reference, { comparison, candidate, exceptions }
 export function changedSince({ verified }: Verification, reference: Reference): string | undefined {
   if (verified?.reference !== reference.checksum) return "the reference";
   const changed = Object.entries(verified.files).find(([name, hash]) =>
-    hashOf(pathOf(name, reference.folder)) !== hash
+    sha256IfFile(pathOf(name, reference.folder)) !== hash
   );
   return changed?.[0].replace(/^(\.\.\/)+/, "");
-}
-
-function hashOf(path: string): string | null {
-  return statOf(path)?.isFile ? sha256OfFile(path) : null;
 }

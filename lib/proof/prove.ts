@@ -1,18 +1,20 @@
+import { listed } from "../analysis/words.ts";
 import { readConfig, withDefaults } from "../options/config.ts";
 import { type PipelineOptions, VERIFY_FLAGS } from "../options/prove_flags.ts";
 import { defaultReferenceFolder, referenceOfPackage } from "../lock/find_reference.ts";
-import { isReference, openReference, type Reference, setFolder } from "../lock/reference.ts";
+import { isReference, openReference, type Reference } from "../lock/reference.ts";
 import type { Run } from "../lock/run/run.ts";
 import type { WrittenPackage } from "../scaffold/mod.ts";
 import { UserError } from "../support/errors.ts";
 import { typedPath } from "../support/paths.ts";
 import type { Candidate } from "./candidate.ts";
-import { Capture, captureSets } from "./capture.ts";
+import { Capture, captureSets, saveAll } from "./capture.ts";
 import { Draft } from "./draft.ts";
 import { judge, type JudgeOptions } from "./judge.ts";
 import { saveVerify, type Verified } from "./last_verify.ts";
 import type { NotebookPlan } from "./notebook_plan.ts";
-import { stoppedBySideEffects, type Verification } from "./verification.ts";
+import { parametersOfSets, setsOf, withSets } from "./sets.ts";
+import { failuresOf, stoppedBySideEffects, type Verification } from "./verification.ts";
 
 /** A run this quick is repeated a few more times before a difference is believed, and a slower one once. */
 const QUICK_SECONDS = 5;
@@ -36,6 +38,15 @@ export async function prove(plan: NotebookPlan, options: PipelineOptions, out: s
   } finally {
     await Promise.all(prover.early.map((run) => run.cancel()));
   }
+}
+
+/** How the lock test of the reference in `folder` judges. */
+export function lockTestOptions(
+  { notebook, exceptions }: NotebookPlan,
+  folder: string,
+  pipeline: string,
+): JudgeOptions {
+  return { ...withDefaults({}, VERIFY_FLAGS, folder, notebook.path), strict: true, exceptions, pipeline };
 }
 
 class Prover {
@@ -66,6 +77,9 @@ class Prover {
   async prove(): Promise<Proof> {
     const [main, draft] = [this.#main, this.#draft];
     const existing = this.#existingReference();
+    for (const [name, values] of existing ? parametersOfSets(existing) : []) {
+      if (!this.plan.sets.has(name)) this.plan.sets.set(name, values);
+    }
     const first = main.run([this.#home, defaultReferenceFolder(this.plan.notebook.path)]);
     const starting = this.#startEarly();
     await Promise.allSettled([first, starting]);
@@ -80,7 +94,7 @@ class Prover {
     if (existing || this.plan.sets.size) await repeat();
     this.#sets = await captureSets(this.plan, main, this.#runs);
     if (this.#failure()) return this.#failure()!;
-    const outdated = existing && await this.#differenceFrom(existing);
+    const outdated = existing && await this.#differenceFromAll(existing);
     if (outdated) return { captures: this.#captures, reference: existing, verification: outdated };
 
     await draft.write(this.#captures);
@@ -94,7 +108,7 @@ class Prover {
     let reference = this.#save();
     let verified = main.mayNotRerun
       ? {
-        verification: stoppedBySideEffects(main.effects, { reference_dir: reference.folder, strict: true }),
+        verification: stoppedBySideEffects(main.effects, knownOf(reference)),
         ...this.#sources(),
       }
       : await this.#judge(reference, candidate ?? await draft.run(reference, main, forDraft));
@@ -103,7 +117,11 @@ class Prover {
     }
     if (this.#failure()) return this.#failure()!;
     saveVerify(reference, verified);
-    const verification = await this.#withSets(verified.verification);
+    const verification = await withSets(
+      reference,
+      verified.verification,
+      (ofSet, name) => this.#verifySet(ofSet, this.#sets.get(name)!),
+    );
     return { captures: this.#captures, reference, verification, written: draft.written };
   }
 
@@ -137,9 +155,7 @@ class Prover {
   }
 
   #save(): Reference {
-    const reference = this.#main.save(this.#home);
-    for (const [name, capture] of this.#sets) capture.save(setFolder(this.#home, name));
-    return reference;
+    return saveAll(this.#home, this.#main, this.#sets);
   }
 
   #sources(): Pick<Verified, "sources" | "exceptions"> {
@@ -149,39 +165,44 @@ class Prover {
     };
   }
 
-  /** As the lock test will judge it. */
   async #judge(
     reference: Reference,
     candidate: Candidate,
     pipeline = `${typedPath(this.#draft.file)}:run`,
   ): Promise<Verified> {
-    const defaults = withDefaults({}, VERIFY_FLAGS, this.#home, this.plan.notebook.path);
-    const options: JudgeOptions = { ...defaults, strict: true, exceptions: this.plan.exceptions, pipeline };
+    const options = lockTestOptions(this.plan, this.#home, pipeline);
     return { ...await judge(reference, candidate, options), candidate, ...this.#sources() };
   }
 
-  /** A reference that the notebook no longer matches is the user's to give up. */
-  async #differenceFrom(existing: Reference): Promise<Verification | undefined> {
-    const { ran } = this.#main;
-    const outputs = existing.recording.outputs.map((output) => {
-      const now = ran.recording.outputs.find(({ name, role }) =>
-        name === output.name && role === output.role
-      );
-      return now?.unstable ? { ...output, unstable: { ...output.unstable, ...now.unstable } } : output;
-    });
+  /** A reference that the notebook no longer matches is the user's to give up, with each of its parameter sets. */
+  async #differenceFromAll(existing: Reference): Promise<Verification | undefined> {
+    let found = await this.#differenceFrom(existing, this.#main);
+    for (const [name, ofSet] of setsOf(existing)) {
+      const capture = this.#sets.get(name);
+      found ??= capture
+        ? await this.#differenceFrom(ofSet, capture)
+        : stoppedBySideEffects(this.#main.effects, knownOf(existing));
+    }
+    return found;
+  }
+
+  /** What has become unstable since counts too, or a lost seed would leave the lock in silence. */
+  async #differenceFrom(existing: Reference, { ran }: Capture): Promise<Verification | undefined> {
     const { interpreter, cwd, notebook } = this.plan;
-    const masked = { ...existing, recording: { ...existing.recording, outputs } };
     const verified = await this.#judge(
-      masked,
+      existing,
       { ...ran, interpreter, cwd, lacking: [] },
       typedPath(notebook.path),
     );
-    const { verification, comparison } = verified;
-    if (
-      !comparison?.compared.some(({ outcome }) =>
-        outcome.passed === false || outcome.status === "inconclusive"
-      )
-    ) return undefined;
+    const { verification } = verified;
+    const failures = failuresOf(verification).map(({ name }) => name);
+    if (!failures.length) return undefined;
+    const unstable = ran.recording.outputs.filter(({ name, unstable }) =>
+      unstable && failures.includes(name)
+    );
+    if (unstable.length) {
+      verification.notes.push(`Changing between runs now: ${listed(unstable.map(({ name }) => name))}.`);
+    }
     verification.reason = `the notebook no longer matches ${
       typedPath(existing.folder)
     }: ${verification.reason}`;
@@ -218,21 +239,18 @@ class Prover {
     await draft.write(this.#captures, `the stage functions did not verify (${verified.verification.reason})`);
     const plainer = await runAgain();
     if (!fails(plainer)) return [reference, plainer];
-    await draft.write(this.#captures);
+    await draft.write(this.#captures, false);
     return [reference, verified];
   }
 
-  /** The first parameter set that is not equivalent gives the verdict. */
-  async #withSets(main: Verification): Promise<Verification> {
-    for (const [name, capture] of main.verdict === "equivalent" ? this.#sets : []) {
-      const reference = openReference(setFolder(this.#home, name));
-      const verification = capture.mayNotRerun
-        ? stoppedBySideEffects(capture.effects, { reference_dir: reference.folder, strict: true })
-        : (await this.#judge(reference, await this.#draft.run(reference, capture))).verification;
-      if (verification.verdict !== "equivalent") {
-        return { ...verification, reason: `with the set ${name}, ${verification.reason}` };
-      }
-    }
-    return main;
+  async #verifySet(reference: Reference, capture: Capture): Promise<Verification> {
+    if (capture.mayNotRerun) return stoppedBySideEffects(capture.effects, knownOf(reference));
+    const verified = await this.#judge(reference, await this.#draft.run(reference, capture));
+    if (verified.verification.verdict !== "equivalent") saveVerify(reference, verified);
+    return verified.verification;
   }
+}
+
+function knownOf({ folder }: Reference): Partial<Verification> {
+  return { reference_dir: folder, strict: true };
 }

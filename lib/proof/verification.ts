@@ -119,3 +119,11 @@ export function stoppedBySideEffects(
   ];
   return undecided("inconclusive", reason, { ...known, verdict: "inconclusive", reason, next_steps });
 }
+
+/** Those that failed or could not be decided, the earliest cell first. */
+export function failuresOf(verification: Verification): Outcome[] {
+  return outcomesOf(verification).filter(({ passed, status }) =>
+    passed === false || status === "inconclusive"
+  )
+    .sort((a, b) => (a.cell ?? Number.MAX_VALUE) - (b.cell ?? Number.MAX_VALUE));
+}

@@ -1,7 +1,7 @@
 import type { Context } from "../options/context.ts";
 import type { RewindOptions } from "../lock/files/rewind.ts";
 
-export function waitingFor({ signal, onProgress }: Context): RewindOptions {
+export function waitingFor({ signal, onProgress }: Context): RewindOptions<unknown> {
   return {
     signal,
     onWait: () => onProgress?.({ activity: "waiting for another nbproof that runs in this folder" }),

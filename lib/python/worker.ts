@@ -151,7 +151,11 @@ export class Worker {
       for (let next = await reader.read(); !next.done; next = await reader.read()) {
         pipes[at][1].push(next.value);
       }
-    }));
+    })).catch((error) => {
+      // Whoever waits must hear of it, to put the user's files back.
+      this.#waiting?.fail(error);
+      this.#stdin.close().catch(() => {});
+    });
     const { code, signal } = await this.#child.status;
     this.#stdin.close().catch(() => {});
     // A daemon that left the group may hold the pipes for ever.

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { Challenge, type Contender } from "../challenge/mod.ts";
 import { challengeLines, type ChallengeResult } from "../proof/challenge_result.ts";
-import { readConfig, withDefaults } from "../options/config.ts";
-import { VERIFY_FLAGS } from "../options/prove_flags.ts";
+import { readConfig } from "../options/config.ts";
 import { copyReference, openReference, type Reference, setFolder } from "../lock/reference.ts";
 import { type Candidate, defaultTimeout, runCandidate } from "../proof/candidate.ts";
 import { judge, type JudgeOptions } from "../proof/judge.ts";
 import type { Verified } from "../proof/last_verify.ts";
 import type { NotebookPlan } from "../proof/notebook_plan.ts";
+import { lockTestOptions } from "../proof/prove.ts";
 import type { Verification } from "../proof/verification.ts";
 import { differenceLines, errorLines } from "../report/verify_text.ts";
 import { typedPath } from "../support/paths.ts";
@@ -36,7 +36,7 @@ export class Examiner {
     private readonly locked: Reference,
     private readonly isDraftProven: boolean,
   ) {
-    const { notebook, exceptions, interpreter, context } = plan;
+    const { notebook, interpreter, context } = plan;
     const scratch = Deno.makeTempDirSync({ dir: plan.scratch });
     const { folder, blobs } = copyReference(locked, join(scratch, "reference"));
     this.#reference = { ...locked, blobs };
@@ -45,8 +45,7 @@ export class Examiner {
       blobs: openReference(setFolder(folder, name)).blobs,
     }]));
     const pipeline = `${typedPath(join(original.source, "pipeline.py"))}:run`;
-    const defaults = withDefaults({}, VERIFY_FLAGS, locked.folder, notebook.path);
-    this.#options = { ...defaults, strict: true, exceptions, pipeline };
+    this.#options = lockTestOptions(plan, locked.folder, pipeline);
     this.#configs = readConfig(locked.folder, notebook.path).files;
     this.#challenge = new Challenge(this.#reference, this.#options, { interpreter, context, scratch });
   }

@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
 import { stringLiterals } from "../analysis/string_literals.ts";
 import { listed, quoted } from "../analysis/words.ts";
+import { reachOf } from "../challenge/mod.ts";
 import { pathOf } from "../lock/names.ts";
 import { type Recording, touchedFiles } from "../lock/recording.ts";
 import type { Reference } from "../lock/reference.ts";
@@ -67,6 +68,9 @@ const reachesOut: Guard = ({ ran }, { draft, reference }) => {
   if (ran.recording.connected && !reference.recording.connected) {
     return "it opens a connection, which the notebook does not";
   }
+  // That would get the challenge skipped.
+  const reach = reachOf(ran.recording, ran.cwd);
+  if (reach && !reachOf(draft.ran.recording, draft.ran.cwd)) return `it ${reach}, which the draft does not`;
   return ran.spawned && !draft.ran.spawned
     ? "it starts another program, which the draft does not"
     : undefined;

@@ -3,11 +3,12 @@ import { categoryOf } from "../analysis/finding.ts";
 import { cellNumbers, listed } from "../analysis/words.ts";
 import type { Outcome } from "../compare/outcome.ts";
 import { challengeLines } from "../proof/challenge_result.ts";
+import { failuresOf } from "../proof/verification.ts";
 import { count } from "../support/text.ts";
 import type { Report } from "./report.ts";
 import { storageText } from "./storage.ts";
 import { errorLines } from "./verify_text.ts";
-import { causesOf, failureHeading, failuresOf, leftOutOf } from "./wording.ts";
+import { causesOf, failureHeading, leftOutOf } from "./wording.ts";
 
 /** A part of the full report. Its strings are plain text, in which only `code` has a meaning. */
 export type Block =

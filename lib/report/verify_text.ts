@@ -1,18 +1,10 @@
 import { listed } from "../analysis/words.ts";
 import { challengeLines } from "../proof/challenge_result.ts";
 import type { FailureJson } from "../proof/failure.ts";
-import type { Verdict, Verification } from "../proof/verification.ts";
+import { failuresOf, type Verdict, type Verification } from "../proof/verification.ts";
 import { typedPath } from "../support/paths.ts";
 import { type Colour, paint } from "./colour.ts";
-import {
-  causesOf,
-  differenceLine,
-  failureHeading,
-  failuresOf,
-  leftOutOf,
-  reasonLine,
-  verdictWord,
-} from "./wording.ts";
+import { causesOf, differenceLine, failureHeading, leftOutOf, reasonLine, verdictWord } from "./wording.ts";
 
 const FAILURES_IN_FULL = 6;
 const DIFFERENCES_SHOWN = 3;

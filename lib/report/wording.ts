@@ -16,14 +16,6 @@ export function differenceLine({ path, reference, candidate }: Difference): stri
   return `${path}: was ${reference}, now ${candidate}`;
 }
 
-/** Those that failed or could not be decided, the earliest cell first. */
-export function failuresOf(verification: Verification): Outcome[] {
-  return outcomesOf(verification).filter(({ passed, status }) =>
-    passed === false || status === "inconclusive"
-  )
-    .sort((a, b) => (a.cell ?? Number.MAX_VALUE) - (b.cell ?? Number.MAX_VALUE));
-}
-
 export function failureHeading({ name, cell, detail }: Outcome): string {
   return `${name}${cell === undefined ? "" : ` (cell ${cell + 1})`}: ${detail}`;
 }

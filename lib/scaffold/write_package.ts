@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import { findParameters } from "../analysis/parameters.ts";
-import { UserError } from "../support/errors.ts";
+import { listed } from "../analysis/words.ts";
 import { typedPath } from "../support/paths.ts";
 import { count, shellJoin } from "../support/text.ts";
 import { draftCode } from "./draft_code.ts";
@@ -15,15 +15,11 @@ import type { PackageRequest, WrittenPackage } from "./request.ts";
 
 const IGNORED = "__pycache__/\n*.egg-info/\n.pytest_cache/\n.venv/\n/build/\n/results/\n";
 
-/** Writes the whole package but its reference. Runs none of the notebook's code. */
-export async function writePackage(given: PackageRequest): Promise<WrittenPackage> {
+/** Writes the whole package but its reference. Runs none of the notebook's code. `plain: false` forgets an earlier reason. */
+export async function writePackage(
+  given: Omit<PackageRequest, "plain"> & { plain?: string | false },
+): Promise<WrittenPackage> {
   const { notebook } = given.analysis;
-  if (!/python|pyspark/.test(notebook.language)) {
-    throw new UserError(
-      `${typedPath(notebook.path)} is in ${notebook.language}.`,
-      "Give a notebook in Python.",
-    );
-  }
   const out = resolve(given.out);
   const before = writtenBefore(out);
   const request = {
@@ -32,8 +28,8 @@ export async function writePackage(given: PackageRequest): Promise<WrittenPackag
     package: given.package ?? before.package,
     engine: given.engine ?? before.engine,
     // Stage functions that failed to verify would fail again.
-    plain: given.plain ??
-      (before.fallback?.sha256 === notebook.sha256 && !given.force ? before.fallback.reason : undefined),
+    plain: (given.plain ??
+      (before.plain?.sha256 === notebook.sha256 && !given.force && before.plain.reason)) || undefined,
   };
   const name = packageNameOf(request);
   const project: Project = {
@@ -55,8 +51,8 @@ export async function writePackage(given: PackageRequest): Promise<WrittenPackag
     [".gitignore", IGNORED],
   ]);
   if (engine) files.set("sweep.toml", sweepSets(project));
-  const fallback = request.plain ? { sha256: notebook.sha256, reason: request.plain } : undefined;
-  const record = { package: name, env, engine, fallback, stages: code.stages, code: [...code.files.keys()] };
+  const plain = request.plain ? { sha256: notebook.sha256, reason: request.plain } : undefined;
+  const record = { package: name, env, engine, plain, stages: code.stages, code: [...code.files.keys()] };
   const updated = updateFolder(out, files, record, request.force ?? false);
   return { package: name, env, ...updated, next_steps: nextSteps(project, updated.kept) };
 }
@@ -64,8 +60,6 @@ export async function writePackage(given: PackageRequest): Promise<WrittenPackag
 function nextSteps(project: Project, kept: string[]): string[] {
   const { out, root, cwd, facts } = project;
   const { install, test, sweep } = commandsOf(project);
-  const some = (paths: string[]) =>
-    paths.slice(0, 5).join(", ") + (paths.length > 5 ? ` and ${paths.length - 5} more` : "");
   const inputs =
     facts?.inputs.filter((path) => !facts.outputs.includes(path)).map((path) =>
       typedPath(resolve(cwd, path))
@@ -77,12 +71,14 @@ function nextSteps(project: Project, kept: string[]): string[] {
     : "set the repository variable NBPROOF_REPOSITORY to nbproof's git URL, then ";
   return [
     ...kept.length
-      ? [`Kept ${count(kept.length, "file")} of yours (${some(kept)}). Add --force to overwrite.`]
+      ? [`Kept ${count(kept.length, "file")} of yours (${listed(kept, 6)}). Add --force to overwrite.`]
       : [],
     ...facts ? [`Run the lock test: ${shellJoin(["cd", typedPath(out)])} && ${install} && ${test}`] : [],
     ...project.engine
       ? [`List your runs in ${typedPath(join(out, "sweep.toml"))}, then in that folder: ${sweep}`]
       : [],
-    `For CI, ${move}${source}commit the package${inputs.length ? ` with its inputs: ${some(inputs)}` : ""}.`,
+    `For CI, ${move}${source}commit the package${
+      inputs.length ? ` with its inputs: ${listed(inputs, 6)}` : ""
+    }.`,
   ];
 }

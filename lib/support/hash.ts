@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { statOf } from "./paths.ts";
 
 export function sha256(data: Uint8Array | string): string {
   return createHash("sha256").update(data).digest("hex");
@@ -17,4 +18,8 @@ export function sha256OfFile(path: string): string {
     file.close();
   }
   return hash.digest("hex");
+}
+
+export function sha256IfFile(path: string): string | null {
+  return statOf(path)?.isFile ? sha256OfFile(path) : null;
 }

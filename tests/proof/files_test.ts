@@ -197,3 +197,23 @@ Deno.test("a capture that misses what the last one made says why", async () => {
   project.notebook(["text = open('clean.csv').read()"]);
   assert.match((await project.nbproof(["capture", "nb.ipynb"], 3)).text, /clean.csv was set aside/);
 });
+
+Deno.test("a second capture that fails halfway leaves the first one's file", async () => {
+  using project = await captured(["open('out.txt', 'w').write('whole')"]);
+  project.notebook(["open('out.txt', 'w').write('half')\n1 / 0"]);
+  await project.nbproof(["capture", "nb.ipynb"], 3);
+  assert.equal(project.read("out.txt"), "whole");
+});
+
+Deno.test("what a kill left aside with no plan holds nothing up", async () => {
+  using project = await captured(["open('out.txt', 'w').write('whole')"]);
+  project.write(".nbproof/aside/plan.json.tmp", "{");
+  Deno.utimeSync(project.path(".nbproof/aside"), 1, 1);
+  await project.nbproof(["verify", "-p", "nb.ipynb"]);
+});
+
+Deno.test("a harmless program hides no other on its line", async () => {
+  using project = await captured(["!uname; sh make"], [], { make: "echo 1 > made.csv" });
+  project.write("make", "echo 2 > made.csv");
+  assert.match((await project.nbproof(["verify", "-p", "nb.ipynb"], 1)).out, /made\.csv/);
+});

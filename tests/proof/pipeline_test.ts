@@ -25,6 +25,47 @@ Deno.test("pipeline proves a package, and keeps it when the notebook has moved o
   await project.nbproof(["pipeline", name, "-o", "pkg", "--force", "--jobs", "1"]);
 });
 
+Deno.test("a second pipeline keeps the parameter sets, and what has lost its seed", async () => {
+  using project = new Project({ "sets.toml": "[big]\nsize = 9" });
+  const write = (factor: number, seed = "1") =>
+    project.notebook([
+      { source: "size = 2", tags: ["parameters"] },
+      `import random\nx = size * ${factor} if size > 2 else 0\ndraw = random.Random(${seed}).random()`,
+    ]);
+  const pipeline = async (code: number, ...flags: string[]) =>
+    (await project.nbproof(["pipeline", "nb.ipynb", "-o", "pkg", ...flags], code)).out;
+  write(1);
+  await pipeline(0, "--params", "sets.toml");
+  await pipeline(0);
+  const before = filesBelow(project.path("pkg/tests/reference/sets/big"));
+  write(2);
+  assert.match(await pipeline(1), /no longer matches \S*sets.big/);
+  write(1, "");
+  assert.match(await pipeline(1), /no longer matches[^]*Changing between runs now: draw/);
+  assert.deepEqual(filesBelow(project.path("pkg/tests/reference/sets/big")), before);
+});
+
+Deno.test("a silenced finding is no leave to repeat a write", async () => {
+  using project = new Project();
+  project.notebook([
+    "x = 1\nif x > 1:\n    import requests\n    requests.post('http://localhost:1')  # nbproof: ignore",
+  ]);
+  assert.match((await project.nbproof(["pipeline", "nb.ipynb"], 1)).out, /--allow-side-effects/);
+});
+
+Deno.test("a result file replaces no other file, and checking nothing is no pass", async () => {
+  using project = await captured(["a = 1"], [], { "data.json": "[1]" });
+  await project.nbproof(["check", ".", "--junit", "nb.ipynb"], 2);
+  await project.nbproof(["verify", "-p", "nb.ipynb", "--out", "data.json"], 2);
+  assert.equal(project.read("data.json"), "[1]");
+  for (let round = 0; round < 2; round++) {
+    await project.nbproof(["check", ".", "--junit", "out.xml"]);
+    await project.nbproof(["verify", "-p", "nb.ipynb", "--out", "out.json"]);
+  }
+  Deno.renameSync(project.path("nb.ipynb"), project.path("renamed.ipynb"));
+  assert.match((await project.nbproof(["check", "."], 4)).err, /Nothing was checked/);
+});
+
 Deno.test("a notebook that does not run gets a report and exit code 4", async () => {
   using project = new Project();
   project.notebook(["b = a", "a = 1"]);
@@ -88,6 +129,7 @@ Deno.test("check shards, writes JUnit, and updates parameter sets too", async ()
     /DIFFERS nb.ipynb - with the set big[^]*EQUIVALENT z.ipynb/,
   );
   assert.match(project.read("out.xml"), /tests="2" failures="1"[^]*name="nb.ipynb"[^]*x: was 9, now 18/);
+  assert.match((await project.nbproof(["report", "-r", "nb.ipynb"])).out, /DIFFERS - with the set big/);
   assert.doesNotMatch((await project.nbproof(["check", ".", "--shard", "2/2"])).out, /nb.ipynb/);
   assert.match((await project.nbproof(["check", "nb.ipynb", "--update"])).out, /UPDATED/);
   assert.match(project.read(".nbproof/nb/reference/sets/big/summary.md"), /x: 18/);

@@ -77,3 +77,21 @@ Deno.test("without cell ids, a new cell with the source of a later one breaks no
   project.write("nb.py", cells("x = 1", "x", "x = 2", "x"));
   await project.nbproof(["check", "nb.py"]);
 });
+
+Deno.test("a printed duration is a result", async () => {
+  using project = await captured(["print('Time: 01:23:45')"], [], { "p.py": "print('Time: 01:23:46')" });
+  await project.nbproof(["verify", "-p", "p.py", "--strict"], 1);
+});
+
+Deno.test("a variable whose type varies must still exist, and a handle is no result", async () => {
+  const cells = [
+    "import os, threading\nlock = threading.Lock()\na = 1\nb = None if os.environ['PYTHONHASHSEED'] == '0' else 2.5",
+  ];
+  using project = await captured(cells, ["--repeat", "2"], {
+    "lacks.py": "a = 1",
+    "has.py": "a, b = 1, 'x'",
+  });
+  await project.nbproof(["verify", "-p", "has.py"]);
+  await project.nbproof(["verify", "-p", "lacks.py"], 1);
+  await project.nbproof(["capture", "nb.ipynb", "--artifacts", "lock"], 2);
+});

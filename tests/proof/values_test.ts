@@ -280,6 +280,7 @@ Deno.test("charts compare by specification and data, whatever ids they were give
         same: [["alt.Chart", "alt.selection_point() and alt.Chart"]],
         wrong: [["4", "5"], ["point", "bar"]],
       },
+      { value: "bp.figure().line('x', 'uid', source={'x': [1], 'uid': [7]})", wrong: [["7", "8"]] },
       { value: "_line([3, 4])", same: [["_line", "bp.figure() and _line"]], wrong: [["4", "5"]] },
     ],
   ).then(() => {}));
@@ -330,6 +331,11 @@ def _moved():
       ending: "txt.gz",
       value: "pathlib.Path(path).write_bytes(gzip.compress(b'alpha', mtime=random.randrange(2**30)))",
       wrong: [["alpha", "omega"]],
+    },
+    {
+      ending: "pkl",
+      value: "pathlib.Path(path).write_bytes(bytes([128, 2]) + b'cab')",
+      wrong: [["cab", "car"]],
     },
     { ending: "zip", value: "_zip(path, 'alpha')", wrong: [["alpha", "omega"]] },
     { ending: "tgz", value: "_tar(path, b'alpha')", wrong: [["alpha", "omega"]] },

@@ -43,7 +43,9 @@ class Reader {
   }
 
   line(): string {
-    return this.take(this.bytes.indexOf(10, this.at) + 1 - this.at).toString().trimEnd();
+    const end = this.bytes.indexOf(10, this.at);
+    if (end < 0) throw new Error("a line with no end");
+    return this.take(end + 1 - this.at).toString().trimEnd();
   }
 }
 

@@ -7,6 +7,7 @@ import type { Blob } from "../node.ts";
 import type { Input, Output, Recording } from "../recording.ts";
 import type { Scrubber } from "../run/scrub.ts";
 import type { Mentions } from "./mentions.ts";
+import { isSystemPath } from "./system_paths.ts";
 import { type Change, type Changes, haveSameContent } from "./watch.ts";
 
 const LARGEST_SCRUBBED = 256 << 20;
@@ -46,9 +47,7 @@ export async function collectFiles(changes: Changes, collector: Collector): Prom
     .map(({ path, original }): Input => ({ name: nameOf(path), ...storeFile(original!, blobs) }));
 
   const changed = new Set(changes.files.map(({ path }) => path));
-  const named = mayReadUnseen
-    ? [...mentions.paths].filter((path) => !/^\/(dev|proc|sys|etc|usr|bin)\//.test(path))
-    : [];
+  const named = mayReadUnseen ? [...mentions.paths].filter((path) => !isSystemPath(path, cwd)) : [];
   const read = [...new Set([...changes.read, ...named])].filter((path) => !changed.has(path) && isFile(path))
     .sort()
     .flatMap((path): Input[] => {

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { identify, isRunning, type ProcessIdentity } from "../../support/processes.ts";
 import { writeAtomically } from "../../support/atomic_write.ts";
 import { isTaken, moveFile, removeIfEmpty, textIfThere } from "../../support/file_system.ts";
-import { sha256OfFile } from "../../support/hash.ts";
+import { sha256IfFile } from "../../support/hash.ts";
 import { exists, IS_WINDOWS, portableRelative, statOf } from "../../support/paths.ts";
 import type { Blobs } from "../blobs.ts";
 import { pathOf } from "../names.ts";
@@ -17,11 +17,11 @@ interface Plan {
   folders: string[];
 }
 
-export interface RewindOptions {
+export interface RewindOptions<Value> {
   signal?: AbortSignal;
   onWait?: () => void;
-  /** What the run writes replaces what was set aside. */
-  keepsNew?: boolean;
+  /** Whether what the finished run wrote replaces what was set aside. */
+  keepsNew?: (value: Value) => boolean;
 }
 
 export interface Rewound<Value> {
@@ -36,7 +36,7 @@ export async function withFilesRewound<Value>(
   cwd: string,
   footprint: Footprint,
   originals: Blobs,
-  options: RewindOptions,
+  options: RewindOptions<Value>,
   body: () => Promise<Value>,
 ): Promise<Rewound<Value>> {
   const notes = recoverAfterCrash(cwd);
@@ -59,20 +59,23 @@ export async function withFilesRewound<Value>(
     })),
     folders: footprint.folders.filter((name) => exists(pathOf(name, cwd))),
   };
+  let keepsNew = false;
   try {
     writeAtomically(join(asideOf(cwd), "plan.json"), JSON.stringify(plan));
     const lacking = names.filter((name, at) => {
       const [path, aside, input] = [pathOf(name, cwd), join(asideOf(cwd), String(at)), overwritten.get(name)];
       if (isTaken(path) && !Deno.lstatSync(path).isDirectory) moveFile(path, aside);
       if (!input) return false;
-      const original = originals.pathOf(input) ?? (hashOf(aside) === input.sha256 ? aside : undefined);
+      const original = originals.pathOf(input) ?? (sha256IfFile(aside) === input.sha256 ? aside : undefined);
       if (original) standIn(original, path, statOf(aside)?.mode);
       return !original;
     });
     for (const name of [...plan.folders].reverse()) removeIfEmpty(pathOf(name, cwd));
-    return { value: await body(), lacking, notes };
+    const value = await body();
+    keepsNew = !!options.keepsNew?.(value);
+    return { value, lacking, notes };
   } finally {
-    notes.push(...putBack(cwd, plan, options.keepsNew));
+    notes.push(...putBack(cwd, plan, keepsNew));
   }
 }
 
@@ -107,7 +110,7 @@ function putBack(cwd: string, plan: Plan, keepsNew = false): string[] {
     const [path, aside] = [pathOf(name, cwd), join(asideOf(cwd), String(at))];
     if (keepsNew && isTaken(path)) return;
     // A file that was there and is not aside was never moved, so it is the user's own.
-    if (original && (isTaken(aside) || !wasThere) && hashOf(path) === original) Deno.removeSync(path);
+    if (original && (isTaken(aside) || !wasThere) && sha256IfFile(path) === original) Deno.removeSync(path);
     if (!isTaken(aside)) return;
     if (isTaken(path)) notes.push(displace(cwd, path));
     moveFile(aside, path);
@@ -121,16 +124,15 @@ function recoverAfterCrash(cwd: string): string[] {
   const made = statOf(asideOf(cwd))?.mtime;
   if (!made) return [];
   const text = textIfThere(join(asideOf(cwd), "plan.json"));
-  // Its owner is about to write the plan, or died before it had moved anything.
-  if (!text && Date.now() - made.getTime() > 10_000) removeIfEmpty(asideOf(cwd));
+  // Its owner is about to write the plan, or died while none of the user's files was in here.
+  if (!text && Date.now() - made.getTime() > 10_000) {
+    removeIfEmpty(asideOf(cwd));
+    return exists(asideOf(cwd)) ? [displace(cwd, asideOf(cwd))] : [];
+  }
   const plan: Plan | undefined = text && JSON.parse(text);
   if (!plan || isRunning(plan.owner)) return [];
   const note = `A killed run had left files in ${
     portableRelative(cwd, asideOf(cwd))
   }. They are back in place.`;
   return [note, ...putBack(cwd, plan)];
-}
-
-function hashOf(path: string): string | undefined {
-  return statOf(path)?.isFile ? sha256OfFile(path) : undefined;
 }

@@ -4,6 +4,7 @@ import { sha256, sha256OfFile } from "../../support/hash.ts";
 import { exists, isInside, statOf } from "../../support/paths.ts";
 import type { Mentions } from "./mentions.ts";
 import { type FileState, type Snapshot, stateOf, takeSnapshot } from "./snapshot.ts";
+import { isSystemPath } from "./system_paths.ts";
 
 /** What is copied before a run, in case native code overwrites it unannounced. */
 const COPIED = { named: 64 << 20, namedByNativeCode: 4 * 2 ** 30, other: 1 << 20, otherFiles: 300 };
@@ -48,7 +49,7 @@ export class FileWatch {
     const named = [...mentions.paths, ...expected];
     const around = named.map((path) => statOf(path)?.isDirectory ? path : dirname(path));
     this.#roots = [...new Set([cwd, ...around])].filter((root) =>
-      root === cwd || (!/^\/($|(dev|proc|sys|etc|usr|bin)\b)/.test(root) || isInside(cwd, root))
+      root === cwd || (root !== "/" && !isSystemPath(root, cwd))
     );
     this.#before = takeSnapshot(this.#roots, (below) => isInside(cwd, below));
     for (const path of named) {

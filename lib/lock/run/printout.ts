@@ -10,8 +10,8 @@ const LONGEST = 16_000_000;
 const ACCIDENTS: [RegExp, string][] = [
   [/\bat 0x[0-9a-fA-F]{5,}/g, "at 0x"],
   [/\b\w+\.<locals>\./g, ""],
+  [/^(Date:\s+\w{3}, \d\d \w{3} \d{4}.*\r?\nTime:\s+)\d\d:\d\d:\d\d/gm, "$1"],
   [/\b(Date:\s+)(\w{3}, \d\d \w{3} \d{4}|\d{4}-\d\d-\d\d \d\d:\d\d)(?=\s+\S.*:)/g, "$1"],
-  [/^(Time:\s+)\d\d:\d\d:\d\d(?=\s+\S.*:|\s*$)/gm, "$1"],
 ];
 
 /** Gathers what a run writes to stdout. */

@@ -8,6 +8,7 @@ import { withoutColour } from "../../support/text.ts";
 import { Blobs } from "../blobs.ts";
 import { collectFiles } from "../files/collect.ts";
 import { Mentions } from "../files/mentions.ts";
+import { SYSTEM_FOLDERS } from "../files/system_paths.ts";
 import { undoChanges } from "../files/undo.ts";
 import { FileWatch } from "../files/watch.ts";
 import { pathOf } from "../names.ts";
@@ -19,19 +20,7 @@ import type { RunSettings, Selection, Subject } from "./subject.ts";
 import { type Described, Transcript } from "./transcript.ts";
 
 const ENV = { SOURCE_DATE_EPOCH: "0", MPLBACKEND: "agg", COLUMNS: "80" };
-/** Where the system and the libraries keep their own files and downloads. */
-const SYSTEM_FOLDERS = [
-  "/dev/",
-  "/proc/",
-  "/sys/",
-  "/etc/",
-  "/usr/",
-  "/lib/",
-  "/var/cache/",
-  "/System/",
-  "/Library/",
-  "/private/etc/",
-];
+/** Where libraries keep their own files and downloads. */
 const HOME_PREFIXES = [
   ".",
   "Library",

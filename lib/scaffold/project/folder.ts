@@ -16,7 +16,7 @@ export interface Written {
   engine?: "dask";
   stages?: WrittenStage[];
   /** The plainer form was asked for, for the notebook with this hash. */
-  fallback?: { sha256: string; reason: string };
+  plain?: { sha256: string; reason: string };
   /** The files of the notebook's own code. */
   code: string[];
   hashes: Record<string, string>;
@@ -70,7 +70,7 @@ export function updateFolder(
   }
   const record = {
     ...next,
-    ...keepsCode && { code: before.code, stages: before.stages, fallback: before.fallback },
+    ...keepsCode && { code: before.code, stages: before.stages, plain: before.plain },
     hashes,
   };
   writeAtomically(join(out, LOCAL, ".gitignore"), "*\n");

@@ -19,7 +19,10 @@ from .import_hooks import wrap
 LARGEST_COPIED = 4 << 30
 CHANGES = os.O_WRONLY | os.O_RDWR
 # Asked about the machine by numpy, joblib and matplotlib.
-HARMLESS_PROGRAM = re.compile(r"\b(uname|lscpu|fc-list|sysctl|ldconfig|resource_tracker)\b")
+HARMLESS_COMMAND = re.compile(
+    r"(\S*[/\\])?(uname|lscpu|fc-list|sysctl|ldconfig)( [^;&|<>`$\n]*)?"
+    r"|[^;&|]* -c from [\w.]+\.resource_tracker import main;.*"
+)
 
 
 class FileAudit:
@@ -171,5 +174,7 @@ class FileAudit:
         return start(*arguments)
 
     def _spawn(self, *command: object) -> None:
-        if not HARMLESS_PROGRAM.search(str(command[:2])):
+        words = next((part for part in command[:2] if isinstance(part, (list, tuple))), command[:1])
+        line = " ".join(os.fsdecode(word) if isinstance(word, bytes) else str(word) for word in words)
+        if not HARMLESS_COMMAND.fullmatch(line):
             self._note("spawn", "")

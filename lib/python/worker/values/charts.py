@@ -15,7 +15,7 @@ ALTAIR_ID = re.compile(r"\b(param|view|selector|data)[_-]?(\d+|[0-9a-f]{16,}(_\d
 def _plain(value: Any) -> Any:
     """Whether data came as a list, a tuple or an array makes no other chart."""
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items() if key != "uid"}
+        return {key: _plain(item) for key, item in value.items()}
     if hasattr(value, "tolist") and hasattr(value, "dtype"):
         kind = getattr(value.dtype, "kind", "O")
         value = (value.astype(str) if kind in "mM" else value).tolist()
@@ -26,7 +26,8 @@ def _plain(value: Any) -> Any:
 
 def _plotly(encoder: Encoder, figure: Any) -> Node:
     frames = [frame.to_plotly_json() for frame in figure.frames]
-    parts = {"data": figure._data, "layout": figure._layout, "frames": frames}
+    traces = [{key: item for key, item in trace.items() if key != "uid"} for trace in figure._data]
+    parts = {"data": traces, "layout": figure._layout, "frames": frames}
     return encoder.mapping("Plotly chart", _plain(parts).items())
 
 
