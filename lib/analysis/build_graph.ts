@@ -36,7 +36,7 @@ export async function buildGraph(notebook: Notebook, options: AnalysisOptions = 
     final: new Map(),
     resolved: new Map(),
   };
-  if (!/python|pyspark/.test(notebook.language)) return graph;
+  if (notebook.language !== "python") return graph;
   const parse = options.parse ?? await loadParser();
   const run = new Run(graph, new LocalFiles(resolve(options.cwd ?? dirname(notebook.path)), parse));
   const magics = new Set(BUILTIN_MAGICS);

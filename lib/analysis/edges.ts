@@ -1,4 +1,4 @@
-import { groupBy } from "./collections.ts";
+import { groupBy } from "../support/collections.ts";
 import type { Binding, Edge, Graph, Read } from "./graph.ts";
 import { isProvided } from "./run/provided_names.ts";
 

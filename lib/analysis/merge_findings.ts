@@ -1,6 +1,7 @@
-import { groupBy, unique } from "./collections.ts";
+import { cellNumbers } from "../notebook/notebook.ts";
+import { groupBy, unique } from "../support/collections.ts";
+import { quoted } from "../support/text.ts";
 import { type Finding, rankFindings } from "./finding.ts";
-import { cellNumbers, quoted } from "./words.ts";
 
 /** Ranks findings, and makes one of those of one kind about one name, then of those that differ only in the name. */
 export function mergeFindings(findings: readonly Finding[]): Finding[] {

@@ -1,9 +1,9 @@
-import { groupBy } from "./collections.ts";
+import { groupBy } from "../support/collections.ts";
+import { words } from "../support/text.ts";
 import { laterBinding } from "./edges.ts";
 import type { Binding, Graph, Read, Wildcard } from "./graph.ts";
 import { decoratorsOf } from "./run/methods.ts";
 import { isProvided } from "./run/provided_names.ts";
-import { words } from "./words.ts";
 
 /** A read of a name that nothing has bound by then. */
 export interface MissingName {

@@ -1,4 +1,4 @@
-import { groupBy } from "./collections.ts";
+import { groupBy } from "../support/collections.ts";
 import type { Binding, Graph, Read } from "./graph.ts";
 
 function finalNames(graph: Graph, test: (bindings: Binding[], name: string) => boolean): Set<string> {

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "./collections.ts";
+import { groupBy, unique } from "../support/collections.ts";
 import { type CellFacts, type Graph, type Stage, STAGE_NAMES, type StageName } from "./graph.ts";
 import { holdsData } from "./names.ts";
 

@@ -8,8 +8,8 @@ import type { Notebook } from "../notebook/notebook.ts";
 import { type Candidate, runCandidate } from "../proof/candidate.ts";
 import { parameterized } from "../proof/notebook_plan.ts";
 import type { Interpreter } from "../python/interpreter.ts";
-import { moveFile } from "../support/file_system.ts";
-import { copyWritable, Mirror } from "./mirror.ts";
+import { copyWritable, moveFile } from "../support/file_system.ts";
+import { Mirror } from "./mirror.ts";
 import type { Variation } from "./variations.ts";
 
 export interface ArenaSettings {

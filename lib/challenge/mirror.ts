@@ -1,7 +1,7 @@
 import { basename, dirname, join, relative, sep } from "node:path";
 import { pathOf } from "../lock/names.ts";
 import { isReference, type Reference } from "../lock/reference.ts";
-import { copyFile, entriesOf, isTaken, isToolFolder } from "../support/file_system.ts";
+import { copyWritable, entriesOf, isEnvironment, isTaken, isToolFolder } from "../support/file_system.ts";
 import { exists, IS_WINDOWS, isInside, realPath, statOf, upwards } from "../support/paths.ts";
 
 /** For files that no run is known to read. */
@@ -96,7 +96,7 @@ export class Mirror {
   /** An environment is used where it is. Of `.git` and the like only the name matters, to code that looks for a root. */
   #addToolFolder(path: string): void {
     if (isTaken(this.place(path))) return;
-    if (["pyvenv.cfg", "conda-meta"].some((mark) => exists(join(path, mark)))) link(path, this.place(path));
+    if (isEnvironment(path)) link(path, this.place(path));
     else Deno.mkdirSync(this.place(path), { recursive: true });
   }
 
@@ -113,9 +113,4 @@ export class Mirror {
 
 function link(target: string, path: string): void {
   Deno.symlinkSync(target, path, IS_WINDOWS ? { type: "junction" } : undefined);
-}
-
-export function copyWritable(from: string, to: string): void {
-  copyFile(from, to);
-  if (!IS_WINDOWS) Deno.chmodSync(to, statOf(to)!.mode! & 0o777 | 0o600);
 }

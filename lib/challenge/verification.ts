@@ -1,7 +1,7 @@
+import { readPythonNotebook } from "../notebook/read.ts";
 import type { Context } from "../options/context.ts";
 import type { Reference } from "../lock/reference.ts";
 import type { JudgeOptions } from "../proof/judge.ts";
-import { readPythonNotebook } from "../proof/notebook_plan.ts";
 import type { Verification } from "../proof/verification.ts";
 import { withScratch } from "../support/file_system.ts";
 import { Challenge, type Contender } from "./challenge.ts";

@@ -1,6 +1,5 @@
 import { basename } from "node:path";
 import type { Finding } from "../analysis/finding.ts";
-import { listed } from "../analysis/words.ts";
 import type { AcceptResult } from "../commands/accept.ts";
 import type { CaptureResult } from "../commands/capture.ts";
 import type { CheckResult } from "../commands/check.ts";
@@ -9,7 +8,7 @@ import type { ReportResult } from "../commands/report.ts";
 import type { ScaffoldResult } from "../commands/scaffold.ts";
 import { breakdown } from "../proof/verification.ts";
 import { typedPath } from "../support/paths.ts";
-import { count, shorten } from "../support/text.ts";
+import { count, listed, shorten } from "../support/text.ts";
 import { findingLine } from "../report/analysis_text.ts";
 import { paint } from "../report/colour.ts";
 import { storageText } from "../report/storage.ts";

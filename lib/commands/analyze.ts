@@ -23,7 +23,9 @@ export async function analyze(
 ): Promise<AnalyzeResult> {
   const { out, format } = withDefaults(options, ANALYZE_FLAGS, ...paths.slice(0, 1));
   const isOneFile = paths.length === 1 && !statOf(paths[0])?.isDirectory;
-  const files = isOneFile ? [resolve(paths[0])] : (await import("./find_notebooks.ts")).findNotebooks(paths);
+  const files = isOneFile
+    ? [resolve(paths[0])]
+    : (await import("../notebook/find_notebooks.ts")).findNotebooks(paths);
   if (out) checkOut(out, files);
   const found = isOneFile
     ? await analyzeFile(files[0], options)
@@ -99,7 +101,7 @@ function nextSteps(found: AnalysisJson | Analyses): string[] {
       : "Name a notebook, or a folder that holds .ipynb files or .py files with `# %%` cells.";
     return [...new Set(found.unreadable.map((file) => file.next_step)), look, ...silence];
   }
-  if (!/python|pyspark/.test(found.notebook.language)) {
+  if (found.notebook.language !== "python") {
     return ["Name a Python notebook: no other is analyzed."];
   }
   const copy = typedPath(found.notebook.path).replace(/(\.\w+)?$/, "-repaired$1");

@@ -1,5 +1,4 @@
 import { dirname, resolve } from "node:path";
-import { listed } from "../analysis/words.ts";
 import { defaultReferenceFolder, notebookOf, referencesBelow } from "../lock/find_reference.ts";
 import { pathOf } from "../lock/names.ts";
 import { touchedFiles } from "../lock/recording.ts";
@@ -12,7 +11,7 @@ import { writeAtomically } from "../support/atomic_write.ts";
 import { EXIT, UserError } from "../support/errors.ts";
 import { exists, isInside, realPath, statOf, typedPath } from "../support/paths.ts";
 import { checkResultFile } from "../support/result_file.ts";
-import { shellJoin } from "../support/text.ts";
+import { listed, shellJoin } from "../support/text.ts";
 import { readConfig, withDefaults } from "../options/config.ts";
 import type { Context, Result } from "../options/context.ts";
 import { CHECK_FLAGS, type CheckOptions, VERIFY_FLAGS } from "../options/prove_flags.ts";

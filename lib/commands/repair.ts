@@ -1,6 +1,6 @@
 import { extname, resolve } from "node:path";
 import { type Repair, repairOrder } from "../analysis/repair/repair_order.ts";
-import { isPythonFile, readNotebook } from "../notebook/read.ts";
+import { isPythonFile, readPythonNotebook } from "../notebook/read.ts";
 import { withCellOrder } from "../notebook/reorder.ts";
 import { writeAtomically } from "../support/atomic_write.ts";
 import { UserError } from "../support/errors.ts";
@@ -16,11 +16,8 @@ export interface RepairResult extends Repair, Result {
 
 /** Writes a copy of a notebook with its cells in the closest order that defines each name before it is read. */
 export async function repair(path: string, { out, force }: RepairOptions): Promise<RepairResult> {
-  const notebook = readNotebook(path);
+  const notebook = readPythonNotebook(path);
   const target = checkedTarget(path, out, force);
-  if (!/python|pyspark/.test(notebook.language)) {
-    throw new UserError(`The language of ${path} is ${notebook.language}.`, "Name a Python notebook.");
-  }
   const found = await repairOrder(notebook);
   if (found.findings.length) {
     return {

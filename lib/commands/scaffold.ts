@@ -10,7 +10,7 @@ import {
   setFolder,
 } from "../lock/reference.ts";
 import type { Notebook } from "../notebook/notebook.ts";
-import { readPythonNotebook } from "../proof/notebook_plan.ts";
+import { readPythonNotebook } from "../notebook/read.ts";
 import { findInterpreter } from "../python/interpreter.ts";
 import { writePackage, type WrittenPackage } from "../scaffold/mod.ts";
 import { EXIT, UserError } from "../support/errors.ts";

@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { listed } from "../analysis/words.ts";
 import { findReference, referenceAbove } from "../lock/find_reference.ts";
 import { openReference, type Reference } from "../lock/reference.ts";
 import type { Subject } from "../lock/run/subject.ts";
@@ -15,6 +14,7 @@ import { readConfig, withDefaults } from "../options/config.ts";
 import type { Context } from "../options/context.ts";
 import { VERIFY_FLAGS, type VerifyOptions } from "../options/prove_flags.ts";
 import { checkResultFile } from "../support/result_file.ts";
+import { listed } from "../support/text.ts";
 
 /** Runs a pipeline and compares its outputs with a reference. The user's files end as they were. */
 export async function verify(given: VerifyOptions, context: Context = {}): Promise<Verification> {

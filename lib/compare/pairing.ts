@@ -1,3 +1,5 @@
+import { append } from "../support/collections.ts";
+
 export interface Pairing<Item> {
   /** Every item of the reference, in order, with its partner if it has one. */
   pairs: [Item, Item | undefined][];
@@ -18,7 +20,7 @@ export function pairUp<Item>(reference: Item[], candidate: Item[], keys: PairKey
     const waiting = new Map<string | undefined, number[]>();
     for (let at = candidate.length - 1; at >= 0; at--) {
       const key = taken.has(at) ? undefined : keyOf(candidate[at]);
-      if (key !== undefined) waiting.get(key)?.push(at) ?? waiting.set(key, [at]);
+      if (key !== undefined) append(waiting, key, at);
     }
     reference.forEach((item, at) => {
       const partner = partners.has(at) ? undefined : waiting.get(keyOf(item))?.pop();

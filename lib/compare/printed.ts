@@ -1,4 +1,5 @@
 import type { Masks, PrintedLine } from "../lock/recording.ts";
+import { append, countWhile } from "../support/collections.ts";
 import { sha256 } from "../support/hash.ts";
 import { show } from "./show.ts";
 import type { Tally } from "./tally.ts";
@@ -18,7 +19,7 @@ export function comparePrinted(
 ): number | undefined {
   if (reference.every(([text]) => DIGEST.test(text))) candidate = digestedLines(candidate);
   const positions = new Map<string, number[]>();
-  candidate.forEach(([text], at) => positions.get(text)?.push(at) ?? positions.set(text, [at]));
+  candidate.forEach(([text], at) => append(positions, text, at));
   const known = new Set(reference.map(([text]) => text));
   let [next, firstCell]: [number, number | undefined] = [0, undefined];
   reference.forEach(([text, cell], at) => {
@@ -44,13 +45,7 @@ export function comparePrinted(
 }
 
 function firstFrom(sorted: number[], least: number): number | undefined {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (sorted[middle] < least) low = middle + 1;
-    else high = middle;
-  }
-  return sorted[low];
+  return sorted[countWhile(sorted, (at) => at < least)];
 }
 
 /** The lines of the first run that a second run of the same notebook did not repeat, or repeated only by luck. */

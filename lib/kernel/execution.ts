@@ -1,5 +1,5 @@
 import type { Kernel } from "./kernel.ts";
-import { within } from "./within.ts";
+import { within } from "../support/timers.ts";
 
 /** An interrupt that comes sooner than this may reach the kernel before the code does, and be ignored. */
 const SETTLING_SECONDS = 0.05;

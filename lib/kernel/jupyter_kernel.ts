@@ -1,4 +1,4 @@
-import type { Fields } from "../notebook/json_values.ts";
+import type { Fields } from "../support/json_values.ts";
 import type { Kernelspec } from "../python/kernelspec.ts";
 import { messageOf, UserError } from "../support/errors.ts";
 import { IS_WINDOWS } from "../support/paths.ts";
@@ -6,7 +6,7 @@ import { launchKernel } from "./jupyter_process.ts";
 import { JupyterWire } from "./jupyter_wire.ts";
 import type { Kernel, MessageListener } from "./kernel.ts";
 import { signalGroup } from "../support/processes.ts";
-import { within } from "./within.ts";
+import { within } from "../support/timers.ts";
 
 const START_SECONDS = 120;
 const [BUSY_POLL_MS, IDLE_POLL_MS] = [4, 200];

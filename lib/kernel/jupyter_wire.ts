@@ -1,6 +1,6 @@
 // Jupyter's messaging protocol 5.3, as frames: routing, a delimiter, a signature, then four parts of JSON.
 import { createHmac, timingSafeEqual } from "node:crypto";
-import { type Fields, fieldsOf } from "../notebook/json_values.ts";
+import { type Fields, fieldsOf } from "../support/json_values.ts";
 import type { KernelMessage } from "./kernel.ts";
 
 const DELIMITER = "<IDS|MSG>";

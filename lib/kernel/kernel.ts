@@ -1,4 +1,4 @@
-import type { Fields } from "../notebook/json_values.ts";
+import type { Fields } from "../support/json_values.ts";
 
 /** A message of Jupyter's IOPub channel: `execute_input`, `stream`, `display_data`, `clear_output` and so on. */
 export interface KernelMessage {

@@ -1,5 +1,5 @@
 import { outputOf } from "../notebook/ipynb.ts";
-import { fieldsOf } from "../notebook/json_values.ts";
+import { fieldsOf } from "../support/json_values.ts";
 import type { CellOutput } from "../notebook/notebook.ts";
 import { outputSize } from "../notebook/output_text.ts";
 import type { KernelMessage } from "./kernel.ts";

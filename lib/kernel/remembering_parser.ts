@@ -1,4 +1,5 @@
 import type { CellSyntax, ParseCell } from "../analysis/mod.ts";
+import { append } from "../support/collections.ts";
 
 interface Parsed {
   syntax: CellSyntax;
@@ -21,7 +22,7 @@ export class RememberingParser {
         const noting = (name: string) => answers[answers.push([name, isAutomagic(name)]) - 1][1];
         parsed = { syntax: parse(source, noting), answers };
       }
-      now.get(source)?.push(parsed) ?? now.set(source, [parsed]);
+      append(now, source, parsed);
       return parsed.syntax;
     };
   }

@@ -1,5 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import type { Fields } from "../notebook/json_values.ts";
+import type { Fields } from "../support/json_values.ts";
 import { asUserError, UserError } from "../support/errors.ts";
 import { shorten } from "../support/text.ts";
 import { fitted, page } from "./fit.ts";

@@ -1,6 +1,6 @@
 import type { Result } from "../options/context.ts";
 import { withoutBase64 } from "../notebook/base64.ts";
-import { fieldsOf, isFields } from "../notebook/json_values.ts";
+import { fieldsOf, isFields } from "../support/json_values.ts";
 import { shorten, withoutColour } from "../support/text.ts";
 import { LONGEST_REPLY } from "./fit.ts";
 

@@ -1,6 +1,6 @@
 // A command's flags as a tool's arguments, and back.
 import { type Flag, type FlagTable, spelled, unmetNeed } from "../options/flag.ts";
-import { type Fields, isFields } from "../notebook/json_values.ts";
+import { type Fields, isFields } from "../support/json_values.ts";
 import { optional, type Parameter, parameter, type Parameters, unquoted } from "./parameters.ts";
 
 /** The names that notebook-to-pipeline's tools gave these. */

@@ -1,6 +1,6 @@
 // Loading the SDK is most of a start, and an agent waits for the tool list before its first word. So the usual
 // opening, whose answers are constants, is answered first, and the SDK loads while the agent thinks.
-import { type Fields, fieldsOf } from "../notebook/json_values.ts";
+import { type Fields, fieldsOf } from "../support/json_values.ts";
 import type { Offer } from "./offer.ts";
 import type { Wire } from "./wire.ts";
 

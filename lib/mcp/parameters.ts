@@ -1,5 +1,5 @@
 // A tool's arguments: one table gives the JSON Schema, the checks and the handler's types.
-import type { Fields } from "../notebook/json_values.ts";
+import type { Fields } from "../support/json_values.ts";
 import { UserError } from "../support/errors.ts";
 import { shorten } from "../support/text.ts";
 

@@ -25,7 +25,7 @@ export const REGISTRY: Record<Group, { tools: Tool[]; advice: string }> = {
     tools: [...EXEC_TOOLS, ...KERNEL_TOOLS],
     advice:
       "Run cells with the exec tools, in place of nbconvert or a script; the kernel keeps its variables, and " +
-      "run_scratch inspects them. After an edit, exec_stale runs just the outdated cells. A job that outlasts " +
+      "run_scratch inspects them. After an edit, exec_stale runs just the stale cells. A job that outlasts " +
       "block_for goes on: wait for it with exec_status.",
   },
   pipeline: {

@@ -6,7 +6,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Context } from "../options/context.ts";
-import type { Fields } from "../notebook/json_values.ts";
+import type { Fields } from "../support/json_values.ts";
 import { ANSWERED } from "./greet.ts";
 import type { Offer } from "./offer.ts";
 import { progressFor } from "./progress.ts";

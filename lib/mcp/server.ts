@@ -1,4 +1,4 @@
-import { within } from "../kernel/within.ts";
+import { within } from "../support/timers.ts";
 import { messageOf } from "../support/errors.ts";
 import { callTool } from "./call_tool.ts";
 import { greet } from "./greet.ts";

@@ -1,4 +1,4 @@
-import { type Fields, isFields } from "../notebook/json_values.ts";
+import { type Fields, isFields } from "../support/json_values.ts";
 
 /** MCP's stdio binding: one JSON object a line, of any length. Lines that hold something else are skipped. */
 export class Wire {

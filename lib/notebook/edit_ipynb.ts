@@ -5,7 +5,7 @@ import type { Decoded } from "./encoding.ts";
 import { outputToFormat3 } from "./format3.ts";
 import { childrenOf, member } from "./json_spans.ts";
 import { render, styleOf, withChild, withMember, withoutChild } from "./json_splice.ts";
-import { type Fields, isJsonMime, linesOf } from "./json_values.ts";
+import { type Fields, isJsonMime, linesOf } from "../support/json_values.ts";
 import type { Cell, CellOutput, Contents } from "./notebook.ts";
 
 export const NEW_IPYNB = `${

@@ -1,5 +1,5 @@
 // Format 3 (IPython 2 and before), translated to and from format 4 as nbformat does.
-import { type Fields, fieldsOf, listOf, numberOf, stringsOf, textOf } from "./json_values.ts";
+import { type Fields, fieldsOf, listOf, numberOf, stringsOf, textOf } from "../support/json_values.ts";
 
 const MIME_OF_KEY = new Map([
   ["text", "text/plain"],

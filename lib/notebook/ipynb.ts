@@ -11,7 +11,7 @@ import {
   numberOf,
   stringsOf,
   textOf,
-} from "./json_values.ts";
+} from "../support/json_values.ts";
 import type { Cell, CellOutput, Contents } from "./notebook.ts";
 import { tagsOf } from "./tags.ts";
 import { LIMITS, refuseMergeConflict, refuseTooManyCells, RESTORE, unreadable } from "./unreadable.ts";

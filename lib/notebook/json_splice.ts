@@ -1,7 +1,7 @@
 // Changes to JSON text that leave every other byte alone and write new values in the file's own manner.
 import type { Decoded } from "./encoding.ts";
 import { type Child, childrenOf, member, type Span } from "./json_spans.ts";
-import { isFields } from "./json_values.ts";
+import { isFields } from "../support/json_values.ts";
 
 export interface JsonStyle {
   /** Empty for a file on one line. */

@@ -1,3 +1,4 @@
+import { append } from "../support/collections.ts";
 import type { Cell } from "./notebook.ts";
 
 /**
@@ -30,7 +31,7 @@ function groups(cells: Cell[], keyOf: (cell: Cell) => string | undefined): Map<s
   const grouped = new Map<string | undefined, Cell[]>();
   for (const cell of cells) {
     const key = keyOf(cell);
-    grouped.get(key)?.push(cell) ?? grouped.set(key, [cell]);
+    append(grouped, key, cell);
   }
   return grouped;
 }

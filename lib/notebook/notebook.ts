@@ -1,3 +1,5 @@
+import { listed } from "../support/text.ts";
+
 /** An output as format 4 stores it, with every list of lines joined into one string. */
 export type CellOutput =
   | { output_type: "stream"; name: string; text: string }
@@ -52,4 +54,10 @@ export function runnableCells(notebook: Notebook): Cell[] {
   return notebook.cells.filter((cell) =>
     cell.type === "code" && cell.source.trim() !== "" && !cell.tags.includes("skip-execution")
   );
+}
+
+/** `cell 3`, `cells 3 and 5`, from indices. */
+export function cellNumbers(indices: readonly number[]): string {
+  const numbers = indices.toSorted((a, b) => a - b).map((index) => String(index + 1));
+  return `${indices.length > 1 ? "cells" : "cell"} ${listed(numbers, 6)}`;
 }

@@ -1,5 +1,5 @@
 // Python files as notebooks: the `# %%` cells of Jupytext, VS Code and Spyder, and their older kin.
-import { linesOf } from "./json_values.ts";
+import { linesOf } from "../support/json_values.ts";
 import type { Cell, Contents } from "./notebook.ts";
 import { tagsOf } from "./tags.ts";
 import { refuseMergeConflict, refuseTooManyCells } from "./unreadable.ts";

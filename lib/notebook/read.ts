@@ -1,4 +1,5 @@
 import { basename, extname, resolve } from "node:path";
+import { UserError } from "../support/errors.ts";
 import { sha256 } from "../support/hash.ts";
 import { statOf, typedPath } from "../support/paths.ts";
 import { byteSize } from "../support/text.ts";
@@ -46,4 +47,15 @@ export function readBytes(path: string): Uint8Array {
     );
   }
   return Deno.readFileSync(path);
+}
+
+export function readPythonNotebook(path: string): Notebook {
+  const notebook = readNotebook(path);
+  if (notebook.language === "python") return notebook;
+  throw new UserError(
+    `${typedPath(notebook.path)} is written in ${
+      notebook.language === "r" ? "R" : notebook.language
+    }, and this command takes only Python.`,
+    "`nbproof mcp` can read, edit and run it.",
+  );
 }

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { kindOf, withInstability } from "../compare/compare.ts";
-import { withDigests } from "../compare/digests.ts";
+import { withDigests } from "./digests.ts";
 import { Blobs } from "../lock/blobs.ts";
 import { withFilesRewound } from "../lock/files/rewind.ts";
 import { defaultReferenceFolder } from "../lock/find_reference.ts";

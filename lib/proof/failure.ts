@@ -2,9 +2,10 @@ import type { Finding } from "../analysis/mod.ts";
 import type { Ran } from "../lock/run/run.ts";
 import { savedErrorOf } from "../lock/run/subject.ts";
 import { cellLabel } from "../notebook/notebook.ts";
+import { distributionOf } from "../python/distributions.ts";
 import { typedPath } from "../support/paths.ts";
 import { shellJoin } from "../support/text.ts";
-import { distributionOf, installCommand } from "./install.ts";
+import { installCommand } from "./install.ts";
 
 const TRACEBACK_LINES = 40;
 

@@ -1,31 +1,11 @@
 import { dirname, join } from "node:path";
 import type { Graph } from "../analysis/mod.ts";
+import { distributionOf } from "../python/distributions.ts";
 import { type Interpreter, pythonOfEnvironment } from "../python/interpreter.ts";
 import { UserError } from "../support/errors.ts";
 import { exists } from "../support/paths.ts";
 import { STANDARD_LIBRARY } from "../support/standard_library.ts";
 import { which } from "../support/which.ts";
-
-/** Modules whose distribution has another name. */
-const DISTRIBUTIONS: Record<string, string> = {
-  sklearn: "scikit-learn",
-  skimage: "scikit-image",
-  imblearn: "imbalanced-learn",
-  cv2: "opencv-python-headless",
-  PIL: "pillow",
-  yaml: "pyyaml",
-  bs4: "beautifulsoup4",
-  dateutil: "python-dateutil",
-  dotenv: "python-dotenv",
-  mpl_toolkits: "matplotlib",
-  pylab: "matplotlib",
-  Bio: "biopython",
-  umap: "umap-learn",
-  attr: "attrs",
-  docx: "python-docx",
-  psycopg2: "psycopg2-binary",
-  pkg_resources: "setuptools",
-};
 
 /** What pandas imports only when it is asked for these. */
 const ON_DEMAND: [RegExp, string][] = [
@@ -34,10 +14,6 @@ const ON_DEMAND: [RegExp, string][] = [
   [/\.style\b(?!\.(use|context))/, "jinja2"],
   [/\.(plot|hist|boxplot)\b|%matplotlib/, "matplotlib"],
 ];
-
-export function distributionOf(module: string): string {
-  return Object.hasOwn(DISTRIBUTIONS, module) ? DISTRIBUTIONS[module] : module;
-}
 
 /** The words that install `names` for an interpreter. An environment that uv made has no pip. */
 export function installCommand(python: string, names: string[]): string[] {

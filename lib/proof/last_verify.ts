@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Compared } from "../compare/compare.ts";
-import { withDigests } from "../compare/digests.ts";
+import { withDigests } from "./digests.ts";
 import type { Exception } from "../compare/exceptions.ts";
 import { Blobs } from "../lock/blobs.ts";
 import { pathOf, storedName } from "../lock/names.ts";

@@ -6,7 +6,7 @@ import type { Exception } from "../compare/exceptions.ts";
 import { defaultReferenceFolder } from "../lock/find_reference.ts";
 import type { ParameterValues, Selection } from "../lock/run/subject.ts";
 import type { Notebook } from "../notebook/notebook.ts";
-import { readNotebook } from "../notebook/read.ts";
+import { readPythonNotebook } from "../notebook/read.ts";
 import { findInterpreter, type Interpreter } from "../python/interpreter.ts";
 import { UserError } from "../support/errors.ts";
 import { realPath, statOf, typedPath } from "../support/paths.ts";
@@ -26,17 +26,6 @@ export interface NotebookPlan {
   analysis(): Promise<Analysis>;
   context: Context;
   scratch: string;
-}
-
-export function readPythonNotebook(path: string): Notebook {
-  const notebook = readNotebook(path);
-  if (/python|pyspark/.test(notebook.language)) return notebook;
-  throw new UserError(
-    `${typedPath(notebook.path)} is written in ${
-      notebook.language === "r" ? "R" : notebook.language
-    }, and only Python can be locked.`,
-    "`nbproof mcp` can read, edit and run it.",
-  );
 }
 
 export function workingDirectory(path: string): string {

@@ -1,4 +1,3 @@
-import { listed } from "../analysis/words.ts";
 import { readConfig, withDefaults } from "../options/config.ts";
 import { type PipelineOptions, VERIFY_FLAGS } from "../options/prove_flags.ts";
 import { defaultReferenceFolder, referenceOfPackage } from "../lock/find_reference.ts";
@@ -7,6 +6,7 @@ import type { Run } from "../lock/run/run.ts";
 import type { WrittenPackage } from "../scaffold/mod.ts";
 import { UserError } from "../support/errors.ts";
 import { typedPath } from "../support/paths.ts";
+import { listed } from "../support/text.ts";
 import type { Candidate } from "./candidate.ts";
 import { Capture, captureSets, saveAll } from "./capture.ts";
 import { Draft } from "./draft.ts";

@@ -1,10 +1,10 @@
 import { join, resolve } from "node:path";
 import type { Lock } from "../lock/reference.ts";
 import type { Subject } from "../lock/run/subject.ts";
-import { readNotebook } from "../notebook/read.ts";
+import { readNotebook, readPythonNotebook } from "../notebook/read.ts";
 import { UserError } from "../support/errors.ts";
 import { statOf } from "../support/paths.ts";
-import { parameterized, readPythonNotebook } from "./notebook_plan.ts";
+import { parameterized } from "./notebook_plan.ts";
 
 /** What `--pipeline` names: `file.py:func`, `module:func`, a script, a module or a notebook. */
 export async function subjectOf(pipeline: string, { conditions, capture, notebook }: Lock): Promise<Subject> {

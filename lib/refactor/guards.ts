@@ -1,6 +1,5 @@
 import { basename, dirname } from "node:path";
 import { stringLiterals } from "../analysis/string_literals.ts";
-import { listed, quoted } from "../analysis/words.ts";
 import { reachOf } from "../challenge/mod.ts";
 import { pathOf } from "../lock/names.ts";
 import { type Recording, touchedFiles } from "../lock/recording.ts";
@@ -8,6 +7,7 @@ import type { Reference } from "../lock/reference.ts";
 import type { Candidate } from "../proof/candidate.ts";
 import { textIfThere } from "../support/file_system.ts";
 import { isInside, realPath, typedPath } from "../support/paths.ts";
+import { listed, quoted } from "../support/text.ts";
 import { treeOf } from "./tree.ts";
 
 /** A run of the code in the folder `source`. */

@@ -1,9 +1,8 @@
 import { basename, dirname, join, relative } from "node:path";
-import { copyWritable } from "../challenge/mod.ts";
 import { displace } from "../lock/files/undo.ts";
 import { referenceOfPackage } from "../lock/find_reference.ts";
 import { writeAtomically } from "../support/atomic_write.ts";
-import { copyFile, isTaken, removeIfEmpty, textIfThere } from "../support/file_system.ts";
+import { copyFile, copyWritable, isTaken, removeIfEmpty, textIfThere } from "../support/file_system.ts";
 import { exists, isInside, portableRelative, realPath, upwards } from "../support/paths.ts";
 import { changedPaths, treeOf } from "./tree.ts";
 

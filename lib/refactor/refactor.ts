@@ -1,4 +1,3 @@
-import { listed } from "../analysis/words.ts";
 import { readConfig } from "../options/config.ts";
 import type { RefactorOptions } from "../options/prove_flags.ts";
 import type { Reference } from "../lock/reference.ts";
@@ -8,7 +7,7 @@ import type { NotebookPlan } from "../proof/notebook_plan.ts";
 import type { Verification } from "../proof/verification.ts";
 import { withScratch } from "../support/file_system.ts";
 import { selfCommand } from "../support/self.ts";
-import { count, shellJoin } from "../support/text.ts";
+import { count, listed, shellJoin } from "../support/text.ts";
 import type { Agent } from "./agents.ts";
 import { changesCode, describeChanges } from "./changes.ts";
 import { Examiner, type Rejection, rejectionOf } from "./examiner.ts";

@@ -4,10 +4,10 @@ import type { Usage } from "../report/refactor_summary.ts";
 import { descendantsOf, signalGroup } from "../support/processes.ts";
 import { shorten, withoutColour } from "../support/text.ts";
 import host from "./agent_host.py" with { type: "text" };
+import { timeLimit } from "../support/timers.ts";
 import type { Agent } from "./agents.ts";
 
 const OUTPUT_KEPT = 4e6;
-const LONGEST_MS = 2 ** 31 - 1;
 
 export interface AgentRun {
   usage: Usage;
@@ -45,9 +45,7 @@ export async function runAgent(agent: Agent, settings: AgentSettings): Promise<A
     worker.kill();
   };
   let hung = false;
-  const timer = timeout
-    ? setTimeout(() => (hung = true, end()), Math.min(timeout * 1000, LONGEST_MS))
-    : undefined;
+  const timer = timeLimit(timeout, () => (hung = true, end()));
   signal?.addEventListener("abort", end);
   let ending: number | string;
   try {

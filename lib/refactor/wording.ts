@@ -1,5 +1,4 @@
-import { listed } from "../analysis/words.ts";
-import { count } from "../support/text.ts";
+import { count, listed } from "../support/text.ts";
 import type { ChangedFile, Pass, Usage } from "../report/refactor_summary.ts";
 
 export function passLine(pass: Pass, at: number): string {

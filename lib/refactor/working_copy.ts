@@ -1,13 +1,12 @@
 import { basename, join } from "node:path";
 import { parse } from "smol-toml";
-import { listed } from "../analysis/words.ts";
 import { Mirror, reachOf } from "../challenge/mod.ts";
 import { referenceOfPackage } from "../lock/find_reference.ts";
 import type { Reference } from "../lock/reference.ts";
 import { textIfThere } from "../support/file_system.ts";
 import { isInside, portableRelative } from "../support/paths.ts";
 import { selfCommand } from "../support/self.ts";
-import { shellJoin } from "../support/text.ts";
+import { listed, shellJoin } from "../support/text.ts";
 import { type Edits, exactText, type Package } from "./package.ts";
 import { changedPaths, type Tree, treeOf } from "./tree.ts";
 

@@ -1,9 +1,9 @@
 import { categoryOf, type Finding } from "../analysis/finding.ts";
-import { groupBy } from "../analysis/collections.ts";
+import { cellNumbers } from "../notebook/notebook.ts";
+import { groupBy } from "../support/collections.ts";
 import type { Stage } from "../analysis/graph.ts";
-import { cellNumbers, listed } from "../analysis/words.ts";
 import { typedPath } from "../support/paths.ts";
-import { count } from "../support/text.ts";
+import { count, listed } from "../support/text.ts";
 import type { Analyses, AnalysisJson, Summary } from "./analysis_json.ts";
 import { paint } from "./colour.ts";
 
@@ -16,7 +16,7 @@ export function analysisText(result: AnalysisJson | Analyses): string {
 
 function oneLines({ notebook, summary, findings, stages }: AnalysisJson): string[] {
   const name = paint("bold", typedPath(notebook.path));
-  if (!/python|pyspark/.test(notebook.language)) {
+  if (notebook.language !== "python") {
     return [`${name}: not analyzed, its language is ${notebook.language}`];
   }
   const verdict = summary.predicts_top_to_bottom_failure

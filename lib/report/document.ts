@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { categoryOf } from "../analysis/finding.ts";
-import { cellNumbers, listed } from "../analysis/words.ts";
 import type { Outcome } from "../compare/outcome.ts";
+import { cellNumbers } from "../notebook/notebook.ts";
 import { challengeLines } from "../proof/challenge_result.ts";
 import { failuresOf } from "../proof/verification.ts";
-import { count } from "../support/text.ts";
+import { count, listed } from "../support/text.ts";
 import type { Report } from "./report.ts";
 import { storageText } from "./storage.ts";
 import { errorLines } from "./verify_text.ts";
@@ -37,7 +37,7 @@ export function blocksOf(report: Report): Block[] {
       ...outcome.images
         ? [{ figure: outcome }]
         : rows.length
-        ? [{ columns: ["where", "reference", "pipeline"], rows }]
+        ? [{ columns: ["where", "reference", "candidate"], rows }]
         : [],
     ];
   });

@@ -1,7 +1,6 @@
 import type { Repair } from "../analysis/repair/repair_order.ts";
-import { quoted } from "../analysis/words.ts";
 import { typedPath } from "../support/paths.ts";
-import { count } from "../support/text.ts";
+import { count, quoted } from "../support/text.ts";
 
 export function repairText({ out, moved, missing, findings }: Repair & { out: string | null }): string {
   if (!out) {

@@ -1,8 +1,8 @@
-import { listed } from "../analysis/words.ts";
 import { challengeLines } from "../proof/challenge_result.ts";
 import type { FailureJson } from "../proof/failure.ts";
 import { failuresOf, type Verdict, type Verification } from "../proof/verification.ts";
 import { typedPath } from "../support/paths.ts";
+import { listed } from "../support/text.ts";
 import { type Colour, paint } from "./colour.ts";
 import { causesOf, differenceLine, failureHeading, leftOutOf, reasonLine, verdictWord } from "./wording.ts";
 

@@ -1,5 +1,6 @@
 import type { Difference, Outcome } from "../compare/outcome.ts";
 import { outcomesOf, type Verdict, type Verification } from "../proof/verification.ts";
+import { append } from "../support/collections.ts";
 import { count } from "../support/text.ts";
 
 export function verdictWord(verdict: Verdict): string {
@@ -23,7 +24,7 @@ export function failureHeading({ name, cell, detail }: Outcome): string {
 /** What was not compared, by why. */
 export function leftOutOf(verification: Verification): Map<string, string[]> {
   const groups = new Map<string, string[]>();
-  const add = (why: string, what: string) => groups.get(why)?.push(what) ?? groups.set(why, [what]);
+  const add = (why: string, what: string) => append(groups, why, what);
   for (const { name, role, status, passed, detail, left_out } of outcomesOf(verification)) {
     if (status === "not_compared") add(`not compared (${detail})`, name);
     else if (passed === null && status !== "inconclusive" && !left_out.length) add(status, name);

@@ -1,4 +1,4 @@
-import { groupBy } from "../analysis/collections.ts";
+import { groupBy } from "../support/collections.ts";
 import { loadParser, suggestedArtifacts } from "../analysis/mod.ts";
 import { findParameters } from "../analysis/parameters.ts";
 import type { Draft } from "./code/draft.ts";

@@ -1,8 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import { findParameters } from "../analysis/parameters.ts";
-import { listed } from "../analysis/words.ts";
 import { typedPath } from "../support/paths.ts";
-import { count, shellJoin } from "../support/text.ts";
+import { count, listed, shellJoin } from "../support/text.ts";
 import { draftCode } from "./draft_code.ts";
 import { commandsOf, makefile, ownSource, sweepSets, workflow, workflowPath } from "./project/automation.ts";
 import { installerOf, packageNameOf, rootOf } from "./project/choices.ts";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isFields, stringsOf } from "../notebook/json_values.ts";
+import { isFields, stringsOf } from "../support/json_values.ts";
 
 export const SERVER_NAME = "nbproof";
 

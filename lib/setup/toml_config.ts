@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
-import { fieldsOf } from "../notebook/json_values.ts";
+import { fieldsOf } from "../support/json_values.ts";
 import { entryIn, type Server, SERVER_NAME, updatesFor } from "./server_entry.ts";
 
 const SERVERS = "mcp_servers";

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { statOf, upwards } from "./paths.ts";
+import { IS_WINDOWS, statOf, upwards } from "./paths.ts";
 
 /** The entries of a folder, or none when it cannot be read. */
 export function entriesOf(folder: string): Deno.DirEntry[] {
@@ -70,7 +70,12 @@ export async function withScratch<Value>(body: (folder: string) => Promise<Value
 export function isToolFolder(path: string, name: string): boolean {
   return /^(\.(git|hg|svn|tox|nox|venv|ipynb_checkpoints|\w+_cache|idea|vscode)|node_modules|__pycache__)$/
     .test(name) ||
-    ["pyvenv.cfg", "conda-meta"].some((mark) => statOf(`${path}/${mark}`));
+    isEnvironment(path);
+}
+
+/** A virtualenv or a conda environment. */
+export function isEnvironment(folder: string): boolean {
+  return ["pyvenv.cfg", "conda-meta"].some((mark) => statOf(`${folder}/${mark}`));
 }
 
 /**
@@ -85,4 +90,9 @@ export async function withFolder<Value>(folder: string, body: () => Promise<Valu
   } finally {
     made.forEach(removeIfEmpty);
   }
+}
+
+export function copyWritable(from: string, to: string): void {
+  copyFile(from, to);
+  if (!IS_WINDOWS) Deno.chmodSync(to, statOf(to)!.mode! & 0o777 | 0o600);
 }

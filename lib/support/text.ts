@@ -51,3 +51,20 @@ export function escapeXml(text: string): string {
   return text.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`)
     .replace(/[^\t\n\r\x20-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu, "\ufffd");
 }
+
+/** A table of names, written as running text. */
+export function words(text: string): ReadonlySet<string> {
+  return new Set(text.trim().split(/\s+/));
+}
+
+/** `a`, `b` and `c`, with a count in place of a long tail. */
+export function listed(items: readonly string[], limit = 4): string {
+  const shown = items.length > limit
+    ? [...items.slice(0, limit - 1), `${items.length - limit + 1} more`]
+    : items;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}` : shown.join("");
+}
+
+export function quoted(names: Iterable<string>): string {
+  return listed([...names].map((name) => `\`${name}\``));
+}

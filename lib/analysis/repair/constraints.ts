@@ -1,4 +1,4 @@
-import { append, groupBy } from "../collections.ts";
+import { append, groupBy } from "../../support/collections.ts";
 import type { CellFacts, Graph } from "../graph.ts";
 import { fileUse } from "../file_uses.ts";
 import { missingNames } from "../missing_names.ts";

@@ -1,6 +1,6 @@
 import type { Notebook } from "../../notebook/notebook.ts";
 import { buildGraph } from "../build_graph.ts";
-import { countWhile, unique } from "../collections.ts";
+import { countWhile, unique } from "../../support/collections.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../graph.ts";
 import { mergeFindings } from "../merge_findings.ts";

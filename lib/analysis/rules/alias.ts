@@ -1,5 +1,5 @@
 import { cellLabel } from "../../notebook/notebook.ts";
-import { unique } from "../collections.ts";
+import { unique } from "../../support/collections.ts";
 import type { Finding } from "../finding.ts";
 import type { Binding, Graph } from "../graph.ts";
 import { holdsData, isPlotHandle } from "../names.ts";

@@ -1,5 +1,5 @@
 import { cellLabel } from "../../notebook/notebook.ts";
-import { groupBy } from "../collections.ts";
+import { groupBy } from "../../support/collections.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../graph.ts";
 

@@ -1,8 +1,8 @@
-import { groupBy, unique } from "../collections.ts";
+import { groupBy, unique } from "../../support/collections.ts";
+import { quoted } from "../../support/text.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../graph.ts";
 import { missingNames } from "../missing_names.ts";
-import { quoted } from "../words.ts";
 import { actor, placeOf } from "./rule.ts";
 
 /** Cells read names that no cell defines and that a star import may or may not supply. */

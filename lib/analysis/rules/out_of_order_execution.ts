@@ -1,5 +1,5 @@
 import { type Cell, cellLabel } from "../../notebook/notebook.ts";
-import { unique } from "../collections.ts";
+import { unique } from "../../support/collections.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../graph.ts";
 import { count } from "../../support/text.ts";

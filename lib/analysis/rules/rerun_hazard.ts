@@ -1,10 +1,10 @@
-import { groupBy } from "../collections.ts";
+import { groupBy } from "../../support/collections.ts";
+import { words } from "../../support/text.ts";
 import { feedsOnItself } from "../edges.ts";
 import { calledName, keywordArgument, positionalArguments } from "../expressions.ts";
 import type { Finding } from "../finding.ts";
 import type { Binding, Graph, Site } from "../graph.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
-import { words } from "../words.ts";
 import { actor, placeOf } from "./rule.ts";
 
 /** Doing one of these a second time changes nothing more. */

@@ -1,5 +1,5 @@
 import { type Cell, cellLabel } from "../../notebook/notebook.ts";
-import { unique } from "../collections.ts";
+import { unique } from "../../support/collections.ts";
 import type { Finding } from "../finding.ts";
 import type { Call, Graph, Site } from "../graph.ts";
 

@@ -1,8 +1,9 @@
-import { append, groupBy, unique } from "../collections.ts";
+import { cellNumbers } from "../../notebook/notebook.ts";
+import { append, groupBy, unique } from "../../support/collections.ts";
+import { quoted } from "../../support/text.ts";
 import { calledName, keywordArgument } from "../expressions.ts";
 import type { Finding } from "../finding.ts";
 import type { Binding, Call, Graph } from "../graph.ts";
-import { cellNumbers, quoted } from "../words.ts";
 import { placeOf } from "./rule.ts";
 
 /** These fit the very objects that they are given; searches, ensembles and ColumnTransformer fit clones. */

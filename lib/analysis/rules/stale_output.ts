@@ -1,5 +1,5 @@
 import { type Cell, cellLabel } from "../../notebook/notebook.ts";
-import { append, countWhile, groupBy } from "../collections.ts";
+import { append, countWhile, groupBy } from "../../support/collections.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../graph.ts";
 import { placeOf } from "./rule.ts";

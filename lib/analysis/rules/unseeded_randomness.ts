@@ -1,8 +1,8 @@
+import { words } from "../../support/text.ts";
 import { calledName, keywordArgument, positionalArguments, valueOf } from "../expressions.ts";
 import type { Finding } from "../finding.ts";
 import type { Call, Graph } from "../graph.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
-import { words } from "../words.ts";
 import { actor, placeOf, shownCall } from "./rule.ts";
 
 /** A library's global generator. */

@@ -1,8 +1,8 @@
-import { unique } from "../collections.ts";
+import { unique } from "../../support/collections.ts";
+import { words } from "../../support/text.ts";
 import { calledName, keywordArgument, positionalArguments } from "../expressions.ts";
 import type { Binding } from "../graph.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
-import { words } from "../words.ts";
 import { walkDeferred } from "./later_names.ts";
 import { decoratorsOf, isReplaced, lineage, lookUp, methodsOf } from "./methods.ts";
 import type { Run } from "./run.ts";

@@ -1,3 +1,4 @@
+import { words } from "../../support/text.ts";
 import {
   calledName,
   keywordArgument,
@@ -7,7 +8,6 @@ import {
   valueOf,
 } from "../expressions.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
-import { words } from "../words.ts";
 
 export interface Change {
   target: SyntaxNode;

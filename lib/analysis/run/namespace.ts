@@ -1,4 +1,4 @@
-import { unique } from "../collections.ts";
+import { unique } from "../../support/collections.ts";
 import type { Binding, Site } from "../graph.ts";
 
 /** What a global name may hold at one point of the run. */

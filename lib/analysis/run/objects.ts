@@ -1,4 +1,4 @@
-import { append, unique } from "../collections.ts";
+import { append, unique } from "../../support/collections.ts";
 import { calledName, dottedName, positionalArguments, type Resolved, valueOf } from "../expressions.ts";
 import type { Binding } from "../graph.ts";
 import type { SyntaxNode } from "../syntax_node.ts";

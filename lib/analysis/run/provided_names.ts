@@ -1,5 +1,5 @@
 import type { Notebook } from "../../notebook/notebook.ts";
-import { words } from "../words.ts";
+import { words } from "../../support/text.ts";
 
 const BUILTINS = words(
   `abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr classmethod compile

@@ -1,5 +1,5 @@
 import type { Cell } from "../../notebook/notebook.ts";
-import { append } from "../collections.ts";
+import { append } from "../../support/collections.ts";
 import { dottedName, rootBinding, valueOf } from "../expressions.ts";
 import type { Binding, Escape, Graph, Site } from "../graph.ts";
 import type { SyntaxNode } from "../syntax_node.ts";

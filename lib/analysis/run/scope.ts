@@ -1,6 +1,6 @@
+import { words } from "../../support/text.ts";
 import type { Binding } from "../graph.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
-import { words } from "../words.ts";
 
 /** Any namespace but the notebook's own, which is `undefined`. `module` is an imported file of the project. */
 export interface Scope {

@@ -1,5 +1,5 @@
+import { words } from "../../support/text.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
-import { words } from "../words.ts";
 import type { Bound, Effects } from "./effects.ts";
 import {
   COMPREHENSIONS,

@@ -1,4 +1,4 @@
-import { words } from "../words.ts";
+import { words } from "../../support/text.ts";
 
 /** Magics that run the Python after them, each with its short options that take a value. */
 export const CODE_MAGICS: ReadonlyMap<string, string> = new Map([

@@ -1,11 +1,9 @@
 import { splitIPython } from "../../analysis/syntax/ipython.ts";
 import { type Cell, runnableCells } from "../../notebook/notebook.ts";
 import { type CellError, type Worker, WorkerDied } from "../../python/worker.ts";
+import { timeLimit } from "../../support/timers.ts";
 import { type RunSettings, savedErrorOf, type Subject } from "./subject.ts";
 import type { Transcript } from "./transcript.ts";
-
-/** The longest delay that a timer takes. */
-const LONGEST_MS = 2 ** 31 - 1;
 
 /** Why a run did not reach its end. `ename` is `Timeout` or `PythonDied` where Python raised nothing. */
 export interface Failure extends CellError {
@@ -31,12 +29,10 @@ export async function execute(
   const execution: Execution = { cellsRun: 0, leavingFigures: [], boundIn: new Map() };
   let timedOut: number | undefined;
   const limit = (seconds?: number) =>
-    seconds
-      ? setTimeout(() => {
-        timedOut = seconds;
-        worker.kill();
-      }, Math.min(seconds * 1000, LONGEST_MS))
-      : undefined;
+    timeLimit(seconds, () => {
+      timedOut = seconds;
+      worker.kill();
+    });
 
   async function runCells(
     { notebook, expectSavedErrors }: Subject & { kind: "notebook" },

@@ -1,5 +1,5 @@
 import type { JobRequest, Session } from "../../kernel/session.ts";
-import { within } from "../../kernel/within.ts";
+import { within } from "../../support/timers.ts";
 import { runnableCells } from "../../notebook/notebook.ts";
 import { UserError } from "../../support/errors.ts";
 import { insertCell } from "../edits.ts";
@@ -76,7 +76,7 @@ export const EXEC_TOOLS: Tool[] = [
   }),
   running({
     name: "exec_stale",
-    description: "Run only the cells that edits and reruns have outdated.",
+    description: "Run only the cells that edits and reruns have made stale.",
     parameters: {},
     request(session) {
       session.read();

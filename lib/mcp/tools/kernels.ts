@@ -1,4 +1,4 @@
-import { within } from "../../kernel/within.ts";
+import { within } from "../../support/timers.ts";
 import { UserError } from "../../support/errors.ts";
 import { typedPath } from "../../support/paths.ts";
 import { jobParts, statusCall } from "../job_text.ts";

@@ -1,7 +1,7 @@
 import { ANALYZE_FLAGS } from "../../options/analyze_flags.ts";
 import type { Result } from "../../options/context.ts";
 import * as prove from "../../options/prove_flags.ts";
-import type { Fields } from "../../notebook/json_values.ts";
+import type { Fields } from "../../support/json_values.ts";
 import type { FlagTable } from "../../options/flag.ts";
 import { statOf } from "../../support/paths.ts";
 import { compactJson } from "../compact.ts";
@@ -94,7 +94,7 @@ export const PIPELINE_TOOLS: Tool[] = [
     whereAllIs: "Give `out` to get everything in a file.",
     async command(notebook, options, call) {
       if (call.workspace.isConfined && statOf(notebook)?.isDirectory) {
-        const { findNotebooks } = await import("../../commands/find_notebooks.ts");
+        const { findNotebooks } = await import("../../notebook/find_notebooks.ts");
         for (const path of findNotebooks([notebook])) call.workspace.path(path);
       }
       return (await import("../../commands/analyze.ts")).analyze([notebook], options, call);

@@ -2,7 +2,8 @@ import { join } from "node:path";
 import type { Cell } from "../../notebook/notebook.ts";
 import { readNotebook } from "../../notebook/read.ts";
 import { asUserError, UserError } from "../../support/errors.ts";
-import { exists, portableRelative, statOf } from "../../support/paths.ts";
+import { isEnvironment } from "../../support/file_system.ts";
+import { portableRelative, statOf } from "../../support/paths.ts";
 import { count } from "../../support/text.ts";
 import { boolean, integer, optional, text, withDefault } from "../parameters.ts";
 import { CELL_TYPE } from "../pick_cells.ts";
@@ -98,8 +99,6 @@ async function* notebooksIn(
     const path = join(folder, name);
     if (!isDirectory && /\.ipynb$/i.test(name)) yield path;
     if (!isDirectory || !isRecursive || /^\.|^node_modules$/.test(name)) continue;
-    if (!["pyvenv.cfg", "conda-meta"].some((sign) => exists(join(path, sign)))) {
-      yield* notebooksIn(path, true, skipped);
-    }
+    if (!isEnvironment(path)) yield* notebooksIn(path, true, skipped);
   }
 }

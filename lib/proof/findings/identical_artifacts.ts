@@ -1,9 +1,9 @@
-import { groupBy } from "../../analysis/collections.ts";
+import { groupBy } from "../../support/collections.ts";
 import type { Finding } from "../../analysis/mod.ts";
-import { quoted } from "../../analysis/words.ts";
 import { keyOf } from "../../lock/blobs.ts";
 import { isScalar } from "../../lock/node.ts";
 import type { Ran } from "../../lock/run/run.ts";
+import { quoted } from "../../support/text.ts";
 import { cellsOf } from "./rule.ts";
 
 /** Separate arrays, tables or models hold the very same values, which a step that did nothing would explain. */

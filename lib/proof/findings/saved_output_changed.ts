@@ -1,8 +1,7 @@
 import type { Finding } from "../../analysis/mod.ts";
-import { cellNumbers } from "../../analysis/words.ts";
 import type { PrintedLine } from "../../lock/recording.ts";
 import type { Ran } from "../../lock/run/run.ts";
-import { type Notebook, runnableCells } from "../../notebook/notebook.ts";
+import { cellNumbers, type Notebook, runnableCells } from "../../notebook/notebook.ts";
 import { withoutColour } from "../../support/text.ts";
 
 /** Addresses, timings, times of day, and how numpy 2 writes a scalar. */

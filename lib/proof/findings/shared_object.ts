@@ -1,7 +1,7 @@
-import { groupBy } from "../../analysis/collections.ts";
+import { groupBy } from "../../support/collections.ts";
 import type { Finding } from "../../analysis/mod.ts";
-import { quoted } from "../../analysis/words.ts";
 import type { Ran } from "../../lock/run/run.ts";
+import { quoted } from "../../support/text.ts";
 import { cellsOf } from "./rule.ts";
 
 /** The run left one object under several names, or as a step of several models. */

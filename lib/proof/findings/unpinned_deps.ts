@@ -1,12 +1,12 @@
 import { dirname, join } from "node:path";
 import type { Finding } from "../../analysis/mod.ts";
-import { quoted } from "../../analysis/words.ts";
 import { canonicalName } from "../../lock/run/packages.ts";
 import type { Ran } from "../../lock/run/run.ts";
 import type { Notebook } from "../../notebook/notebook.ts";
+import { distributionOf } from "../../python/distributions.ts";
 import { entriesOf, textIfThere } from "../../support/file_system.ts";
 import { gitRoot, isInside, upwards } from "../../support/paths.ts";
-import { distributionOf } from "../install.ts";
+import { quoted } from "../../support/text.ts";
 
 const LOCK_FILE = /^((uv|poetry|pdm|pixi|Pipfile)\.lock|conda-lock\.ya?ml|pylock.*\.toml)$/;
 const REQUIREMENTS = /^((requirements|constraints).*\.txt|pyproject\.toml|environment\.ya?ml)$/;

@@ -1,6 +1,6 @@
 import type { Finding } from "../../analysis/mod.ts";
-import { quoted } from "../../analysis/words.ts";
 import type { Ran } from "../../lock/run/run.ts";
+import { quoted } from "../../support/text.ts";
 import { cellsOf } from "./rule.ts";
 
 /** Two runs of the same code gave different results, so those cannot be locked. */

@@ -1,5 +1,5 @@
 import type { Graph } from "../../analysis/graph.ts";
-import { words } from "../../analysis/words.ts";
+import { words } from "../../support/text.ts";
 import { boundName, type Import, targetOf } from "./imports.ts";
 
 const KEYWORDS = words(

@@ -64,7 +64,7 @@ function ownFile(steps: Step[], { graph: { notebook }, cwd, names, parse }: Draf
 }
 
 /** Puts `statementFor(name)` before the first mention of each name that may be read before the steps bind it. */
-export function boundBeforeUse(steps: Step[], statementFor: (name: string) => string | undefined): Step[] {
+function boundBeforeUse(steps: Step[], statementFor: (name: string) => string | undefined): Step[] {
   const [bound, asked] = [new Set<string>(), new Set<string>()];
   const firstMention = new Map<string, Step>();
   const added = new Map<Step, Step[]>();

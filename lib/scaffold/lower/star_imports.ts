@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { unique } from "../../analysis/collections.ts";
+import { unique } from "../../support/collections.ts";
 import { literalOf } from "../../analysis/literals.ts";
 import type { SyntaxNode } from "../../analysis/syntax_node.ts";
 import { exists } from "../../support/paths.ts";

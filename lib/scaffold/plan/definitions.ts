@@ -1,7 +1,7 @@
-import { groupBy } from "../../analysis/collections.ts";
+import { groupBy } from "../../support/collections.ts";
 import { calledName } from "../../analysis/expressions.ts";
 import type { SyntaxNode } from "../../analysis/syntax_node.ts";
-import { words } from "../../analysis/words.ts";
+import { words } from "../../support/text.ts";
 import type { Step } from "../code/step.ts";
 import type { Use } from "../code/uses.ts";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { append } from "../../analysis/collections.ts";
-import { words } from "../../analysis/words.ts";
+import { append } from "../../support/collections.ts";
 import { exists } from "../../support/paths.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
+import { words } from "../../support/text.ts";
 import type { Draft } from "../code/draft.ts";
 import { boundName, type Import, importsIn, rootOf, targetOf } from "../code/imports.ts";
 import type { Step } from "../code/step.ts";

@@ -1,8 +1,8 @@
-import { append } from "../../analysis/collections.ts";
+import { append } from "../../support/collections.ts";
 import { calledName } from "../../analysis/expressions.ts";
 import { ownNodes } from "../../analysis/run/scope.ts";
 import type { SyntaxNode } from "../../analysis/syntax_node.ts";
-import { words } from "../../analysis/words.ts";
+import { words } from "../../support/text.ts";
 import type { Step } from "../code/step.ts";
 import type { Use } from "../code/uses.ts";
 import type { Segment } from "./segments.ts";

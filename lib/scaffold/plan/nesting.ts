@@ -1,5 +1,5 @@
 // What changes for a class or function when it is defined inside a stage, and not at the top level.
-import { unique } from "../../analysis/collections.ts";
+import { unique } from "../../support/collections.ts";
 import { calledName } from "../../analysis/expressions.ts";
 import type { Draft } from "../code/draft.ts";
 import { insertAfter, insertBefore, replace, statementOf } from "../code/insert.ts";

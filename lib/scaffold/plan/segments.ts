@@ -1,5 +1,5 @@
 import type { Stage, StageName } from "../../analysis/graph.ts";
-import { groupBy } from "../../analysis/collections.ts";
+import { groupBy } from "../../support/collections.ts";
 import { importsIn } from "../code/imports.ts";
 import type { Step } from "../code/step.ts";
 

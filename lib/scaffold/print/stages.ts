@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../../analysis/collections.ts";
+import { groupBy, unique } from "../../support/collections.ts";
 import type { Draft } from "../code/draft.ts";
 import { boundName, type Import, rootOf } from "../code/imports.ts";
 import { joinSteps, type Step } from "../code/step.ts";

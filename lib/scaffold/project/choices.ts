@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
-import { words } from "../../analysis/words.ts";
 import { UserError } from "../../support/errors.ts";
-import { exists, isInside, upwards } from "../../support/paths.ts";
+import { exists, gitRoot, isInside, upwards } from "../../support/paths.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
+import { words } from "../../support/text.ts";
 import { which } from "../../support/which.ts";
 import { isKeyword } from "../code/names.ts";
 import { slug } from "../code/text.ts";
@@ -63,6 +63,6 @@ export function rootOf({ out, cwd, facts }: PackageRequest): string {
     cwd,
     ...facts?.inputs.filter((path) => path.startsWith("..")).map((path) => dirname(join(cwd, path))) ?? [],
   ];
-  return [...upwards(out)].find((folder) => exists(join(folder, ".git"))) ??
+  return gitRoot(out) ??
     [...upwards(out)].find((folder) => needed.every((path) => isInside(folder, path))) ?? out;
 }

@@ -1,5 +1,5 @@
 import { basename, posix } from "node:path";
-import { unique } from "../../analysis/collections.ts";
+import { unique } from "../../support/collections.ts";
 import { stringLiterals } from "../../analysis/mod.ts";
 import { portableRelative, statOf } from "../../support/paths.ts";
 import { bracketed, docstring, quote } from "../code/text.ts";

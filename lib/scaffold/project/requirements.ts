@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import { unique } from "../../analysis/collections.ts";
+import { distributionOf } from "../../python/distributions.ts";
+import { unique } from "../../support/collections.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
 import { bracketed } from "../code/text.ts";
 import { isLocal } from "../plan/imports.ts";
@@ -7,20 +8,6 @@ import { minorVersion, type Project } from "./project.ts";
 
 /** The package runs without these. */
 const JUPYTER = /^(ipython|ipykernel|jupyter.*|matplotlib[-_]inline)$/i;
-
-/** Distributions that are not named like their module, for when no run has told. */
-const DISTRIBUTIONS: Record<string, string> = {
-  bs4: "beautifulsoup4",
-  cv2: "opencv-python",
-  dateutil: "python-dateutil",
-  dotenv: "python-dotenv",
-  mpl_toolkits: "matplotlib",
-  PIL: "pillow",
-  pylab: "matplotlib",
-  skimage: "scikit-image",
-  sklearn: "scikit-learn",
-  yaml: "pyyaml",
-};
 
 /** `pyproject.toml`, the constraints, and what else the project's installer reads. */
 export function requirementFiles(project: Project): Map<string, string> {
@@ -73,7 +60,7 @@ function dependencies({ facts, analysis: { graph }, cwd, code, engine }: Project
   const imported = () =>
     graph.cells.flatMap(({ imports }) => [...imports])
       .filter((module) => !STANDARD_LIBRARY.has(module) && !isLocal(module, { cwd, graph }))
-      .map((module) => DISTRIBUTIONS[module] ?? module).sort();
+      .map(distributionOf).sort();
   const own = (facts ? pinned(facts.packages.direct) : imported()).filter((line) =>
     !JUPYTER.test(line.split("=")[0])
   );

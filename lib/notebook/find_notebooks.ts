@@ -1,12 +1,12 @@
 import { dirname, join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { decode } from "../notebook/encoding.ts";
-import { isPythonFile } from "../notebook/read.ts";
-import { exists, gitRoot, isInside, portableRelative, realPath, statOf, upwards } from "../support/paths.ts";
+import { entriesOf, isEnvironment } from "../support/file_system.ts";
+import { decode } from "./encoding.ts";
+import { isPythonFile } from "./read.ts";
+import { gitRoot, isInside, portableRelative, realPath, statOf, upwards } from "../support/paths.ts";
 
 const SKIPPED =
   /^(?:\.git|\.ipynb_checkpoints|\.virtual_documents|\.nbproof|node_modules|site-packages|__MACOSX)$/;
-const MARKS_AN_ENVIRONMENT = ["pyvenv.cfg", "conda-meta"];
 const MARKS_A_CELL = /^# ?%%(?!\S)|^# COMMAND -{5,}/m;
 
 /** The patterns of one ignore file, and the folder that they start from. */
@@ -30,7 +30,7 @@ export function findNotebooks(paths: readonly string[]): string[] {
 function* search(folder: string, outer: Patterns[]): Iterable<string> {
   const rules = [...outer, ...patternsIn(join(folder, ".gitignore"), folder)];
   // A link to a folder is not `isDirectory`, so a loop of links is never entered.
-  for (const { name, isDirectory } of entriesOf(folder)) {
+  for (const { name, isDirectory } of entriesOf(folder).sort((a, b) => a.name < b.name ? -1 : 1)) {
     const path = join(folder, name);
     if (!isDirectory) {
       if (/^(?!\._).+\.(?:ipynb|py)$/i.test(name) && !isIgnored(rules, path) && isNotebook(path)) yield path;
@@ -38,19 +38,6 @@ function* search(folder: string, outer: Patterns[]): Iterable<string> {
       yield* search(path, rules);
     }
   }
-}
-
-function entriesOf(folder: string): Deno.DirEntry[] {
-  try {
-    return [...Deno.readDirSync(folder)].sort((a, b) => a.name < b.name ? -1 : 1);
-  } catch (error) {
-    if (error instanceof Deno.errors.PermissionDenied) return [];
-    throw error;
-  }
-}
-
-function isEnvironment(folder: string): boolean {
-  return MARKS_AN_ENVIRONMENT.some((name) => exists(join(folder, name)));
 }
 
 function isNotebook(path: string): boolean {

@@ -1,10 +1,10 @@
 import type { Blobs } from "../lock/blobs.ts";
 import { isScalar, type Node } from "../lock/node.ts";
 import { holdsTree, type Output, type PrintedLine } from "../lock/recording.ts";
-import { type Exception, Exceptions } from "./exceptions.ts";
-import { digestOf } from "./nodes.ts";
-import { Place } from "./place.ts";
-import { digestedLines } from "./printed.ts";
+import { type Exception, Exceptions } from "../compare/exceptions.ts";
+import { digestOf } from "../compare/nodes.ts";
+import { Place } from "../compare/place.ts";
+import { digestedLines } from "../compare/printed.ts";
 
 /** The outputs, with a hash and a schema in place of whatever `digest = true` covers. */
 export function withDigests(outputs: Output[], blobs: Blobs, all: readonly Exception[]): Output[] {
