@@ -38,8 +38,8 @@ export interface Lock {
     /** How long the run took, when that bears on the default timeout. */
     seconds?: number;
   };
-  /** Cells whose result was a figure, and cells that left one open. */
-  cells: { figureResults: number[]; leavingFigures: number[] };
+  /** Cells whose result was a figure, cells that left one open, and cells whose blank lines IPython emptied. */
+  cells: { figureResults: number[]; leavingFigures: number[]; withEmptiedLines?: number[] };
   /** Those that only a run can give. */
   findings: Finding[];
   /** The names of the parameter sets, each a reference in `sets/<name>`. */

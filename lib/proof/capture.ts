@@ -129,7 +129,11 @@ export class Capture {
       },
       conditions: this.conditions,
       capture: { repeat: this.runs, artifacts, allGlobals, expectSavedErrors, environment, seconds },
-      cells: { figureResults: ran.transcript.figureResults, leavingFigures: ran.leavingFigures },
+      cells: {
+        figureResults: ran.transcript.figureResults,
+        leavingFigures: ran.leavingFigures,
+        withEmptiedLines: ran.withEmptiedLines,
+      },
       findings: runFindings(ran, notebook),
       sets: this.main || this.mayNotRerun ? [] : [...sets.keys()],
       recording: {

@@ -13,10 +13,8 @@ export function factsOfLocks(main: Lock, sets: Lock[]): RunFacts {
   const locks = [main, ...sets];
   const outputs = locks.flatMap(({ recording }) => recording.outputs);
   const names = (items: { name: string }[]) => [...new Set(items.map(({ name }) => name))];
-  const cellsOf = (prefix: string) =>
-    outputs.filter(({ role, name }) => role === "displayed" && name.startsWith(prefix)).map(({ cell }) =>
-      cell!.index
-    );
+  const shown = (prefix: string) =>
+    outputs.filter(({ role, name }) => role === "displayed" && name.startsWith(prefix));
   const merged = (group: "direct" | "indirect") =>
     Object.assign({}, ...locks.map(({ recording }) => recording.environment.packages[group]));
   return {
@@ -27,10 +25,15 @@ export function factsOfLocks(main: Lock, sets: Lock[]): RunFacts {
     ),
     displayed: new Map<number, "data" | "figure">([
       ...locks.flatMap(({ cells }) => cells.figureResults).map((index) => [index, "figure"] as const),
-      ...cellsOf("displayed_").map((index) => [index, "data"] as const),
+      ...shown("displayed_").map(({ cell }) => [cell!.index, "data"] as const),
     ]),
-    raised: new Set(cellsOf("error_")),
+    raised: new Map(
+      shown("error_").map((
+        { cell, data },
+      ) => [cell!.index, data && "text" in data ? JSON.parse(data.text) : ""]),
+    ),
     cellsLeavingFigures: new Set(locks.flatMap(({ cells }) => cells.leavingFigures)),
+    cellsWithEmptiedLines: new Set(main.cells.withEmptiedLines),
     seed: main.conditions.seed,
     pythonVersion: main.recording.environment.python,
     packages: { direct: merged("direct"), indirect: merged("indirect") },

@@ -6,8 +6,10 @@ export interface RunFacts {
   displayed: Map<number, "data" | "figure">;
   /** The cells that ended with a pyplot figure open, which Jupyter then showed and closed. */
   cellsLeavingFigures: Set<number>;
-  /** The cells that raised and were allowed to. The name of the type is locked as `error_cell_<n>`. */
-  raised: Set<number>;
+  /** The cells whose lines of nothing but spaces IPython emptied, inside strings too, as version 9 does. */
+  cellsWithEmptiedLines: Set<number>;
+  /** The cells that raised and were allowed to, with the name of the type, which is locked as `error_cell_<n>`. */
+  raised: Map<number, string>;
   /** The `--seed` that `random` and numpy's global generator got before the first cell. */
   seed?: number;
   /** `3.12.1`. */

@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from "node:path";
+import { type Analysis, analyzeNotebook } from "../analysis/mod.ts";
 import { findParameters } from "../analysis/parameters.ts";
 import { typedPath } from "../support/paths.ts";
 import { count, listed, shellJoin } from "../support/text.ts";
@@ -23,6 +24,7 @@ export async function writePackage(
   const before = writtenBefore(out);
   const request = {
     ...given,
+    analysis: await asItRan(given),
     out,
     package: given.package ?? before.package,
     engine: given.engine ?? before.engine,
@@ -54,6 +56,18 @@ export async function writePackage(
   const record = { package: name, env, engine, plain, stages: code.stages, code: [...code.files.keys()] };
   const updated = updateFolder(out, files, record, request.force ?? false);
   return { package: name, env, ...updated, next_steps: nextSteps(project, updated.kept) };
+}
+
+function asItRan(
+  { analysis, facts, cwd }: Pick<PackageRequest, "analysis" | "facts" | "cwd">,
+): Analysis | Promise<Analysis> {
+  if (!facts?.cellsWithEmptiedLines.size) return analysis;
+  const cells = analysis.notebook.cells.map((cell) =>
+    facts.cellsWithEmptiedLines.has(cell.index)
+      ? { ...cell, source: cell.source.replace(/^[ \t]+$/gm, "") }
+      : cell
+  );
+  return analyzeNotebook({ ...analysis.notebook, cells }, { cwd });
 }
 
 function nextSteps(project: Project, kept: string[]): string[] {

@@ -45,6 +45,17 @@ Deno.test("a second pipeline keeps the parameter sets, and what has lost its see
   assert.deepEqual(filesBelow(project.path("pkg/tests/reference/sets/big")), before);
 });
 
+Deno.test("stage functions follow the shell in lines of spaces, and in a name that is not set", async () => {
+  using project = new Project();
+  project.notebook([
+    "query = '''a\n  \nb'''",
+    "%%writefile note.txt\na\n  \nb",
+    ...["x = 1 / 0", "y = x"].map((source) => ({ source, tags: ["raises-exception"] })),
+  ]);
+  const { json } = await project.nbproof(["pipeline", "nb.ipynb", "--json"]);
+  assert.deepEqual([json.locked, json.stages.some(({ plain }: { plain?: string }) => plain)], [4, false]);
+});
+
 Deno.test("a silenced finding is no leave to repeat a write", async () => {
   using project = new Project();
   project.notebook([

@@ -95,3 +95,9 @@ Deno.test("a variable whose type varies must still exist, and a handle is no res
   await project.nbproof(["verify", "-p", "lacks.py"], 1);
   await project.nbproof(["capture", "nb.ipynb", "--artifacts", "lock"], 2);
 });
+
+Deno.test("a script keeps its lines of spaces", async () => {
+  using project = new Project({ "s.py": "text = '''a\n  \nb'''" });
+  await project.nbproof(["capture", "s.py"]);
+  await project.nbproof(["verify", "-p", "s.py"]);
+});

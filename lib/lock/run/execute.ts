@@ -15,8 +15,17 @@ export interface Execution {
   cellsRun: number;
   /** The cells that ended with a pyplot figure open. */
   leavingFigures: number[];
+  /** The cells whose lines of nothing but spaces the shell emptied. */
+  withEmptiedLines: number[];
   /** By name, the last cell that bound it. */
   boundIn: Map<string, Cell>;
+}
+
+interface CellDone {
+  error: CellError | null;
+  leftFigures: boolean;
+  emptiedLines: boolean;
+  rebound: string[];
 }
 
 /** Runs the user's code on a started worker, to its end or its first failure. */
@@ -26,7 +35,7 @@ export async function execute(
   settings: RunSettings,
   transcript: Transcript,
 ): Promise<Execution> {
-  const execution: Execution = { cellsRun: 0, leavingFigures: [], boundIn: new Map() };
+  const execution: Execution = { cellsRun: 0, leavingFigures: [], withEmptiedLines: [], boundIn: new Map() };
   let timedOut: number | undefined;
   const limit = (seconds?: number) =>
     timeLimit(seconds, () => {
@@ -42,21 +51,24 @@ export async function execute(
       transcript.cell = cell;
       settings.onCell?.({ number: execution.cellsRun + 1, of: cells.length });
       const timer = limit(settings.cellTimeout);
-      const done = await worker.request<{ error: CellError | null; leftFigures: boolean; rebound: string[] }>(
+      const done = await worker.request<CellDone>(
         "cell",
         {
           source: cell.source,
+          is_script: notebook.format === "script",
           in_loop: notebook.format === "ipynb",
           locks_result: notebook.format !== "script" && !endsInMagic(cell.source),
           wants_text: cell.outputs.some((output) => output.output_type === "execute_result"),
         },
       ).finally(() => clearTimeout(timer));
       if (done.leftFigures) execution.leavingFigures.push(cell.index);
+      if (done.emptiedLines) execution.withEmptiedLines.push(cell.index);
       for (const name of done.rebound) execution.boundIn.set(name, cell);
       if (done.error) {
         const isExpected = expectSavedErrors && savedErrorOf(cell) === done.error.ename;
         if (!isExpected && !cell.tags.includes("raises-exception")) return done.error;
-        transcript.raised(done.error.ename);
+        // In a stage function, a name that is not set raises this subclass.
+        transcript.raised(done.error.ename.replace(/^UnboundLocalError$/, "NameError"));
       }
       execution.cellsRun++;
     }

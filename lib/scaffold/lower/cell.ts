@@ -63,11 +63,14 @@ export function lowerCell(
   return [...steps, new Step(draft.parse, cell, `${plt}.show()`)];
 }
 
-function allowedToFail(steps: Step[], { cell }: CellFacts, { names }: Draft): string {
+function allowedToFail(steps: Step[], { cell }: CellFacts, { names, facts }: Draft): string {
+  const mayLackAName = facts?.raised.get(cell.index) === "NameError";
   const caught = /exit|Interrupt|BaseException/i.test(cell.source) ? "BaseException" : "Exception";
   const error = names.fresh("error");
   return [
     block("try:", steps),
+    // In a function, a name that is not set raises a subclass.
+    ...mayLackAName ? [`except NameError:`, `${INDENT}error_cell_${cell.index + 1} = "NameError"`] : [],
     `except ${caught} as ${error}:  # The notebook expects this cell to fail.`,
     `${INDENT}error_cell_${cell.index + 1} = ${error}.__class__.__name__`,
   ].join("\n");

@@ -42,7 +42,9 @@ function reachForNames(step: Step, bound: Set<string>): SyntaxNode | undefined {
   const call = step.uses.find(({ name, node }) =>
     !bound.has(name) && node.field === "function" && reachesGlobals(name, node.parent!)
   );
-  return call?.node.parent ?? step.nodes("wildcard_import")[0]?.parent ??
+  // It is a module in `__main__`, and a dict anywhere else.
+  const builtins = step.uses.find(({ name }) => name === "__builtins__")?.node;
+  return call?.node.parent ?? builtins ?? step.nodes("wildcard_import")[0]?.parent ??
     step.nodes("attribute").find(({ text }) =>
       /\.(user_ns|f_globals|__globals__|__module__)$|ipython(\(\))?\.push$/.test(text)
     ) ??

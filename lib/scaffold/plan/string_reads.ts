@@ -28,7 +28,7 @@ export function usesWithStrings(steps: readonly Step[]): (step: Step) => Use[] {
   const readers = READERS.filter(([, , names]) => names !== TABLE || readsFrames);
   const readBy = (call: SyntaxNode): Use[] => {
     const [callee, { children: [first] }] = call.children;
-    if (!first || !calledName(call)) return [];
+    if (!first || !calledName(call) || (callee.text === "eval" && bound.has("eval"))) return [];
     const given = first.child("value") ?? first;
     const isLiteral = /string$/.test(given.type) && !given.descendants().some(isInterpolation);
     const owner = ownerNode(call);

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import re
 import sys
 from typing import Any, Callable
 
@@ -64,6 +65,15 @@ def quieten_shell(shell: Any) -> None:
     shell.system = shell.system_raw
     shell.enable_matplotlib = lambda gui=None: (None, "agg")
     after_import("IPython.core.magics.execution", lambda magics: setattr(magics, "print", _print_errors_only))
+
+
+def tidies_blank_lines(shell: Any, source: str, is_script: bool) -> bool:
+    """Whether IPython will empty lines of `source` that hold only spaces. A script is kept as Python reads it."""
+    tidiers = getattr(shell, "input_transformers_cleanup", [])
+    if is_script:
+        tidiers.clear()
+    lines = ["a\n", " \n", "b\n"]
+    return bool(re.search(r"(?m)^[ \t]+$", source)) and any(tidy(lines) != lines for tidy in tidiers)
 
 
 def _print_errors_only(*values: object, **options: Any) -> None:

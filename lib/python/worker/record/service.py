@@ -110,11 +110,14 @@ class Service(Frontend):
         }
         vars(sys.modules["builtins"])["__parameters__"] = self._parameters
 
-    def cell(self, source: str, in_loop: bool, locks_result: bool, wants_text: bool) -> dict[str, Any]:
+    def cell(
+        self, source: str, is_script: bool, in_loop: bool, locks_result: bool, wants_text: bool
+    ) -> dict[str, Any]:
         assert self._shell
         self._locks_result, self._wants_text = locks_result, wants_text
         self._star_modules.update(re.findall(r"(?m)^\s*from\s+([\w.]+)\s+import\s+\*", source))
         self._scrubber.look_in_code(source)
+        emptied_lines = libraries.tidies_blank_lines(self._shell, source, is_script)
         error = self._shell.execute(source, in_loop=in_loop)
         left_figures = self._figures.flush()
         before, self._identities = (
@@ -124,7 +127,12 @@ class Service(Frontend):
         rebound = [name for name, _ in self._identities.items() - before.items()]
         # A later cell may delete a secret that this one printed.
         self._scrubber.look_in(self._names if error else {name: self._names.get(name) for name in rebound})
-        return {"error": error, "leftFigures": left_figures, "rebound": rebound}
+        return {
+            "error": error,
+            "leftFigures": left_figures,
+            "emptiedLines": emptied_lines,
+            "rebound": rebound,
+        }
 
     def pipeline(self, where: str, is_file: bool, function: str | None) -> CellError | None:
         from .targets import run_target

@@ -1,6 +1,7 @@
 """Runs stages that are scripts, all in one namespace, as Jupyter runs cells."""
 
 import ast
+import builtins
 import inspect
 import re
 import sys
@@ -17,7 +18,7 @@ SCRIPTS = Path(__file__).resolve().parent.parent / "scripts"
 def main_namespace(variables: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """A new `__main__` module, which is where pickle looks for the scripts' classes and functions."""
     outer, main = sys.modules["__main__"], ModuleType("__main__")
-    vars(main).update(variables)
+    vars(main).update(variables, __builtins__=builtins)
     sys.modules["__main__"] = main
     try:
         yield vars(main)

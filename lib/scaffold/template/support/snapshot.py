@@ -34,7 +34,11 @@ def copy_with_all_state(value: Any) -> Any:
     copied = copy.deepcopy(value, copies)
     # Under its own id, the memo lists the originals.
     for original in list(copies.get(id(copies), ())):
-        if type(original).__dictoffset__ and not hasattr(type(original), "__deepcopy__"):
+        # numpy copies an array of a subclass, and not its attributes.
+        copies_itself = hasattr(type(original), "__deepcopy__") and not hasattr(
+            type(original), "__array_finalize__"
+        )
+        if type(original).__dictoffset__ and not copies_itself:
             state = getattr(copies[id(original)], "__dict__", {})
             for name in state.keys() - vars(original).keys():
                 del state[name]
