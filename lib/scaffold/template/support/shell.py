@@ -40,14 +40,14 @@ class SList(list[str]):
         return SList(" ".join(row) for row in picked if row)
 
 
-def start(command: str) -> subprocess.Popen[str]:
+def start(command: str, stderr: int | None = None) -> subprocess.Popen[str]:
     return subprocess.Popen(
         command,
         shell=True,
         executable=os.environ.get("SHELL") if os.name == "posix" else None,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
+        stderr=stderr,
         text=True,
         errors="replace",
     )
@@ -62,7 +62,7 @@ def shell(command: str) -> int:
 
 
 def shell_lines(command: str) -> SList:
-    return SList(start(command).communicate()[0].splitlines())
+    return SList(start(command, subprocess.STDOUT).communicate()[0].splitlines())
 
 
 def shell_script(program: str, script: str, *, capture: bool = False, check: bool = True) -> tuple[str, str]:
