@@ -48,8 +48,8 @@ export function accept(names: string[], given: { reference?: string } = {}): Acc
     if (!change) return [output];
     accepted.push({
       name: output.name,
-      was: summarize(output, blobs).text,
-      now: change.now && summarize(change.now, blobs).text,
+      was: summarize(output, blobs, false).text,
+      now: change.now && summarize(change.now, blobs, false).text,
     });
     return change.now ? [keepingInstability(output, change.now, blobs)] : [];
   });

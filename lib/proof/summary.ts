@@ -32,6 +32,9 @@ export interface Summary {
   entries?: Record<string, string>;
 }
 
+/** Statistics read every value, and a capture needs them both in `summary.md` and in its result. */
+const withKnownStatistics = new WeakMap<Output, Summary>();
+
 /** Without `withStatistics`, no large data is read. */
 export function summarize(output: Output, blobs: Blobs, withStatistics = true): Summary {
   const { data, role } = output;
@@ -40,9 +43,10 @@ export function summarize(output: Output, blobs: Blobs, withStatistics = true): 
     if (role === "printed") return { text: count(blobs.json<PrintedLine[]>(data).length, "line") };
     if (!holdsTree(output)) return { text: byteSize("size" in data ? data.size : 0) };
     const node = blobs.json(data);
-    return role === "chart"
-      ? { text: schemaOf(node).replace(/ of \d+$/, "") }
-      : summarizeNode(node, blobs, withStatistics);
+    if (role === "chart") return { text: schemaOf(node).replace(/ of \d+$/, "") };
+    const summary = withKnownStatistics.get(output) ?? summarizeNode(node, blobs, withStatistics);
+    if (withStatistics) withKnownStatistics.set(output, summary);
+    return summary;
   } catch (error) {
     if (error instanceof AbsentBlob) return { text: "not stored here" };
     throw error;
