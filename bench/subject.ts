@@ -35,10 +35,10 @@ export class Subject {
 
   pipeline(tool: Tool, out = this.freshFolder()): Run {
     const flags = ["--repeat", "2", "--package", "draft", "--out", out];
-    // nb2p is timed even where its own draft differs. nbproof must prove its draft.
+    // nb2p is timed even where its own draft differs or fails. nbproof must prove its draft.
     return {
       ...this.#run(tool, "pipeline", this.notebook, ...flags),
-      exitCodes: tool === "nb2p" ? [0, 1] : [0],
+      exitCodes: tool === "nb2p" ? [0, 1, 3] : [0],
     };
   }
 

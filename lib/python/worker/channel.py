@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
 import os
 import sys
 import threading
+from typing import Any
 
 # With its frame, a piece stays within the 512 bytes that every system writes to a pipe in one go.
 PIECE = 440
@@ -48,6 +50,11 @@ def flush_streams() -> None:
 
 def _flush_c_streams() -> None:
     with contextlib.suppress(Exception):
-        import ctypes
+        _c_library().fflush(None)
 
-        ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)
+
+@functools.cache
+def _c_library() -> Any:
+    import ctypes
+
+    return ctypes.CDLL("ucrtbase" if os.name == "nt" else None)

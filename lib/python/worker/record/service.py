@@ -120,11 +120,10 @@ class Service(Frontend):
         emptied_lines = libraries.tidies_blank_lines(self._shell, source, is_script)
         error = self._shell.execute(source, in_loop=in_loop)
         left_figures = self._figures.flush()
-        before, self._identities = (
-            self._identities,
-            {name: id(value) for name, value in list(self._names.items())},
-        )
-        rebound = [name for name, _ in self._identities.items() - before.items()]
+        # An address, like `id`, which would call the audit hook for every name after every cell.
+        before, names = self._identities, dict(self._names)
+        self._identities = dict(zip(names, map(object.__hash__, names.values())))
+        rebound = [name for name, identity in self._identities.items() if before.get(name) != identity]
         # A later cell may delete a secret that this one printed.
         self._scrubber.look_in(self._names if error else {name: self._names.get(name) for name in rebound})
         return {
