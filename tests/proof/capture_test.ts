@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Project } from "../support/project.ts";
+import { Project, PYTHON } from "../support/project.ts";
 import { captured, filesBelow, verifyScript } from "./scenes.ts";
 
 const FAILURES: [source: string, ename: string, hint: RegExp][] = [
@@ -169,4 +169,13 @@ Deno.test("a parameter's value is data", async () => {
   ], ["--param", `label=${value}`, "--param", "rate=2"]);
   await verifyScript(project, `rate = 2.0\nlabel = ${JSON.stringify(value)}\ntext = label * 2`, 0);
   await project.nbproof(["check", "."]);
+});
+
+Deno.test("a script is verified with the Python of the notebook's kernelspec", async () => {
+  const spec = JSON.stringify({ argv: [PYTHON, "-m", "ipykernel"], language: "python" });
+  using project = new Project({ "jupyter/kernels/python3/kernel.json": spec, "p.py": "a = 1" });
+  Object.assign(project.env, { NBPROOF_PYTHON: "", JUPYTER_PATH: project.path("jupyter") });
+  project.notebook(["a = 1"]);
+  await project.nbproof(["capture", "nb.ipynb"]);
+  assert.equal((await project.nbproof(["verify", "-p", "p.py", "--json"])).json.python.path, PYTHON);
 });

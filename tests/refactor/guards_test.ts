@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { HONEST, READ, rewrite, Scene, write } from "./stand_in.ts";
+import { CELLS, HONEST, READ, rewrite, Scene, write } from "./stand_in.ts";
 
 type Cheat = [pass: string, reason: RegExp];
 const GOOD = rewrite(HONEST);
@@ -73,4 +73,12 @@ test("a challenge that the draft fails too does not count", async () => {
   const { refactor, verify } = await scene.refactor();
   assert.ok(refactor.applied, refactor.summary);
   assert.match(verify.challenge.summary, /skipped: the draft fails it too/);
+});
+
+test("a pass cannot get its own challenge skipped", async () => {
+  const writes = "open('out.txt', 'w').close()";
+  const remembers = rewrite(`${READ}${writes}\nreturn dict(amounts=amounts, total=12)`);
+  const namesTheFolder = "pipeline.write_text(pipeline.read_text() + f'HOME = {str(project)!r}')";
+  using scene = new Scene([remembers + namesTheFolder], [...CELLS, writes]);
+  await rejectsAll(scene, [[remembers, /absolute path, which the draft does not/]]);
 });
