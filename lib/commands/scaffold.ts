@@ -7,7 +7,7 @@ import {
   isReference,
   openReference,
   type Reference,
-  setFolder,
+  setsOf,
 } from "../lock/reference.ts";
 import type { Notebook } from "../notebook/notebook.ts";
 import { readPythonNotebook } from "../notebook/read.ts";
@@ -98,7 +98,8 @@ function checkIsOf(notebook: Notebook, { folder, notebook: locked }: Reference):
 }
 
 /** What a reference locks, wherever it lies. */
-function contentOf({ folder, sets, conditions, recording }: Reference): string {
-  const inSets = sets.map((name) => [name, contentOf(openReference(setFolder(folder, name)))]);
+function contentOf(reference: Reference): string {
+  const { conditions, recording } = reference;
+  const inSets = [...setsOf(reference)].map(([name, ofSet]) => [name, contentOf(ofSet)]);
   return JSON.stringify([conditions, recording.outputs, inSets]);
 }

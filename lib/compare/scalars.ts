@@ -5,7 +5,7 @@ import { show, showTexts } from "./show.ts";
 import type { Tally } from "./tally.ts";
 
 /** These say what something is, and hold no result. */
-const NOT_DATA = ["handle", "function", "class", "module", "cycle", "same as"];
+export const NOT_DATA: readonly string[] = ["handle", "function", "class", "module", "cycle", "same as"];
 const NO_VALUE = /^(None|<NA>|NaT|nan)$/;
 
 export function compareScalars(reference: Scalar, candidate: Scalar, place: Place, tally: Tally): void {

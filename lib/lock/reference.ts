@@ -98,6 +98,11 @@ export function openReference(given: string): Reference {
   return { ...lock, folder, checksum, blobs };
 }
 
+/** The references of the parameter sets, by name. */
+export function setsOf({ folder, sets }: Reference): Map<string, Reference> {
+  return new Map(sets.map((name) => [name, openReference(setFolder(folder, name))]));
+}
+
 function readManifest(file: string): Lock & { format: string; version: number; checksum: string } {
   const text = textIfThere(file);
   try {
@@ -179,9 +184,7 @@ export function copyReference(reference: Reference, folder: string): Reference {
     reference.blobs,
     textIfThere(join(reference.folder, "summary.md")) ?? "",
   );
-  for (const name of reference.sets) {
-    copyReference(openReference(setFolder(reference.folder, name)), setFolder(folder, name));
-  }
+  for (const [name, ofSet] of setsOf(reference)) copyReference(ofSet, setFolder(folder, name));
   return copy;
 }
 

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { kindOf, withInstability } from "../compare/compare.ts";
+import { NOT_DATA } from "../compare/scalars.ts";
 import { withDigests } from "./digests.ts";
 import { Blobs } from "../lock/blobs.ts";
 import { withFilesRewound } from "../lock/files/rewind.ts";
@@ -29,7 +30,6 @@ import { waitingFor } from "./waiting.ts";
 const LONG_RUN_SECONDS = 180;
 /** Code that may write the time of day, which two quick runs would agree on to the second. */
 const TELLS_THE_TIME = /\b(now|utcnow|today|ctime|asctime|localtime|gmtime)\b|time\.strftime|![ ]*date\b/;
-const NOT_DATA = ["handle", "function", "class", "module"];
 
 /** The runs of a notebook with one set of parameters, on their way to a reference. */
 export class Capture {

@@ -1,7 +1,7 @@
 import { readConfig, withDefaults } from "../options/config.ts";
 import { type PipelineOptions, VERIFY_FLAGS } from "../options/prove_flags.ts";
 import { defaultReferenceFolder, referenceOfPackage } from "../lock/find_reference.ts";
-import { isReference, openReference, type Reference } from "../lock/reference.ts";
+import { isReference, openReference, type Reference, setsOf } from "../lock/reference.ts";
 import type { Run } from "../lock/run/run.ts";
 import type { WrittenPackage } from "../scaffold/mod.ts";
 import { UserError } from "../support/errors.ts";
@@ -13,7 +13,7 @@ import { Draft } from "./draft.ts";
 import { judge, type JudgeOptions } from "./judge.ts";
 import { saveVerify, type Verified } from "./last_verify.ts";
 import type { NotebookPlan } from "./notebook_plan.ts";
-import { parametersOfSets, setsOf, withSets } from "./sets.ts";
+import { parametersOfSets, withSets } from "./sets.ts";
 import { failuresOf, stoppedBySideEffects, type Verification } from "./verification.ts";
 
 /** A run this quick is repeated a few more times before a difference is believed, and a slower one once. */

@@ -1,12 +1,9 @@
-import { type Lock, openReference, type Reference, setFolder } from "../lock/reference.ts";
+import { type Lock, type Reference, setsOf } from "../lock/reference.ts";
 import type { RunFacts } from "../scaffold/facts.ts";
 
 /** What the generator needs to know of a reference and of its parameter sets. */
 export function runFacts(reference: Reference): RunFacts {
-  return factsOfLocks(
-    reference,
-    reference.sets.map((name) => openReference(setFolder(reference.folder, name))),
-  );
+  return factsOfLocks(reference, [...setsOf(reference).values()]);
 }
 
 export function factsOfLocks(main: Lock, sets: Lock[]): RunFacts {

@@ -1,13 +1,8 @@
 import { pathOf } from "../lock/names.ts";
-import { openReference, type Reference, setFolder } from "../lock/reference.ts";
+import { type Reference, setsOf } from "../lock/reference.ts";
 import type { ParameterValues } from "../lock/run/subject.ts";
 import { saveVerify } from "./last_verify.ts";
 import type { Verification } from "./verification.ts";
-
-/** The references of the parameter sets, by name. */
-export function setsOf({ folder, sets }: Reference): Map<string, Reference> {
-  return new Map(sets.map((name) => [name, openReference(setFolder(folder, name))]));
-}
 
 export function parametersOfSets(reference: Reference): Map<string, ParameterValues> {
   return new Map([...setsOf(reference)].map(([name, { conditions }]) => [name, conditions.parameters]));

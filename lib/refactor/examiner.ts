@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { Challenge, type Contender } from "../challenge/mod.ts";
 import { challengeLines, type ChallengeResult } from "../proof/challenge_result.ts";
 import { readConfig } from "../options/config.ts";
-import { copyReference, openReference, type Reference, setFolder } from "../lock/reference.ts";
+import { copyReference, type Reference, setsOf } from "../lock/reference.ts";
 import { type Candidate, defaultTimeout, runCandidate } from "../proof/candidate.ts";
 import { judge, type JudgeOptions } from "../proof/judge.ts";
 import type { Verified } from "../proof/last_verify.ts";
@@ -38,12 +38,12 @@ export class Examiner {
   ) {
     const { notebook, interpreter, context } = plan;
     const scratch = Deno.makeTempDirSync({ dir: plan.scratch });
-    const { folder, blobs } = copyReference(locked, join(scratch, "reference"));
-    this.#reference = { ...locked, blobs };
-    this.#sets = new Map(locked.sets.map((name) => [name, {
-      ...openReference(setFolder(locked.folder, name)),
-      blobs: openReference(setFolder(folder, name)).blobs,
-    }]));
+    const copy = copyReference(locked, join(scratch, "reference"));
+    const copiedSets = setsOf(copy);
+    this.#reference = { ...locked, blobs: copy.blobs };
+    this.#sets = new Map(
+      [...setsOf(locked)].map(([name, ofSet]) => [name, { ...ofSet, blobs: copiedSets.get(name)!.blobs }]),
+    );
     const pipeline = `${typedPath(join(original.source, "pipeline.py"))}:run`;
     this.#options = lockTestOptions(plan, locked.folder, pipeline);
     this.#configs = readConfig(locked.folder, notebook.path).files;

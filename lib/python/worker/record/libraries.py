@@ -67,11 +67,14 @@ def quieten_shell(shell: Any) -> None:
     after_import("IPython.core.magics.execution", lambda magics: setattr(magics, "print", _print_errors_only))
 
 
-def tidies_blank_lines(shell: Any, source: str, is_script: bool) -> bool:
-    """Whether IPython will empty lines of `source` that hold only spaces. A script is kept as Python reads it."""
+def stop_tidying(shell: Any) -> None:
+    """Keeps a script as Python reads it."""
+    getattr(shell, "input_transformers_cleanup", []).clear()
+
+
+def tidies_blank_lines(shell: Any, source: str) -> bool:
+    """Whether IPython will empty lines of `source` that hold only spaces."""
     tidiers = getattr(shell, "input_transformers_cleanup", [])
-    if is_script:
-        tidiers.clear()
     lines = ["a\n", " \n", "b\n"]
     return bool(re.search(r"(?m)^[ \t]+$", source)) and any(tidy(lines) != lines for tidy in tidiers)
 

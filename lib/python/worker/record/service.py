@@ -117,7 +117,9 @@ class Service(Frontend):
         self._locks_result, self._wants_text = locks_result, wants_text
         self._star_modules.update(re.findall(r"(?m)^\s*from\s+([\w.]+)\s+import\s+\*", source))
         self._scrubber.look_in_code(source)
-        emptied_lines = libraries.tidies_blank_lines(self._shell, source, is_script)
+        if is_script:
+            libraries.stop_tidying(self._shell)
+        emptied_lines = libraries.tidies_blank_lines(self._shell, source)
         error = self._shell.execute(source, in_loop=in_loop)
         left_figures = self._figures.flush()
         # An address, like `id`, which would call the audit hook for every name after every cell.
