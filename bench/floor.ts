@@ -1,5 +1,5 @@
-import { runnableCells } from "../lib/notebook/notebook.ts";
-import { readNotebook } from "../lib/notebook/read.ts";
+import { runnableCells } from "../lib/source/notebook/notebook.ts";
+import { readNotebook } from "../lib/source/notebook/read.ts";
 
 const OPENING = `import io as _io, sys as _sys
 display = print

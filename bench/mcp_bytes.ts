@@ -8,7 +8,7 @@ import { cpSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { readNotebook } from "../lib/notebook/read.ts";
+import { readNotebook } from "../lib/source/notebook/read.ts";
 import { selfCommand } from "../lib/support/self.ts";
 import { connect } from "./mcp_client.ts";
 import { printTable } from "./measure.ts";

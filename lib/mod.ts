@@ -15,9 +15,9 @@
  * @module
  */
 export { analyze } from "./commands/analyze.ts";
-export type { AnalyzeOptions } from "./options/analyze_flags.ts";
+export type { AnalyzeOptions } from "./lock/options/analyze_flags.ts";
 export { capture, type CaptureResult } from "./commands/capture.ts";
-export type { Context } from "./options/context.ts";
+export type { Context } from "./lock/options/context.ts";
 export { pipeline, type PipelineResult } from "./commands/pipeline.ts";
 export type {
   CaptureOptions,
@@ -25,9 +25,9 @@ export type {
   ScaffoldOptions,
   UpgradeOptions,
   VerifyOptions,
-} from "./options/prove_flags.ts";
+} from "./lock/options/prove_flags.ts";
 export { scaffold, type ScaffoldResult } from "./commands/scaffold.ts";
 export { upgrade, type UpgradeResult } from "./commands/upgrade.ts";
 export { verify } from "./commands/verify.ts";
-export type { Verification } from "./trial/verification.ts";
+export type { Verification } from "./lock/trial/verification.ts";
 export { UserError } from "./support/errors.ts";

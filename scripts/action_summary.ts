@@ -1,11 +1,11 @@
 // What the Action says of a command's result: the job summary, and the text of an annotation.
-import type { Outcome } from "../lib/compare/outcome.ts";
-import type { Checked } from "../lib/report/junit.ts";
-import { differenceLines, errorLines } from "../lib/report/verify_text.ts";
-import { causesOf, reasonLine, verdictWord } from "../lib/report/wording.ts";
+import type { Outcome } from "../lib/lock/compare/outcome.ts";
+import type { Checked } from "../lib/tasks/report/junit.ts";
+import { differenceLines, errorLines } from "../lib/tasks/report/verify_text.ts";
+import { causesOf, reasonLine, verdictWord } from "../lib/tasks/report/wording.ts";
 import { typedPath } from "../lib/support/paths.ts";
 import { escapeXml, shorten } from "../lib/support/text.ts";
-import { failuresOf, type Verification } from "../lib/trial/verification.ts";
+import { failuresOf, type Verification } from "../lib/lock/trial/verification.ts";
 import { fenced } from "./github.ts";
 
 // GitHub drops a summary of more than 1 MiB.

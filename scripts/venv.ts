@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { pythonOfEnvironment } from "../lib/environment/interpreter.ts";
+import { pythonOfEnvironment } from "../lib/running/environment/interpreter.ts";
 import { exists, IS_WINDOWS } from "../lib/support/paths.ts";
 import { which } from "../lib/support/which.ts";
 import { fail, ROOT, run } from "./shell.ts";

@@ -1,5 +1,5 @@
-import type { Context, Result } from "../options/context.ts";
-import type { Flag } from "../options/flag.ts";
+import type { Context, Result } from "../lock/options/context.ts";
+import type { Flag } from "../lock/options/flag.ts";
 
 export interface Reply {
   /** Printed as it is under `--json`. */

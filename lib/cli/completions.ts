@@ -1,4 +1,4 @@
-import { type Flag, spelled } from "../options/flag.ts";
+import { type Flag, spelled } from "../lock/options/flag.ts";
 import { UserError } from "../support/errors.ts";
 import { posixJoin } from "../support/text.ts";
 import type { CliCommand } from "./command.ts";

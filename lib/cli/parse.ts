@@ -1,5 +1,5 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
-import { type Flag, spelled, unmetNeed } from "../options/flag.ts";
+import { type Flag, spelled, unmetNeed } from "../lock/options/flag.ts";
 import { UserError } from "../support/errors.ts";
 import { VERSION } from "../support/version.ts";
 import type { CliCommand } from "./command.ts";

@@ -1,4 +1,4 @@
-import type { Progress } from "../options/context.ts";
+import type { Progress } from "../lock/options/context.ts";
 import { write } from "./print.ts";
 
 const BAR_WIDTH = 20;

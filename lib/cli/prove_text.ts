@@ -1,19 +1,19 @@
 import { basename } from "node:path";
-import type { Finding } from "../findings/finding.ts";
+import type { Finding } from "../lock/findings/finding.ts";
 import type { AcceptResult } from "../commands/accept.ts";
 import type { CaptureResult } from "../commands/capture.ts";
 import type { CheckResult } from "../commands/check.ts";
 import type { PipelineResult } from "../commands/pipeline.ts";
 import type { ReportResult } from "../commands/report.ts";
 import type { ScaffoldResult } from "../commands/scaffold.ts";
-import { breakdown } from "../trial/verification.ts";
-import { cellNumbers } from "../notebook/notebook.ts";
+import { breakdown } from "../lock/trial/verification.ts";
+import { cellNumbers } from "../source/notebook/notebook.ts";
 import { typedPath } from "../support/paths.ts";
 import { count, listed, shorten } from "../support/text.ts";
-import { findingLine } from "../report/analysis_text.ts";
-import { paint } from "../report/colour.ts";
-import { blocksLines } from "../report/junit.ts";
-import { storageText } from "../report/storage.ts";
+import { findingLine } from "../tasks/report/analysis_text.ts";
+import { paint } from "../tasks/report/colour.ts";
+import { blocksLines } from "../tasks/report/junit.ts";
+import { storageText } from "../tasks/report/storage.ts";
 import {
   differenceLines,
   errorLines,
@@ -22,8 +22,8 @@ import {
   paragraphs,
   pythonLine,
   verdictParagraphs,
-} from "../report/verify_text.ts";
-import { causesOf, reasonLine } from "../report/wording.ts";
+} from "../tasks/report/verify_text.ts";
+import { causesOf, reasonLine } from "../tasks/report/wording.ts";
 
 const FINDINGS_SHOWN = 6;
 const OUTPUTS_SHOWN = 20;

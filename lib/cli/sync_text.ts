@@ -1,7 +1,7 @@
 import type { SyncResult } from "../commands/sync.ts";
-import { cellNumbers } from "../notebook/notebook.ts";
-import { paint } from "../report/colour.ts";
-import { indented, paragraphs, verdictParagraphs } from "../report/verify_text.ts";
+import { cellNumbers } from "../source/notebook/notebook.ts";
+import { paint } from "../tasks/report/colour.ts";
+import { indented, paragraphs, verdictParagraphs } from "../tasks/report/verify_text.ts";
 import { listed } from "../support/text.ts";
 
 export function syncText(

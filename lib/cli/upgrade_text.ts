@@ -1,5 +1,5 @@
 import { hintsOf, type UpgradeResult } from "../commands/upgrade.ts";
-import { paragraphs, verifyText } from "../report/verify_text.ts";
+import { paragraphs, verifyText } from "../tasks/report/verify_text.ts";
 
 export function upgradeText(result: UpgradeResult): string {
   const { verify, refactor, notes } = result;

@@ -1,27 +1,27 @@
 import { join } from "node:path";
-import { Exceptions } from "../compare/exceptions.ts";
-import { withDefaults } from "../options/config.ts";
-import type { Result } from "../options/context.ts";
-import { ACCEPT_FLAGS } from "../options/prove_flags.ts";
-import { Blobs } from "../record/blobs.ts";
-import type { Output } from "../record/recording.ts";
-import { broughtUpToDate, upgraded, withAccepted } from "../reference/accept.ts";
-import { findReference, referenceOfPackage } from "../reference/find_reference.ts";
+import { Exceptions } from "../lock/compare/exceptions.ts";
+import { withDefaults } from "../lock/options/config.ts";
+import type { Result } from "../lock/options/context.ts";
+import { ACCEPT_FLAGS } from "../lock/options/prove_flags.ts";
+import { Blobs } from "../running/record/blobs.ts";
+import type { Output } from "../running/record/recording.ts";
+import { broughtUpToDate, upgraded, withAccepted } from "../lock/reference/accept.ts";
+import { findReference, referenceOfPackage } from "../lock/reference/find_reference.ts";
 import {
   type OutputChange,
   type Pending,
   pendingBlobs,
   readPending,
   writePending,
-} from "../reference/pending.ts";
-import { openReference, type Reference, setsOf } from "../reference/reference.ts";
-import { saveReference } from "../reference/save.ts";
-import { counterpartOf, holdTheSame, partedNotes, siblingsOf } from "../reference/siblings.ts";
-import { summarize, summaryFile } from "../reference/summary.ts";
+} from "../lock/reference/pending.ts";
+import { openReference, type Reference, setsOf } from "../lock/reference/reference.ts";
+import { saveReference } from "../lock/reference/save.ts";
+import { counterpartOf, holdTheSame, partedNotes, siblingsOf } from "../lock/reference/siblings.ts";
+import { summarize, summaryFile } from "../lock/reference/summary.ts";
 import { UserError } from "../support/errors.ts";
 import { typedPath } from "../support/paths.ts";
 import { listed } from "../support/text.ts";
-import { movePins } from "../upgrade/pins.ts";
+import { movePins } from "../tasks/upgrade/pins.ts";
 
 export interface AcceptResult extends Result {
   reference_dir: string;

@@ -1,16 +1,16 @@
 import { resolve } from "node:path";
-import { analyzeNotebook } from "../findings/analyze_notebook.ts";
-import { FINDING_KINDS, type FindingKind } from "../findings/finding.ts";
-import { readNotebook } from "../notebook/read.ts";
-import { type Analyses, type AnalysisJson, analysisJson, summaryOf } from "../report/analysis_json.ts";
-import { formatForPrograms } from "../report/analysis_formats.ts";
+import { analyzeNotebook } from "../lock/findings/analyze_notebook.ts";
+import { FINDING_KINDS, type FindingKind } from "../lock/findings/finding.ts";
+import { readNotebook } from "../source/notebook/read.ts";
+import { type Analyses, type AnalysisJson, analysisJson, summaryOf } from "../tasks/report/analysis_json.ts";
+import { formatForPrograms } from "../tasks/report/analysis_formats.ts";
 import { writeAtomically } from "../support/atomic_write.ts";
 import { asUserError, UserError } from "../support/errors.ts";
 import { realPath, statOf, typedPath } from "../support/paths.ts";
 import { shellJoin } from "../support/text.ts";
-import { ANALYZE_FLAGS, type AnalyzeOptions } from "../options/analyze_flags.ts";
-import { withDefaults } from "../options/config.ts";
-import type { Context, Result } from "../options/context.ts";
+import { ANALYZE_FLAGS, type AnalyzeOptions } from "../lock/options/analyze_flags.ts";
+import { withDefaults } from "../lock/options/config.ts";
+import type { Context, Result } from "../lock/options/context.ts";
 
 /** For one file, its analysis. For folders or several files, the analyses and the files that could not be read. */
 export type AnalyzeResult = (AnalysisJson | Analyses) & Result;
@@ -25,7 +25,7 @@ export async function analyze(
   const isOneFile = paths.length === 1 && !statOf(paths[0])?.isDirectory;
   const files = isOneFile
     ? [resolve(paths[0])]
-    : (await import("../notebook/find_notebooks.ts")).findNotebooks(paths);
+    : (await import("../source/notebook/find_notebooks.ts")).findNotebooks(paths);
   if (out) checkOut(out, files);
   const found = isOneFile
     ? await analyzeFile(files[0], options)

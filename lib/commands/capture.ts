@@ -1,30 +1,30 @@
 import { dirname, resolve } from "node:path";
 import type { Captured, CaptureResult, LockedOutput } from "./capture_result.ts";
-import { compare, kindOf } from "../compare/compare.ts";
-import { defaultReferenceFolder } from "../reference/find_reference.ts";
-import { displacedNote } from "../record/files/displaced.ts";
-import type { Role } from "../record/recording.ts";
-import type { Reference } from "../reference/reference.ts";
-import { checkRoomForReference } from "../reference/save.ts";
-import { unusedNote } from "../compare/notes.ts";
-import { completed, failedOf, firstRun } from "../proof/capture.ts";
-import { storeCaptures } from "../proof/store.ts";
-import { type Recorder, withRecorder } from "../trial/recorder.ts";
-import { executionOf } from "../proof/execution.ts";
-import { notebooksNamed } from "../project/order.ts";
+import { compare, kindOf } from "../lock/compare/compare.ts";
+import { defaultReferenceFolder } from "../lock/reference/find_reference.ts";
+import { displacedNote } from "../running/record/files/displaced.ts";
+import type { Role } from "../running/record/recording.ts";
+import type { Reference } from "../lock/reference/reference.ts";
+import { checkRoomForReference } from "../lock/reference/save.ts";
+import { unusedNote } from "../lock/compare/notes.ts";
+import { completed, failedOf, firstRun } from "../tasks/proof/capture.ts";
+import { storeCaptures } from "../tasks/proof/store.ts";
+import { type Recorder, withRecorder } from "../lock/trial/recorder.ts";
+import { executionOf } from "../tasks/proof/execution.ts";
+import { notebooksNamed } from "../lock/project/order.ts";
 import { UserError } from "../support/errors.ts";
-import { openProject, type Project } from "../project/project.ts";
-import { stoppedBySideEffects } from "../trial/verification.ts";
-import { storageOf } from "../report/storage.ts";
-import { scopeOf } from "../reference/scope.ts";
-import { partedNotes } from "../reference/siblings.ts";
-import { summarize } from "../reference/summary.ts";
+import { openProject, type Project } from "../lock/project/project.ts";
+import { stoppedBySideEffects } from "../lock/trial/verification.ts";
+import { storageOf } from "../tasks/report/storage.ts";
+import { scopeOf } from "../lock/reference/scope.ts";
+import { partedNotes } from "../lock/reference/siblings.ts";
+import { summarize } from "../lock/reference/summary.ts";
 import { withFolder } from "../support/file_system.ts";
 import { typedPath } from "../support/paths.ts";
 import { shellJoin } from "../support/text.ts";
-import { withDefaults } from "../options/config.ts";
-import type { Context } from "../options/context.ts";
-import { CAPTURE_FLAGS, type CaptureOptions } from "../options/prove_flags.ts";
+import { withDefaults } from "../lock/options/config.ts";
+import type { Context } from "../lock/options/context.ts";
+import { CAPTURE_FLAGS, type CaptureOptions } from "../lock/options/prove_flags.ts";
 
 export type { CaptureResult };
 
@@ -55,7 +55,7 @@ async function captureOne(notebook: string, given: CaptureOptions, context: Cont
   checkRoomForReference(out);
   const opened = await openProject(notebook, out, options, context);
   const project = options.asOf === "auto"
-    ? await (await import("../proof/revive.ts")).revived(opened, context)
+    ? await (await import("../tasks/revival/revive.ts")).revived(opened, context)
     : opened;
   return await withRecorder(
     context,

@@ -1,7 +1,7 @@
-import { needsOf } from "../project/order.ts";
-import { blockedNote, findOrder } from "../proof/find_order.ts";
-import { pathOf } from "../record/names.ts";
-import { touchedFiles } from "../record/recording.ts";
+import { needsOf } from "../lock/project/order.ts";
+import { blockedNote, findOrder } from "../tasks/proof/find_order.ts";
+import { pathOf } from "../running/record/names.ts";
+import { touchedFiles } from "../running/record/recording.ts";
 import type { Captured, CaptureResult } from "./capture_result.ts";
 
 /** Captures each notebook after those whose files it reads. One that fails stops only those that it blocks. */

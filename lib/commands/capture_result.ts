@@ -1,11 +1,11 @@
-import type { Finding } from "../findings/finding.ts";
-import type { Result } from "../options/context.ts";
-import type { Capture } from "../proof/capture.ts";
-import type { ExecutionJson } from "../proof/execution.ts";
-import type { Role } from "../record/recording.ts";
-import type { Lean } from "../reference/reference.ts";
-import type { Summary } from "../reference/summary.ts";
-import type { Storage } from "../report/storage.ts";
+import type { Finding } from "../lock/findings/finding.ts";
+import type { Result } from "../lock/options/context.ts";
+import type { Capture } from "../tasks/proof/capture.ts";
+import type { ExecutionJson } from "../tasks/proof/execution.ts";
+import type { Role } from "../running/record/recording.ts";
+import type { Lean } from "../lock/reference/reference.ts";
+import type { Summary } from "../lock/reference/summary.ts";
+import type { Storage } from "../tasks/report/storage.ts";
 
 /** One output of a reference. */
 export interface LockedOutput {

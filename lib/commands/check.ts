@@ -1,20 +1,20 @@
 import { dirname, resolve } from "node:path";
-import { withDefaults } from "../options/config.ts";
-import type { Context, Result } from "../options/context.ts";
-import { CHECK_FLAGS, type CheckOptions } from "../options/prove_flags.ts";
-import { Passes } from "../proof/passes.ts";
-import { schedule } from "../proof/schedule.ts";
-import { Upstream } from "../proof/upstream.ts";
-import { defaultReferenceFolder, notebookOf, referencesBelow } from "../reference/find_reference.ts";
-import { tryOpenReference } from "../reference/reference.ts";
-import { type Checked, junitXml } from "../report/junit.ts";
+import { withDefaults } from "../lock/options/config.ts";
+import type { Context, Result } from "../lock/options/context.ts";
+import { CHECK_FLAGS, type CheckOptions } from "../lock/options/prove_flags.ts";
+import { Passes } from "../tasks/proof/passes.ts";
+import { schedule } from "../tasks/proof/schedule.ts";
+import { Upstream } from "../tasks/proof/upstream.ts";
+import { defaultReferenceFolder, notebookOf, referencesBelow } from "../lock/reference/find_reference.ts";
+import { tryOpenReference } from "../lock/reference/reference.ts";
+import { type Checked, junitXml } from "../tasks/report/junit.ts";
 import { writeAtomically } from "../support/atomic_write.ts";
 import { groupBy } from "../support/collections.ts";
 import { EXIT, UserError } from "../support/errors.ts";
 import { exists, realPath, statOf, typedPath } from "../support/paths.ts";
 import { checkResultFile } from "../support/result_file.ts";
 import { listed, shellJoin } from "../support/text.ts";
-import { allEnded } from "../trial/recorder.ts";
+import { allEnded } from "../lock/trial/recorder.ts";
 import { checkOne, type Locked, type Round } from "./check_one.ts";
 
 export interface CheckResult extends Result {

@@ -1,28 +1,28 @@
 import { dirname, resolve } from "node:path";
-import { defaultPackageFolder, referenceOfPackage } from "../reference/find_reference.ts";
-import { checkRoomForReference } from "../reference/save.ts";
-import { partedNotes } from "../reference/siblings.ts";
-import { sampleOf } from "../reference/sample.ts";
-import type { Sampled } from "../sample/mod.ts";
-import { type ExecutionJson, executionOf } from "../proof/execution.ts";
-import { notebooksNamed } from "../project/order.ts";
-import { openProject, type Project } from "../project/project.ts";
-import { withRecorder } from "../trial/recorder.ts";
-import type { DraftOptions } from "../proof/draft.ts";
-import type { Agent } from "../refactor/agents.ts";
-import { prove } from "../proof/prove.ts";
-import { undecided, type Verification, withNotes } from "../trial/verification.ts";
-import { prepareCard } from "../report/card_png.ts";
-import type { RefactorSummary } from "../report/refactor_summary.ts";
-import { buildReport, type Report } from "../report/report.ts";
-import { evidenceFolder, type ReportFiles, writeReport } from "../report/write_report.ts";
+import { defaultPackageFolder, referenceOfPackage } from "../lock/reference/find_reference.ts";
+import { checkRoomForReference } from "../lock/reference/save.ts";
+import { partedNotes } from "../lock/reference/siblings.ts";
+import { sampleOf } from "../lock/reference/sample.ts";
+import type { Sampled } from "../tasks/sample/mod.ts";
+import { type ExecutionJson, executionOf } from "../tasks/proof/execution.ts";
+import { notebooksNamed } from "../lock/project/order.ts";
+import { openProject, type Project } from "../lock/project/project.ts";
+import { withRecorder } from "../lock/trial/recorder.ts";
+import type { DraftOptions } from "../tasks/proof/draft.ts";
+import type { Agent } from "../tasks/refactor/agents.ts";
+import { prove } from "../tasks/proof/prove.ts";
+import { undecided, type Verification, withNotes } from "../lock/trial/verification.ts";
+import { prepareCard } from "../tasks/report/card_png.ts";
+import type { RefactorSummary } from "../tasks/report/refactor_summary.ts";
+import { buildReport, type Report } from "../tasks/report/report.ts";
+import { evidenceFolder, type ReportFiles, writeReport } from "../tasks/report/write_report.ts";
 import { UserError } from "../support/errors.ts";
 import { withFolder } from "../support/file_system.ts";
 import { statOf, typedPath } from "../support/paths.ts";
 import { shellJoin } from "../support/text.ts";
-import { withDefaults } from "../options/config.ts";
-import type { Context, Result } from "../options/context.ts";
-import { PIPELINE_FLAGS, type PipelineOptions } from "../options/prove_flags.ts";
+import { withDefaults } from "../lock/options/config.ts";
+import type { Context, Result } from "../lock/options/context.ts";
+import { PIPELINE_FLAGS, type PipelineOptions } from "../lock/options/prove_flags.ts";
 
 const TRY_LEAN = "For a small package with only the results and the code that they need, add --lean.";
 
@@ -73,10 +73,10 @@ export async function pipeline(
   const out = resolve(options.out ?? defaultPackageFolder(named.length > 1 ? dirname(paths[0]) : named[0]));
   if (statOf(out)?.isFile) throw new UserError(`${typedPath(out)} is a file.`, "Pass --out with a folder.");
   checkRoomForReference(referenceOfPackage(out));
-  const agent = options.refactor ? (await import("../refactor/mod.ts")).agentOf(options) : undefined;
+  const agent = options.refactor ? (await import("../tasks/refactor/mod.ts")).agentOf(options) : undefined;
   const opened = await openProject(paths, referenceOfPackage(out), options, context);
   const placed = options.asOf === "auto"
-    ? await (await import("../proof/revive.ts")).revived(opened, context)
+    ? await (await import("../tasks/revival/revive.ts")).revived(opened, context)
     : opened;
   return await packageProject(placed, { ...options, out }, context, agent);
 }
@@ -90,7 +90,7 @@ export async function packageProject(
 ): Promise<PipelineResult> {
   const { out } = options;
   const sampling = options.sample || options.mask || sampleOf({ folder: referenceOfPackage(out) })
-    ? (await import("../sample/mod.ts")).startSampling(placed, out, options)
+    ? (await import("../tasks/sample/mod.ts")).startSampling(placed, out, options)
     : undefined;
   return await withRecorder(context, async (recorder) => {
     const proving = withFolder(out, () => prove(placed, recorder, { ...options, hasSample: !!sampling }));
@@ -108,7 +108,7 @@ export async function packageProject(
     const ofDraft = onFull.verdict === "equivalent" && sampled?.failure || onFull;
     const drafted = { out, package: draft?.package, reference, verification: ofDraft };
     const refactored = agent &&
-      await (await import("../refactor/mod.ts")).refactor(agent, project, recorder, drafted, options);
+      await (await import("../tasks/refactor/mod.ts")).refactor(agent, project, recorder, drafted, options);
     const written = draft &&
       (await import("../generate/mod.ts")).withWorkflowAtRoot(draft, out, context.mayWrite);
     const notes = [

@@ -1,13 +1,13 @@
 import { extname, resolve } from "node:path";
-import { type Repair, repairOrder } from "../findings/repair/repair_order.ts";
-import { isPythonFile, readPythonNotebook } from "../notebook/read.ts";
-import { withCellOrder } from "../notebook/reorder.ts";
+import { type Repair, repairOrder } from "../lock/findings/repair/repair_order.ts";
+import { isPythonFile, readPythonNotebook } from "../source/notebook/read.ts";
+import { withCellOrder } from "../source/notebook/reorder.ts";
 import { writeAtomically } from "../support/atomic_write.ts";
 import { UserError } from "../support/errors.ts";
 import { realPath, statOf, typedPath } from "../support/paths.ts";
 import { shellJoin } from "../support/text.ts";
-import type { RepairOptions } from "../options/analyze_flags.ts";
-import type { Result } from "../options/context.ts";
+import type { RepairOptions } from "../lock/options/analyze_flags.ts";
+import type { Result } from "../lock/options/context.ts";
 
 export interface RepairResult extends Repair, Result {
   /** The copy, or null when no order runs and nothing was written. */

@@ -1,27 +1,27 @@
 import { dirname, join, resolve } from "node:path";
-import { withAnalysis } from "../project/project.ts";
-import { findReference } from "../reference/find_reference.ts";
-import { pathOf } from "../record/names.ts";
-import { openReference, type Reference } from "../reference/reference.ts";
-import { tryLockedNotebook } from "../reference/locked_notebook.ts";
-import { lastVerifyFolder } from "../reference/pending.ts";
-import { changedSince } from "../trial/last_verify.ts";
+import { withAnalysis } from "../lock/project/project.ts";
+import { findReference } from "../lock/reference/find_reference.ts";
+import { pathOf } from "../running/record/names.ts";
+import { openReference, type Reference } from "../lock/reference/reference.ts";
+import { tryLockedNotebook } from "../lock/reference/locked_notebook.ts";
+import { lastVerifyFolder } from "../lock/reference/pending.ts";
+import { changedSince } from "../lock/trial/last_verify.ts";
 import {
   EXIT_OF_VERDICT,
   undecided,
   type Verdict,
   type Verification,
   withNotes,
-} from "../trial/verification.ts";
-import { buildReport } from "../report/report.ts";
-import { type ReportFiles, writeReport } from "../report/write_report.ts";
+} from "../lock/trial/verification.ts";
+import { buildReport } from "../tasks/report/report.ts";
+import { type ReportFiles, writeReport } from "../tasks/report/write_report.ts";
 import { UserError } from "../support/errors.ts";
 import { textIfThere } from "../support/file_system.ts";
 import { exists, statOf, typedPath } from "../support/paths.ts";
 import { shellJoin } from "../support/text.ts";
-import { withDefaults } from "../options/config.ts";
-import type { Result } from "../options/context.ts";
-import { REPORT_FLAGS, type ReportOptions } from "../options/prove_flags.ts";
+import { withDefaults } from "../lock/options/config.ts";
+import type { Result } from "../lock/options/context.ts";
+import { REPORT_FLAGS, type ReportOptions } from "../lock/options/prove_flags.ts";
 
 export interface ReportResult extends Result, ReportFiles {
   verdict: Verdict;

@@ -1,22 +1,22 @@
 import { dirname, resolve } from "node:path";
-import { analyzeNotebook } from "../findings/mod.ts";
-import { defaultPackageFolder, findReference, referenceOfPackage } from "../reference/find_reference.ts";
-import { isReference, openReference, type Reference, setsOf } from "../reference/reference.ts";
-import { checkRoomForReference, copyReference } from "../reference/save.ts";
-import { asRun, copyInScope, resultsOf, type Scope, scopeOf } from "../reference/scope.ts";
-import type { Report } from "../report/report.ts";
+import { analyzeNotebook } from "../lock/findings/mod.ts";
+import { defaultPackageFolder, findReference, referenceOfPackage } from "../lock/reference/find_reference.ts";
+import { isReference, openReference, type Reference, setsOf } from "../lock/reference/reference.ts";
+import { checkRoomForReference, copyReference } from "../lock/reference/save.ts";
+import { asRun, copyInScope, resultsOf, type Scope, scopeOf } from "../lock/reference/scope.ts";
+import type { Report } from "../tasks/report/report.ts";
 import { withScratch } from "../support/file_system.ts";
-import type { Notebook } from "../notebook/notebook.ts";
-import { readPythonNotebook } from "../notebook/read.ts";
-import { findInterpreter } from "../environment/interpreter.ts";
+import type { Notebook } from "../source/notebook/notebook.ts";
+import { readPythonNotebook } from "../source/notebook/read.ts";
+import { findInterpreter } from "../running/environment/interpreter.ts";
 import { withWorkflowAtRoot, writePackage, type WrittenPackage } from "../generate/mod.ts";
 import { EXIT, UserError } from "../support/errors.ts";
 import { realPath, typedPath } from "../support/paths.ts";
 import { shellJoin } from "../support/text.ts";
-import { withDefaults } from "../options/config.ts";
-import type { Context } from "../options/context.ts";
-import { SCAFFOLD_FLAGS, type ScaffoldOptions } from "../options/prove_flags.ts";
-import { runFacts } from "../proof/run_facts.ts";
+import { withDefaults } from "../lock/options/config.ts";
+import type { Context } from "../lock/options/context.ts";
+import { SCAFFOLD_FLAGS, type ScaffoldOptions } from "../lock/options/prove_flags.ts";
+import { runFacts } from "../tasks/proof/run_facts.ts";
 
 export interface ScaffoldResult
   extends Omit<WrittenPackage, "lean">, Pick<Report, "results" | "dropped_cells" | "lines"> {

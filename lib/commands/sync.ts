@@ -1,20 +1,25 @@
 import { resolve } from "node:path";
 import { CELL_MAP, changedCells, readCellMap } from "../generate/project/cell_map.ts";
 import { type Conflict, MergeConflict } from "../generate/project/merge.ts";
-import { cellNumbers } from "../notebook/notebook.ts";
-import { withDefaults } from "../options/config.ts";
-import type { Context, Result } from "../options/context.ts";
-import { SYNC_FLAGS, type SyncOptions } from "../options/prove_flags.ts";
-import { reopenProject } from "../proof/recapture.ts";
-import { referenceOfPackage } from "../reference/find_reference.ts";
-import { isReference, openReference, type Reference } from "../reference/reference.ts";
-import { isSample, sampleOf } from "../reference/sample.ts";
-import { holdTheSame, partedNotes } from "../reference/siblings.ts";
+import { cellNumbers } from "../source/notebook/notebook.ts";
+import { withDefaults } from "../lock/options/config.ts";
+import type { Context, Result } from "../lock/options/context.ts";
+import { SYNC_FLAGS, type SyncOptions } from "../lock/options/prove_flags.ts";
+import { reopenProject } from "../tasks/proof/recapture.ts";
+import { referenceOfPackage } from "../lock/reference/find_reference.ts";
+import { isReference, openReference, type Reference } from "../lock/reference/reference.ts";
+import { isSample, sampleOf } from "../lock/reference/sample.ts";
+import { holdTheSame, partedNotes } from "../lock/reference/siblings.ts";
 import { unique } from "../support/collections.ts";
 import { UserError } from "../support/errors.ts";
 import { typedPath } from "../support/paths.ts";
 import { count, shellJoin } from "../support/text.ts";
-import { stoppedBySideEffects, type Verdict, type Verification, withNotes } from "../trial/verification.ts";
+import {
+  stoppedBySideEffects,
+  type Verdict,
+  type Verification,
+  withNotes,
+} from "../lock/trial/verification.ts";
 import { packageProject } from "./pipeline.ts";
 
 export interface SyncResult extends Result {

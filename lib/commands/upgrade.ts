@@ -1,32 +1,32 @@
 import { dirname, join, resolve } from "node:path";
-import { findInterpreter, type Interpreter } from "../environment/interpreter.ts";
-import { nameOf } from "../environment/requirements.ts";
-import { environmentAsOf, type Recipe, today } from "../environment/shared.ts";
-import { CannotBuild } from "../environment/tools.ts";
-import { withDefaults } from "../options/config.ts";
-import type { Context, Result } from "../options/context.ts";
-import { UPGRADE_FLAGS, type UpgradeOptions } from "../options/prove_flags.ts";
-import { configOf, openProject, workingDirectory } from "../project/project.ts";
-import { findReference, referenceOfPackage } from "../reference/find_reference.ts";
-import { readPending, writePending } from "../reference/pending.ts";
-import { openReference, type Reference, setsOf } from "../reference/reference.ts";
-import { sideOf } from "../reference/aliases.ts";
-import type { RefactorSummary } from "../report/refactor_summary.ts";
+import { findInterpreter, type Interpreter } from "../running/environment/interpreter.ts";
+import { nameOf } from "../running/environment/requirements.ts";
+import { environmentAsOf, type Recipe, today } from "../running/environment/shared.ts";
+import { CannotBuild } from "../running/environment/tools.ts";
+import { withDefaults } from "../lock/options/config.ts";
+import type { Context, Result } from "../lock/options/context.ts";
+import { UPGRADE_FLAGS, type UpgradeOptions } from "../lock/options/prove_flags.ts";
+import { configOf, openProject, workingDirectory } from "../lock/project/project.ts";
+import { findReference, referenceOfPackage } from "../lock/reference/find_reference.ts";
+import { readPending, writePending } from "../lock/reference/pending.ts";
+import { openReference, type Reference, setsOf } from "../lock/reference/reference.ts";
+import { sideOf } from "../lock/reference/aliases.ts";
+import type { RefactorSummary } from "../tasks/report/refactor_summary.ts";
 import { UserError } from "../support/errors.ts";
 import { entriesOf } from "../support/file_system.ts";
 import { exists, statOf, typedPath } from "../support/paths.ts";
 import { listed, shellJoin } from "../support/text.ts";
 import { which } from "../support/which.ts";
-import { interpreterFor, type TrialSetup } from "../trial/candidate.ts";
-import { judge, type Trial } from "../trial/judge.ts";
-import { saveTrial } from "../trial/last_verify.ts";
-import { withRecorder } from "../trial/recorder.ts";
-import { lockTestRules, notebookRules } from "../trial/rules.ts";
-import { packageLabel, packageSubject, subjectOf } from "../trial/target.ts";
-import { trial } from "../trial/trial.ts";
-import { isRefuted, type Verdict, type Verification } from "../trial/verification.ts";
-import { type Blame, Blamer, changedIn, needsOfLock, versionsOf } from "../upgrade/blame.ts";
-import { earlierWarnings } from "../upgrade/warnings.ts";
+import { interpreterFor, type TrialSetup } from "../lock/trial/candidate.ts";
+import { judge, type Trial } from "../lock/trial/judge.ts";
+import { saveTrial } from "../lock/trial/last_verify.ts";
+import { withRecorder } from "../lock/trial/recorder.ts";
+import { lockTestRules, notebookRules } from "../lock/trial/rules.ts";
+import { packageLabel, packageSubject, subjectOf } from "../lock/trial/target.ts";
+import { trial } from "../lock/trial/trial.ts";
+import { isRefuted, type Verdict, type Verification } from "../lock/trial/verification.ts";
+import { type Blame, Blamer, changedIn, needsOfLock, versionsOf } from "../tasks/upgrade/blame.ts";
+import { earlierWarnings } from "../tasks/upgrade/warnings.ts";
 
 /** What `upgrade` found. */
 export interface UpgradeResult extends Result {
@@ -64,7 +64,7 @@ export async function upgrade(
       "Write one with `nbproof pipeline`, and give its folder.",
     );
   }
-  const refactoring = options.refactor ? await import("../refactor/mod.ts") : undefined;
+  const refactoring = options.refactor ? await import("../tasks/refactor/mod.ts") : undefined;
   const agent = refactoring?.agentOf(options);
   const source = name && resolve(path, "src", name);
   const subject = {

@@ -1,27 +1,27 @@
 import { resolve } from "node:path";
 import { changedCells, readCellMap } from "../generate/project/cell_map.ts";
-import { cellNumbers } from "../notebook/notebook.ts";
-import { withDefaults } from "../options/config.ts";
-import type { Context } from "../options/context.ts";
-import { VERIFY_FLAGS, type VerifyOptions } from "../options/prove_flags.ts";
-import { configOf, workingDirectory } from "../project/project.ts";
-import type { Subject } from "../record/subject.ts";
-import { findReference, referenceAbove, referenceOfPackage } from "../reference/find_reference.ts";
-import { tryLockedNotebook } from "../reference/locked_notebook.ts";
-import { openReference, type Reference } from "../reference/reference.ts";
-import { isSample } from "../reference/sample.ts";
-import { trialOnAny } from "../sample/trial_on_sample.ts";
+import { cellNumbers } from "../source/notebook/notebook.ts";
+import { withDefaults } from "../lock/options/config.ts";
+import type { Context } from "../lock/options/context.ts";
+import { VERIFY_FLAGS, type VerifyOptions } from "../lock/options/prove_flags.ts";
+import { configOf, workingDirectory } from "../lock/project/project.ts";
+import type { Subject } from "../running/record/subject.ts";
+import { findReference, referenceAbove, referenceOfPackage } from "../lock/reference/find_reference.ts";
+import { tryLockedNotebook } from "../lock/reference/locked_notebook.ts";
+import { openReference, type Reference } from "../lock/reference/reference.ts";
+import { isSample } from "../lock/reference/sample.ts";
+import { trialOnAny } from "../tasks/sample/trial_on_sample.ts";
 import { EXIT, UserError } from "../support/errors.ts";
 import { checkResultFile } from "../support/result_file.ts";
 import { typedPath } from "../support/paths.ts";
 import { listed, shellJoin } from "../support/text.ts";
-import { changedFiles } from "../trial/blame.ts";
-import { interpreterFor } from "../trial/candidate.ts";
-import { saveTrial } from "../trial/last_verify.ts";
-import { withRecorder } from "../trial/recorder.ts";
-import { checkNames } from "../trial/rules.ts";
-import { subjectOf } from "../trial/target.ts";
-import { undecided, type Verification, withNotes } from "../trial/verification.ts";
+import { changedFiles } from "../lock/trial/blame.ts";
+import { interpreterFor } from "../lock/trial/candidate.ts";
+import { saveTrial } from "../lock/trial/last_verify.ts";
+import { withRecorder } from "../lock/trial/recorder.ts";
+import { checkNames } from "../lock/trial/rules.ts";
+import { subjectOf } from "../lock/trial/target.ts";
+import { undecided, type Verification, withNotes } from "../lock/trial/verification.ts";
 
 /** Runs a pipeline and compares its outputs with a reference. The user's files end as they were. */
 export function verify(given: VerifyOptions, context: Context = {}): Promise<Verification> {
@@ -95,7 +95,7 @@ async function verifyAgainst(
   return withRecorder(context, async (recorder) => {
     const setup = { recorder, interpreter, rules, label, activity: `running ${label}`, allowSideEffects };
     const tried = await trialOnAny(reference, { ...subject, timeout }, setup, { cwd });
-    const challenge = options.challenge ? await import("../challenge/mod.ts") : undefined;
+    const challenge = options.challenge ? await import("../tasks/challenge/mod.ts") : undefined;
     const final = await challenge?.challenged(tried, reference, setup) ?? tried;
     return saveTrial(reference, final, out && resolve(out));
   });

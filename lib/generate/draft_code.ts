@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { type Analysis, analyzeNotebook } from "../findings/mod.ts";
-import { loadParser, suggestedArtifacts } from "../program/mod.ts";
-import { findParameters, type Parameter } from "../program/parameters.ts";
-import { globalUses } from "../program/uses.ts";
-import { isDisplayedName, isErrorName } from "../record/output_names.ts";
+import { type Analysis, analyzeNotebook } from "../lock/findings/mod.ts";
+import { loadParser, suggestedArtifacts } from "../source/program/mod.ts";
+import { findParameters, type Parameter } from "../source/program/parameters.ts";
+import { globalUses } from "../source/program/uses.ts";
+import { isDisplayedName, isErrorName } from "../running/record/output_names.ts";
 import { groupBy, unique } from "../support/collections.ts";
 import type { Draft } from "./code/draft.ts";
 import { Names } from "./code/names.ts";

@@ -1,4 +1,4 @@
-import type { Packages } from "../environment/packages.ts";
+import type { Packages } from "../running/environment/packages.ts";
 /** What a run of the notebook showed, which its code alone cannot tell. */
 export interface RunFacts {
   /** The variables that `run()` must return. */

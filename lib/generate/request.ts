@@ -1,5 +1,5 @@
-import type { Analysis } from "../findings/mod.ts";
-import type { NotebookResult } from "../program/mod.ts";
+import type { Analysis } from "../lock/findings/mod.ts";
+import type { NotebookResult } from "../source/program/mod.ts";
 import type { RunFacts } from "./facts.ts";
 
 export interface PackageRequest {

@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from "node:path";
-import { partsOf } from "../program/parts.ts";
+import { partsOf } from "../source/program/parts.ts";
 import { gitRoot, typedPath } from "../support/paths.ts";
 import { count, listed, shellJoin } from "../support/text.ts";
 import { draftCode } from "./draft_code.ts";

@@ -1,9 +1,9 @@
 // nb_edit: several small edits that are saved together or not at all.
 import * as z from "zod";
-import { typedSource } from "../notebook/base64.ts";
-import type { Edit } from "../notebook/document.ts";
-import type { Cell } from "../notebook/notebook.ts";
-import type { CellKey, Revision } from "../notebook/revision.ts";
+import { typedSource } from "../source/notebook/base64.ts";
+import type { Edit } from "../source/notebook/document.ts";
+import type { Cell } from "../source/notebook/notebook.ts";
+import type { CellKey, Revision } from "../source/notebook/revision.ts";
 import { unique } from "../support/collections.ts";
 import { UserError } from "../support/errors.ts";
 import { count } from "../support/text.ts";

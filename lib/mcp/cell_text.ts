@@ -1,8 +1,8 @@
-import type { Session } from "../kernel/session.ts";
-import { shownSource } from "../notebook/base64.ts";
-import type { Revision } from "../notebook/revision.ts";
-import type { Cell } from "../notebook/notebook.ts";
-import { outputSize, outputsText } from "../notebook/output_text.ts";
+import type { Session } from "./kernel/session.ts";
+import { shownSource } from "../source/notebook/base64.ts";
+import type { Revision } from "../source/notebook/revision.ts";
+import type { Cell } from "../source/notebook/notebook.ts";
+import { outputSize, outputsText } from "../source/notebook/output_text.ts";
 import { byteSize, count, shorten } from "../support/text.ts";
 import { withoutMiddle } from "./paging.ts";
 import { cellList } from "./pick_cells.ts";

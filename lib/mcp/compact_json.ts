@@ -1,5 +1,5 @@
-import type { Result } from "../options/context.ts";
-import { withoutBase64 } from "../notebook/base64.ts";
+import type { Result } from "../lock/options/context.ts";
+import { withoutBase64 } from "../source/notebook/base64.ts";
 import { fieldsOf, isFields, listOf } from "../support/json_values.ts";
 import { shorten, withoutColour } from "../support/text.ts";
 import { withCellIndices } from "./cell_indices.ts";

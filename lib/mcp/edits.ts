@@ -1,9 +1,9 @@
 // The single edits that the tools are made of. Each takes a revision and gives the next, and writes nothing.
-import { shownSource, typedSource } from "../notebook/base64.ts";
-import type { Edit } from "../notebook/document.ts";
-import type { NewCell } from "../notebook/editor.ts";
-import type { Cell } from "../notebook/notebook.ts";
-import type { Revision } from "../notebook/revision.ts";
+import { shownSource, typedSource } from "../source/notebook/base64.ts";
+import type { Edit } from "../source/notebook/document.ts";
+import type { NewCell } from "../source/notebook/editor.ts";
+import type { Cell } from "../source/notebook/notebook.ts";
+import type { Revision } from "../source/notebook/revision.ts";
 import { UserError } from "../support/errors.ts";
 import { count, shorten } from "../support/text.ts";
 

@@ -1,6 +1,6 @@
 // A command's flags as a tool's arguments, and back.
 import * as z from "zod";
-import { type Flag, type FlagTable, spelled } from "../options/flag.ts";
+import { type Flag, type FlagTable, spelled } from "../lock/options/flag.ts";
 import { type Fields, isFields } from "../support/json_values.ts";
 import { type Shape, unquoted } from "./arguments.ts";
 

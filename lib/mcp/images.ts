@@ -1,4 +1,4 @@
-import type { CellOutput } from "../notebook/notebook.ts";
+import type { CellOutput } from "../source/notebook/notebook.ts";
 import { byteSize, count } from "../support/text.ts";
 import type { Image, Reply } from "./tool.ts";
 

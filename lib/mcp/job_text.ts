@@ -1,6 +1,6 @@
-import type { Job, StartedTask } from "../kernel/job.ts";
-import type { Session } from "../kernel/session.ts";
-import { outputsText } from "../notebook/output_text.ts";
+import type { Job, StartedTask } from "./kernel/job.ts";
+import type { Session } from "./kernel/session.ts";
+import { outputsText } from "../source/notebook/output_text.ts";
 import { count } from "../support/text.ts";
 import { staleLine } from "./cell_text.ts";
 import { withImages } from "./images.ts";

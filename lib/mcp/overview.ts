@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
 import { basename } from "node:path";
-import { withoutBase64 } from "../notebook/base64.ts";
-import type { Revision } from "../notebook/revision.ts";
-import type { Cell } from "../notebook/notebook.ts";
+import { withoutBase64 } from "../source/notebook/base64.ts";
+import type { Revision } from "../source/notebook/revision.ts";
+import type { Cell } from "../source/notebook/notebook.ts";
 import { byteSize, count, shorten } from "../support/text.ts";
 import { outputsSize } from "./cell_text.ts";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Cell, Notebook } from "../notebook/notebook.ts";
+import type { Cell, Notebook } from "../source/notebook/notebook.ts";
 import { UserError } from "../support/errors.ts";
 import { count, shorten } from "../support/text.ts";
 

@@ -1,5 +1,5 @@
 import type { ServerContext } from "@modelcontextprotocol/server";
-import type { Progress } from "../options/context.ts";
+import type { Progress } from "../lock/options/context.ts";
 
 /** Clients give up on a call that is silent for a minute, and one cell may take longer. */
 const HEARTBEAT_MS = 10_000;

@@ -1,6 +1,6 @@
 import { RE2JS } from "re2js";
-import { withoutBase64 } from "../notebook/base64.ts";
-import type { Cell } from "../notebook/notebook.ts";
+import { withoutBase64 } from "../source/notebook/base64.ts";
+import type { Cell } from "../source/notebook/notebook.ts";
 import { messageOf, UserError } from "../support/errors.ts";
 import { count } from "../support/text.ts";
 

@@ -1,5 +1,5 @@
-import { type Heading, headingsOf } from "../notebook/headings.ts";
-import type { Cell, Notebook } from "../notebook/notebook.ts";
+import { type Heading, headingsOf } from "../source/notebook/headings.ts";
+import type { Cell, Notebook } from "../source/notebook/notebook.ts";
 import { UserError } from "../support/errors.ts";
 import { shorten } from "../support/text.ts";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Context } from "../options/context.ts";
+import type { Context } from "../lock/options/context.ts";
 import type { ArgumentsOf, Shape } from "./arguments.ts";
 import type { Workspace } from "./workspace.ts";
 

@@ -1,6 +1,6 @@
-import { buildGraph, type Site } from "../program/mod.ts";
-import { withoutBase64 } from "../notebook/base64.ts";
-import type { Notebook } from "../notebook/notebook.ts";
+import { buildGraph, type Site } from "../source/program/mod.ts";
+import { withoutBase64 } from "../source/notebook/base64.ts";
+import type { Notebook } from "../source/notebook/notebook.ts";
 import { UserError } from "../support/errors.ts";
 import { shorten } from "../support/text.ts";
 import { cellList } from "./pick_cells.ts";

@@ -1,4 +1,4 @@
-import type { Session } from "../kernel/session.ts";
+import type { Session } from "./kernel/session.ts";
 import { UserError } from "../support/errors.ts";
 import { shorten } from "../support/text.ts";
 import { within } from "../support/timers.ts";

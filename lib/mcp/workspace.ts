@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { Session } from "../kernel/session.ts";
+import { Session } from "./kernel/session.ts";
 import { UserError } from "../support/errors.ts";
 import { homeDir, isInside, realPath, statOf } from "../support/paths.ts";
 

@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { defaultPackageFolder, findReference } from "../reference/find_reference.ts";
+import { defaultPackageFolder, findReference } from "../lock/reference/find_reference.ts";
 import { entriesOf, isEnvironment } from "../support/file_system.ts";
 import { statOf, upwards } from "../support/paths.ts";
 

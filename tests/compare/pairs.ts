@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { outcomesOf } from "../../lib/trial/verification.ts";
+import { outcomesOf } from "../../lib/lock/trial/verification.ts";
 import { Project } from "../support/project.ts";
 
 /** A Python expression, and edits of it that must (`wrong`) or must not (`same`) be seen as a change. */

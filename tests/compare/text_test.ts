@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { compare, type CompareSettings, withInstability } from "../../lib/compare/compare.ts";
-import { notesOn } from "../../lib/compare/notes.ts";
-import { movedMasks } from "../../lib/compare/unstable_lines.ts";
-import { Blobs } from "../../lib/record/blobs.ts";
+import { compare, type CompareSettings, withInstability } from "../../lib/lock/compare/compare.ts";
+import { notesOn } from "../../lib/lock/compare/notes.ts";
+import { movedMasks } from "../../lib/lock/compare/unstable_lines.ts";
+import { Blobs } from "../../lib/running/record/blobs.ts";
 
 /** A run that printed these lines. A list of lists is a notebook's cells, and a flat list is a script. */
 function printed(lines: string[] | string[][]) {

@@ -14,9 +14,9 @@ const IMPORTS = new Map(
 );
 
 Deno.test("imports run down the table of the architecture", () => {
-  const table = Deno.readTextFileSync(join(ROOT, "docs/architecture.md")).matchAll(/^\| (`\w+`.*?)\|/gm);
-  const layers = [...table].flatMap(([, cell]) => cell.match(/\w+/g)!).reverse();
-  const layerOf = (path: string) => layers.indexOf(path.split(/[\\/]/)[0]);
+  const table = Deno.readTextFileSync(join(ROOT, "docs/architecture.md")).matchAll(/^\| `([\w/]+)`/gm);
+  const layers = [...table].map(([, folder]) => join(folder, "/")).reverse();
+  const layerOf = (path: string) => layers.findIndex((folder) => path.startsWith(folder));
   const upward = [...IMPORTS].flatMap(([name, targets]) =>
     targets.filter((target) => layerOf(name) === -1 || layerOf(target) > layerOf(name))
       .map((target) => `${name} imports ${target}`)

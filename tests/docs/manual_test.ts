@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { COMMANDS } from "../../lib/cli/commands.ts";
-import { spelled } from "../../lib/options/flag.ts";
+import { spelled } from "../../lib/lock/options/flag.ts";
 import { exists } from "../../lib/support/paths.ts";
 import { ROOT } from "../support/project.ts";
 

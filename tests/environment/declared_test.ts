@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { declaredFor } from "../../lib/environment/declared.ts";
-import { modulesToInstall } from "../../lib/environment/imports.ts";
-import { analyzeNotebook } from "../../lib/findings/mod.ts";
-import { readNotebook } from "../../lib/notebook/read.ts";
+import { declaredFor } from "../../lib/running/environment/declared.ts";
+import { modulesToInstall } from "../../lib/running/environment/imports.ts";
+import { analyzeNotebook } from "../../lib/lock/findings/mod.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
 import { Project } from "../support/project.ts";
 
 function declared(files: Record<string, string>, ...cells: string[]) {

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
-import { cluesOf } from "../../lib/environment/evidence.ts";
-import { daysAfter, looksLikeAge } from "../../lib/environment/releases.ts";
-import { readNotebook } from "../../lib/notebook/read.ts";
-import { nextDate } from "../../lib/proof/dates_to_try.ts";
-import { turnsBetween } from "../../lib/upgrade/bisect.ts";
+import { cluesOf } from "../../lib/running/environment/evidence.ts";
+import { daysAfter, looksLikeAge } from "../../lib/running/environment/releases.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
+import { nextDate } from "../../lib/tasks/revival/dates_to_try.ts";
+import { turnsBetween } from "../../lib/tasks/upgrade/bisect.ts";
 import { notebookJson, Project } from "../support/project.ts";
 
 const TODAY = "2026-01-01";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { analyzeNotebook } from "../../lib/findings/mod.ts";
-import { readNotebook } from "../../lib/notebook/read.ts";
+import { analyzeNotebook } from "../../lib/lock/findings/mod.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
 import { type PackageRequest, type RunFacts, writePackage } from "../../lib/generate/mod.ts";
 import { type CellSpec, type Project, PYTHON } from "../support/project.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { parse } from "smol-toml";
-import { analyzeNotebook } from "../../lib/findings/mod.ts";
-import { readNotebook } from "../../lib/notebook/read.ts";
+import { analyzeNotebook } from "../../lib/lock/findings/mod.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
 import { writePackage } from "../../lib/generate/mod.ts";
 import { IS_WINDOWS } from "../../lib/support/paths.ts";
 import { Project } from "../support/project.ts";

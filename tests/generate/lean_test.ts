@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { analyzeNotebook } from "../../lib/findings/mod.ts";
+import { analyzeNotebook } from "../../lib/lock/findings/mod.ts";
 import { type PackageRequest, type SliceLevel, writePackage } from "../../lib/generate/mod.ts";
-import { readNotebook } from "../../lib/notebook/read.ts";
-import { chooseResults } from "../../lib/program/mod.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
+import { chooseResults } from "../../lib/source/program/mod.ts";
 import { type CellSpec, Project } from "../support/project.ts";
 import { facts, python, tagged } from "./draft.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { analyzeNotebook } from "../../lib/findings/mod.ts";
-import { findParameters } from "../../lib/program/parameters.ts";
-import { readNotebook } from "../../lib/notebook/read.ts";
+import { analyzeNotebook } from "../../lib/lock/findings/mod.ts";
+import { findParameters } from "../../lib/source/program/parameters.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
 import { type CellSpec, Project } from "../support/project.ts";
 import { draft, python, tagged } from "./draft.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { readNotebook } from "../../lib/notebook/read.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
 import { Project } from "../support/project.ts";
 import { savedCells, startAgent, until } from "./agent.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { JupyterWire } from "../../lib/kernel/jupyter_wire.ts";
+import { JupyterWire } from "../../lib/mcp/kernel/jupyter_wire.ts";
 import { notebookJson, Project, PYTHON } from "../support/project.ts";
 import { isAlive, printed, savedCells, startAgent, until } from "./agent.ts";
 

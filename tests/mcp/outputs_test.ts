@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import type { CellOutput } from "../../lib/notebook/notebook.ts";
-import { readNotebook } from "../../lib/notebook/read.ts";
+import type { CellOutput } from "../../lib/source/notebook/notebook.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
 import { Project, PYTHON } from "../support/project.ts";
 import { startAgent } from "./agent.ts";
 

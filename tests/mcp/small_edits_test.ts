@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { applyBatch, OPERATION } from "../../lib/mcp/batch_edit.ts";
-import { NotebookDocument } from "../../lib/notebook/document.ts";
-import { readNotebook } from "../../lib/notebook/read.ts";
+import { NotebookDocument } from "../../lib/source/notebook/document.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
 import { SAVED } from "../notebook/samples.ts";
 import { Project } from "../support/project.ts";
 import { printed, savedCells, startAgent } from "./agent.ts";

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
-import { NotebookDocument } from "../../lib/notebook/document.ts";
-import type { CellOutput } from "../../lib/notebook/notebook.ts";
-import { readNotebook } from "../../lib/notebook/read.ts";
-import { withCellOrder } from "../../lib/notebook/reorder.ts";
-import type { Revision } from "../../lib/notebook/revision.ts";
+import { NotebookDocument } from "../../lib/source/notebook/document.ts";
+import type { CellOutput } from "../../lib/source/notebook/notebook.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
+import { withCellOrder } from "../../lib/source/notebook/reorder.ts";
+import type { Revision } from "../../lib/source/notebook/revision.ts";
 import { Project, PYTHON } from "../support/project.ts";
 import { CLEAN, SAVED, SOURCES, TYPES } from "./samples.ts";
 

@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
-import { ipynbEditor } from "../../lib/notebook/edit_ipynb.ts";
+import { ipynbEditor } from "../../lib/source/notebook/edit_ipynb.ts";
 import { decode } from "../../lib/support/encoding.ts";
-import { outputSize, outputsText } from "../../lib/notebook/output_text.ts";
-import { parseNotebook } from "../../lib/notebook/read.ts";
+import { outputSize, outputsText } from "../../lib/source/notebook/output_text.ts";
+import { parseNotebook } from "../../lib/source/notebook/read.ts";
 import { UserError } from "../../lib/support/errors.ts";
 import { notebookJson } from "../support/project.ts";
 import { SAVED } from "./samples.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { headingsOf } from "../../lib/notebook/headings.ts";
+import { headingsOf } from "../../lib/source/notebook/headings.ts";
 
 const headings = (...sources: string[]) =>
   headingsOf(sources.map((source, index) => ({

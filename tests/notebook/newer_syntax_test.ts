@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { loadParser } from "../../lib/program/syntax/parse_cell.ts";
+import { loadParser } from "../../lib/source/program/syntax/parse_cell.ts";
 
 Deno.test("syntax that is newer than the grammar parses, and broken code still does not", async () => {
   const parse = await loadParser();

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { readNotebook } from "../../lib/notebook/read.ts";
-import { sourceLines } from "../../lib/notebook/source_lines.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
+import { sourceLines } from "../../lib/source/notebook/source_lines.ts";
 import { UserError } from "../../lib/support/errors.ts";
 import { notebookJson, Project } from "../support/project.ts";
 import { CLEAN, SAVED, SOURCES, TYPES } from "./samples.ts";

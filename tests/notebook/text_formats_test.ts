@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { basename } from "node:path";
-import { findNotebooks } from "../../lib/notebook/find_notebooks.ts";
-import { storedForm } from "../../lib/notebook/percent.ts";
-import { readNotebook } from "../../lib/notebook/read.ts";
-import { sourceLines } from "../../lib/notebook/source_lines.ts";
+import { findNotebooks } from "../../lib/source/notebook/find_notebooks.ts";
+import { storedForm } from "../../lib/source/notebook/percent.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
+import { sourceLines } from "../../lib/source/notebook/source_lines.ts";
 import { Project } from "../support/project.ts";
 
 const JUPYTEXT = "# ---\n# jupyter:\n#   kernelspec:\n#     name: lab\n# ---\n\n";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { relative } from "node:path";
 import { analyze } from "../../lib/commands/analyze.ts";
-import { findNotebooks } from "../../lib/notebook/find_notebooks.ts";
+import { findNotebooks } from "../../lib/source/notebook/find_notebooks.ts";
 import { Project } from "../support/project.ts";
 import { analysisOf } from "./support.ts";
 

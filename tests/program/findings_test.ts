@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { FindingKind } from "../../lib/findings/mod.ts";
+import type { FindingKind } from "../../lib/lock/findings/mod.ts";
 import { analysisOf, cellsOf } from "./support.ts";
 
 const NP = "import numpy as np\n";

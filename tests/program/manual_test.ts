@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { FINDING_KINDS } from "../../lib/findings/mod.ts";
+import { FINDING_KINDS } from "../../lib/lock/findings/mod.ts";
 import { Project } from "../support/project.ts";
 import { analysisOf } from "./support.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { repair } from "../../lib/commands/repair.ts";
-import { readNotebook } from "../../lib/notebook/read.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
 import { type CellSpec, Project } from "../support/project.ts";
 import { analysisOf, cellsOf } from "./support.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chooseResults, type SeenOutput } from "../../lib/program/mod.ts";
+import { chooseResults, type SeenOutput } from "../../lib/source/program/mod.ts";
 import type { CellSpec } from "../support/project.ts";
 import { analysisOf, cellsOf } from "./support.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { dependenciesOf } from "../../lib/program/mod.ts";
+import { dependenciesOf } from "../../lib/source/program/mod.ts";
 import { analysisOf, cellsOf } from "./support.ts";
 
 /** The last cell needs every other, but those that start with `~`. */

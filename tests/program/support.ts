@@ -1,5 +1,5 @@
-import { analyzeNotebook } from "../../lib/findings/mod.ts";
-import { readNotebook } from "../../lib/notebook/read.ts";
+import { analyzeNotebook } from "../../lib/lock/findings/mod.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
 import { type CellSpec, Project } from "../support/project.ts";
 
 export async function analysisOf(cells: CellSpec[], files: Record<string, string> = {}) {

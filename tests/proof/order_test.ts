@@ -1,11 +1,11 @@
 // The order of a proof's runs, with a script in place of Python.
 import assert from "node:assert/strict";
-import { openProject } from "../../lib/project/project.ts";
-import { prove } from "../../lib/proof/prove.ts";
-import { Blobs } from "../../lib/record/blobs.ts";
-import { NO_FOOTPRINT } from "../../lib/record/recording.ts";
-import { Scrubber } from "../../lib/record/scrub.ts";
-import { Transcript } from "../../lib/record/transcript.ts";
+import { openProject } from "../../lib/lock/project/project.ts";
+import { prove } from "../../lib/tasks/proof/prove.ts";
+import { Blobs } from "../../lib/running/record/blobs.ts";
+import { NO_FOOTPRINT } from "../../lib/running/record/recording.ts";
+import { Scrubber } from "../../lib/running/record/scrub.ts";
+import { Transcript } from "../../lib/running/record/transcript.ts";
 import { Project } from "../support/project.ts";
 
 const FAILURE = { kind: "error", ename: "ValueError", evalue: "no", traceback: [] };

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { Blobs } from "../../lib/record/blobs.ts";
-import { openReference } from "../../lib/reference/reference.ts";
-import { saveReference } from "../../lib/reference/save.ts";
+import { Blobs } from "../../lib/running/record/blobs.ts";
+import { openReference } from "../../lib/lock/reference/reference.ts";
+import { saveReference } from "../../lib/lock/reference/save.ts";
 import { Project, ROOT } from "../support/project.ts";
 import { captured, filesBelow, verifyScript } from "./scenes.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import process from "node:process";
-import { type CellError, Worker, WorkerDied } from "../../lib/python/worker.ts";
+import { type CellError, Worker, WorkerDied } from "../../lib/running/python/worker.ts";
 import { Project, PYTHON } from "../support/project.ts";
 import echo from "./echo_service.py" with { type: "text" };
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { Blobs } from "../../lib/record/blobs.ts";
-import { Guard } from "../../lib/record/files/guard.ts";
-import { NO_FOOTPRINT } from "../../lib/record/recording.ts";
+import { Blobs } from "../../lib/running/record/blobs.ts";
+import { Guard } from "../../lib/running/record/files/guard.ts";
+import { NO_FOOTPRINT } from "../../lib/running/record/recording.ts";
 import { exists, IS_WINDOWS } from "../../lib/support/paths.ts";
 import { identify, isRunning } from "../../lib/support/processes.ts";
 import { COMMAND, Project } from "../support/project.ts";

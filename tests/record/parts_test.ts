@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { readNotebook } from "../../lib/notebook/read.ts";
-import { joinNotebooks } from "../../lib/program/parts.ts";
-import { Blobs, keyOf } from "../../lib/record/blobs.ts";
-import { NO_FOOTPRINT } from "../../lib/record/recording.ts";
-import { type Ran, Run } from "../../lib/record/run.ts";
-import type { Subject } from "../../lib/record/subject.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
+import { joinNotebooks } from "../../lib/source/program/parts.ts";
+import { Blobs, keyOf } from "../../lib/running/record/blobs.ts";
+import { NO_FOOTPRINT } from "../../lib/running/record/recording.ts";
+import { type Ran, Run } from "../../lib/running/record/run.ts";
+import type { Subject } from "../../lib/running/record/subject.ts";
 import { Project, PYTHON } from "../support/project.ts";
 
 function record(project: Project, subject: Subject, earlier?: Ran) {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Scrubber } from "../../lib/record/scrub.ts";
+import { Scrubber } from "../../lib/running/record/scrub.ts";
 import { captured, filesBelow, verifyScript } from "../proof/scenes.ts";
 import { Project } from "../support/project.ts";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { variedColumn } from "../../lib/challenge/vary/columns.ts";
-import type { Change } from "../../lib/challenge/vary/data.ts";
-import { openInput, PARQUET_SERVICE } from "../../lib/challenge/vary/inputs.ts";
-import { Worker } from "../../lib/python/worker.ts";
+import { variedColumn } from "../../lib/tasks/challenge/vary/columns.ts";
+import type { Change } from "../../lib/tasks/challenge/vary/data.ts";
+import { openInput, PARQUET_SERVICE } from "../../lib/tasks/challenge/vary/inputs.ts";
+import { Worker } from "../../lib/running/python/worker.ts";
 import { Project, PYTHON } from "../support/project.ts";
 
 const BOTH: Change = { values: true, drop: "last" };

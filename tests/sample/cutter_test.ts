@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Cutter } from "../../lib/sample/cutter.ts";
+import { Cutter } from "../../lib/tasks/sample/cutter.ts";
 import { Project, PYTHON } from "../support/project.ts";
 
 const MAKE = `

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { parse } from "smol-toml";
-import { withJsonServer } from "../../lib/setup/json_config.ts";
-import { withTomlServer } from "../../lib/setup/toml_config.ts";
+import { withJsonServer } from "../../lib/mcp/setup/json_config.ts";
+import { withTomlServer } from "../../lib/mcp/setup/toml_config.ts";
 import { shellJoin, shellSplit } from "../../lib/support/text.ts";
 
 const SERVER = { command: "/new", args: ["mcp"] };

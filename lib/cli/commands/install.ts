@@ -1,4 +1,4 @@
-import type { ChangeResult, SetupOptions, SetupResult } from "../../commands/setup.ts";
+import type { ChangeResult, SetupOptions, SetupResult } from "../../mcp/setup/setup.ts";
 import { EXIT } from "../../support/errors.ts";
 import { withTilde } from "../../support/paths.ts";
 import { shellJoin } from "../../support/text.ts";
@@ -19,7 +19,7 @@ export const setup: CliCommand<SetupOptions> = {
   example: "nbproof setup --yes",
   needs: ({ yes }) => yes ? ["run"] : [],
   async run(_, options, context) {
-    const result = await (await import("../../commands/setup.ts")).setup(options, context);
+    const result = await (await import("../../mcp/setup/setup.ts")).setup(options, context);
     const failed = result.applied && result.changes.some(({ status }) => status === "left_alone");
     return { result, text: describeSetup(result), exitCode: failed ? EXIT.usage : EXIT.ok };
   },

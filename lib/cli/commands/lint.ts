@@ -3,7 +3,7 @@ import {
   type AnalyzeOptions,
   REPAIR_FLAGS,
   type RepairOptions,
-} from "../../options/analyze_flags.ts";
+} from "../../lock/options/analyze_flags.ts";
 import { EXIT } from "../../support/errors.ts";
 import type { CliCommand } from "../command.ts";
 
@@ -17,9 +17,9 @@ const analyze: CliCommand<AnalyzeOptions> = {
   async run(paths, options, context) {
     const [{ analyze }, { withDefaults }, { analysisText }, { formatForPrograms }] = await Promise.all([
       import("../../commands/analyze.ts"),
-      import("../../options/config.ts"),
-      import("../../report/analysis_text.ts"),
-      import("../../report/analysis_formats.ts"),
+      import("../../lock/options/config.ts"),
+      import("../../tasks/report/analysis_text.ts"),
+      import("../../tasks/report/analysis_formats.ts"),
     ]);
     const { format = "text", strict } = withDefaults(options, ANALYZE_FLAGS, paths[0]);
     const result = await analyze(paths, options, context);
@@ -47,7 +47,7 @@ const repair: CliCommand<RepairOptions> = {
   async run([notebook], options) {
     const [{ repair }, { repairText }] = await Promise.all([
       import("../../commands/repair.ts"),
-      import("../../report/repair_text.ts"),
+      import("../../tasks/report/repair_text.ts"),
     ]);
     const result = await repair(notebook, options);
     return { result, text: repairText(result), exitCode: result.out ? EXIT.ok : EXIT.differs };

@@ -1,5 +1,5 @@
-import * as flags from "../../options/prove_flags.ts";
-import { EXIT_OF_VERDICT } from "../../trial/verification.ts";
+import * as flags from "../../lock/options/prove_flags.ts";
+import { EXIT_OF_VERDICT } from "../../lock/trial/verification.ts";
 import { EXIT } from "../../support/errors.ts";
 import type { CliCommand } from "../command.ts";
 
@@ -40,7 +40,7 @@ const verify: CliCommand<flags.VerifyOptions> = {
   needs: () => ["run"],
   async run(_, options, context) {
     const result = await (await import("../../commands/verify.ts")).verify(options, context);
-    const { verifyText } = await import("../../report/verify_text.ts");
+    const { verifyText } = await import("../../tasks/report/verify_text.ts");
     return { result, text: verifyText(result), exitCode: EXIT_OF_VERDICT[result.verdict] };
   },
 };

@@ -1,4 +1,4 @@
-import type { Status } from "../../commands/kernels.ts";
+import type { Status } from "../../mcp/kernel/commands.ts";
 import { GROUPS, groupsOf } from "../../mcp/groups.ts";
 import type { ServerOptions } from "../../mcp/server.ts";
 import { EXIT, UserError } from "../../support/errors.ts";
@@ -40,7 +40,7 @@ const status: CliCommand<object> = {
   example: "nbproof status",
   needs: () => ["run"],
   async run() {
-    const result = (await import("../../commands/kernels.ts")).status();
+    const result = (await import("../../mcp/kernel/commands.ts")).status();
     return { result, text: statusText(result), exitCode: EXIT.ok };
   },
 };
@@ -54,7 +54,7 @@ const watch: CliCommand<{ job?: string }> = {
   async run(_, { job }, context) {
     if (!job) throw new UserError("No job is named.", "Pass --job with an id from `nbproof status`.");
     const log = Deno.args.includes("--json") ? Deno.stderr : Deno.stdout;
-    const state = await (await import("../../commands/kernels.ts")).watch(
+    const state = await (await import("../../mcp/kernel/commands.ts")).watch(
       job,
       (text) => write(log, text),
       context,
@@ -76,7 +76,7 @@ const cleanup: CliCommand<object> = {
   example: "nbproof cleanup",
   needs: () => ["run"],
   async run() {
-    const result = (await import("../../commands/kernels.ts")).cleanup();
+    const result = (await import("../../mcp/kernel/commands.ts")).cleanup();
     const { ended, removed } = result;
     const text = `Ended ${count(ended.length, "kernel")}. ` +
       `Removed the records of ${count(removed.kernels, "kernel")} and ${count(removed.jobs, "job")}, and ${

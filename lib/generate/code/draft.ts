@@ -1,5 +1,5 @@
-import type { CellSyntax, Graph } from "../../program/graph.ts";
-import type { Parameter } from "../../program/parameters.ts";
+import type { CellSyntax, Graph } from "../../source/program/graph.ts";
+import type { Parameter } from "../../source/program/parameters.ts";
 import type { RunFacts } from "../facts.ts";
 import type { LeanRequest } from "../request.ts";
 import type { Names } from "./names.ts";

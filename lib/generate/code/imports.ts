@@ -1,4 +1,4 @@
-import type { SyntaxNode } from "../../program/syntax_node.ts";
+import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
 
 /** `import module as alias`, or `from module import member as alias`. */

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from "../../program/syntax_node.ts";
+import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import type { Edit } from "./text.ts";
 
 export function replace(node: SyntaxNode, text: string): Edit {

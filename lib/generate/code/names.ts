@@ -1,5 +1,5 @@
-import type { Graph } from "../../program/graph.ts";
-import { isKeyword } from "../../program/naming.ts";
+import type { Graph } from "../../source/program/graph.ts";
+import { isKeyword } from "../../source/program/naming.ts";
 import { boundName, type Import, targetOf } from "./imports.ts";
 
 /** The file in the package's `support` folder that each helper comes from. */

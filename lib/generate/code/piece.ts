@@ -1,7 +1,7 @@
-import type { SyntaxNode } from "../../program/syntax_node.ts";
-import type { Cell } from "../../notebook/notebook.ts";
+import type { SyntaxNode } from "../../source/program/syntax_node.ts";
+import type { Cell } from "../../source/notebook/notebook.ts";
 import { applyEdits, type Edit, INDENT } from "./text.ts";
-import { globalUses, type Use } from "../../program/uses.ts";
+import { globalUses, type Use } from "../../source/program/uses.ts";
 
 export type Parse = (source: string) => SyntaxNode;
 

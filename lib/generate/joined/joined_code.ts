@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import { analyzeParts, parametersIn } from "../../findings/analyze_parts.ts";
-import { loadParser } from "../../program/mod.ts";
-import { ownNames, type Part } from "../../program/parts.ts";
-import { isDisplayedName } from "../../record/output_names.ts";
+import { analyzeParts, parametersIn } from "../../lock/findings/analyze_parts.ts";
+import { loadParser } from "../../source/program/mod.ts";
+import { ownNames, type Part } from "../../source/program/parts.ts";
+import { isDisplayedName } from "../../running/record/output_names.ts";
 import { portableRelative } from "../../support/paths.ts";
 import { type DraftCode, draftCode } from "../draft_code.ts";
 import type { RunFacts } from "../facts.ts";

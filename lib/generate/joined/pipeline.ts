@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { effectsOf, STATE } from "../../program/effects.ts";
-import type { Parameter } from "../../program/parameters.ts";
-import { ownNames } from "../../program/parts.ts";
+import { effectsOf, STATE } from "../../source/program/effects.ts";
+import type { Parameter } from "../../source/program/parameters.ts";
+import { ownNames } from "../../source/program/parts.ts";
 import { listed } from "../../support/text.ts";
 import { type Import, importBlock, importsIn } from "../code/imports.ts";
 import { freeName } from "../code/names.ts";

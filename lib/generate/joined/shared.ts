@@ -1,8 +1,8 @@
-import type { SyntaxNode } from "../../program/mod.ts";
+import type { SyntaxNode } from "../../source/program/mod.ts";
 import { groupBy } from "../../support/collections.ts";
 import { boundName, type Import, importBlock, importsIn, targetOf } from "../code/imports.ts";
 import { applyEdits, docstring } from "../code/text.ts";
-import type { Part } from "../../program/parts.ts";
+import type { Part } from "../../source/program/parts.ts";
 import type { DraftCode } from "../draft_code.ts";
 
 /** The code of one notebook. */

@@ -1,7 +1,7 @@
 // A lean package's functions hand plain variables to one another, and `run()` returns a dataclass.
 import { unique } from "../../support/collections.ts";
 import { listed } from "../../support/text.ts";
-import type { SyntaxNode } from "../../program/syntax_node.ts";
+import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import type { Draft } from "../code/draft.ts";
 import type { Piece } from "../code/piece.ts";
 import { bracketed, docstring, INDENT, wrapped } from "../code/text.ts";

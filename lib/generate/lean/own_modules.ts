@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { dottedName } from "../../program/expressions.ts";
-import type { Graph, Statement } from "../../program/graph.ts";
+import { dottedName } from "../../source/program/expressions.ts";
+import type { Graph, Statement } from "../../source/program/graph.ts";
 import { exists } from "../../support/paths.ts";
 import { importedRoots } from "../code/imports.ts";
 import type { RunFacts } from "../facts.ts";

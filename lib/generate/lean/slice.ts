@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { externalWrite } from "../../findings/mod.ts";
-import { cellLabel } from "../../notebook/notebook.ts";
-import { dependenciesOf, type Need } from "../../program/dependencies.ts";
+import { externalWrite } from "../../lock/findings/mod.ts";
+import { cellLabel } from "../../source/notebook/notebook.ts";
+import { dependenciesOf, type Need } from "../../source/program/dependencies.ts";
 import {
   type Effects,
   effectsOf,
@@ -9,12 +9,12 @@ import {
   mayBePath,
   STATE,
   writtenPaths,
-} from "../../program/effects.ts";
-import type { Graph, Statement } from "../../program/graph.ts";
-import { holdsData } from "../../program/names.ts";
-import { findParameters } from "../../program/parameters.ts";
-import { streamsSeededBy } from "../../program/random_streams.ts";
-import type { NotebookResult } from "../../program/results.ts";
+} from "../../source/program/effects.ts";
+import type { Graph, Statement } from "../../source/program/graph.ts";
+import { holdsData } from "../../source/program/names.ts";
+import { findParameters } from "../../source/program/parameters.ts";
+import { streamsSeededBy } from "../../source/program/random_streams.ts";
+import type { NotebookResult } from "../../source/program/results.ts";
 import { shorten } from "../../support/text.ts";
 import type { RunFacts } from "../facts.ts";
 import type { LeanRequest } from "../request.ts";

@@ -1,8 +1,8 @@
-import { effectsOf } from "../../program/effects.ts";
-import type { CellFacts, Statement } from "../../program/graph.ts";
-import { ownerNode } from "../../program/uses.ts";
-import { cellLabel } from "../../notebook/notebook.ts";
-import { errorName } from "../../record/output_names.ts";
+import { effectsOf } from "../../source/program/effects.ts";
+import type { CellFacts, Statement } from "../../source/program/graph.ts";
+import { ownerNode } from "../../source/program/uses.ts";
+import { cellLabel } from "../../source/notebook/notebook.ts";
+import { errorName } from "../../running/record/output_names.ts";
 import { UserError } from "../../support/errors.ts";
 import type { Draft } from "../code/draft.ts";
 import { STARTS_TASK, TURNS_LOOP } from "../code/event_loop.ts";

@@ -1,5 +1,5 @@
-import type { CellMagic } from "../../program/graph.ts";
-import { optionsLength, SCRIPT_MAGICS } from "../../program/syntax/magics.ts";
+import type { CellMagic } from "../../source/program/graph.ts";
+import { optionsLength, SCRIPT_MAGICS } from "../../source/program/syntax/magics.ts";
 import type { Draft } from "../code/draft.ts";
 import type { Helper } from "../code/names.ts";
 import { block, joinPieces, type Piece } from "../code/piece.ts";

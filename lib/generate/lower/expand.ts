@@ -1,8 +1,8 @@
-import { isProvided } from "../../program/mod.ts";
-import { functionScope } from "../../program/walk/scope.ts";
+import { isProvided } from "../../source/program/mod.ts";
+import { functionScope } from "../../source/program/walk/scope.ts";
 import type { Draft } from "../code/draft.ts";
 import { quote } from "../code/text.ts";
-import { globalUses } from "../../program/uses.ts";
+import { globalUses } from "../../source/program/uses.ts";
 
 /** A doubled sign, `{expression}`, a lone brace, or `$name` outside single quotes. */
 const FIELD =

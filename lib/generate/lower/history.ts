@@ -1,7 +1,7 @@
-import type { CellFacts } from "../../program/graph.ts";
+import type { CellFacts } from "../../source/program/graph.ts";
 import { replace } from "../code/insert.ts";
 import type { Edit } from "../code/text.ts";
-import { globalUses } from "../../program/uses.ts";
+import { globalUses } from "../../source/program/uses.ts";
 
 /** How the cells read IPython's history, if they do: edits that spell `_` and `_i3` through `Out` and `In`. */
 export function historyEdits(cells: readonly CellFacts[]): Map<CellFacts, Edit[]> | undefined {

@@ -1,6 +1,6 @@
-import { calledName, positionalArguments } from "../../program/expressions.ts";
-import { literalOf } from "../../program/literals.ts";
-import type { SyntaxNode } from "../../program/syntax_node.ts";
+import { calledName, positionalArguments } from "../../source/program/expressions.ts";
+import { literalOf } from "../../source/program/literals.ts";
+import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import { boundName, type Import, importsIn, importStatements, rootOf } from "../code/imports.ts";
 import { replace } from "../code/insert.ts";
 import type { Piece } from "../code/piece.ts";

@@ -1,7 +1,12 @@
 import { resolve } from "node:path";
-import type { Escape } from "../../program/graph.ts";
-import { shellWords } from "../../program/string_literals.ts";
-import { BUILTIN_MAGICS, CODE_MAGICS, mayBindNames, optionsLength } from "../../program/syntax/magics.ts";
+import type { Escape } from "../../source/program/graph.ts";
+import { shellWords } from "../../source/program/string_literals.ts";
+import {
+  BUILTIN_MAGICS,
+  CODE_MAGICS,
+  mayBindNames,
+  optionsLength,
+} from "../../source/program/syntax/magics.ts";
 import { textIfThere } from "../../support/file_system.ts";
 import { words } from "../../support/text.ts";
 import type { Draft } from "../code/draft.ts";

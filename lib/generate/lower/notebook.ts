@@ -1,5 +1,5 @@
-import { literalOf } from "../../program/literals.ts";
-import { headingsOf } from "../../notebook/headings.ts";
+import { literalOf } from "../../source/program/literals.ts";
+import { headingsOf } from "../../source/notebook/headings.ts";
 import type { Draft } from "../code/draft.ts";
 import { insertAfter, replace } from "../code/insert.ts";
 import { Piece } from "../code/piece.ts";

@@ -1,5 +1,5 @@
-import { runsInKernel } from "../../notebook/notebook.ts";
-import { isProvided } from "../../program/mod.ts";
+import { runsInKernel } from "../../source/notebook/notebook.ts";
+import { isProvided } from "../../source/program/mod.ts";
 import { portableRelative } from "../../support/paths.ts";
 import type { Draft } from "../code/draft.ts";
 import { importStatements } from "../code/imports.ts";

@@ -1,10 +1,10 @@
-import { calledName } from "../../program/expressions.ts";
-import type { SyntaxNode } from "../../program/syntax_node.ts";
-import { displayedName } from "../../record/output_names.ts";
+import { calledName } from "../../source/program/expressions.ts";
+import type { SyntaxNode } from "../../source/program/syntax_node.ts";
+import { displayedName } from "../../running/record/output_names.ts";
 import type { Draft } from "../code/draft.ts";
 import { insertBefore, replace } from "../code/insert.ts";
 import type { Piece } from "../code/piece.ts";
-import { ownerNode } from "../../program/uses.ts";
+import { ownerNode } from "../../source/program/uses.ts";
 
 /** Calls whose result is new and small, so that nothing can change it later. */
 const SUMMARIES =

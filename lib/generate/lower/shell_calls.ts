@@ -1,6 +1,6 @@
-import { calledName, positionalArguments } from "../../program/expressions.ts";
-import { literalOf } from "../../program/literals.ts";
-import type { SyntaxNode } from "../../program/syntax_node.ts";
+import { calledName, positionalArguments } from "../../source/program/expressions.ts";
+import { literalOf } from "../../source/program/literals.ts";
+import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import type { Draft } from "../code/draft.ts";
 import { replace } from "../code/insert.ts";
 import { applyEdits } from "../code/text.ts";

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { unique } from "../../support/collections.ts";
-import { literalOf } from "../../program/literals.ts";
-import type { SyntaxNode } from "../../program/syntax_node.ts";
+import { literalOf } from "../../source/program/literals.ts";
+import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import { exists } from "../../support/paths.ts";
 import type { Draft } from "../code/draft.ts";
 import { importStatements } from "../code/imports.ts";
 import { replace } from "../code/insert.ts";
 import type { Piece } from "../code/piece.ts";
-import { globalUses } from "../../program/uses.ts";
+import { globalUses } from "../../source/program/uses.ts";
 import STAR_NAMES from "./star_names.py" with { type: "text" };
 
 const LOOKUP_MS = 60_000;

@@ -1,5 +1,5 @@
-import type { CellMagic, Escape } from "../../program/graph.ts";
-import { optionsLength } from "../../program/syntax/magics.ts";
+import type { CellMagic, Escape } from "../../source/program/graph.ts";
+import { optionsLength } from "../../source/program/syntax/magics.ts";
 import type { Draft } from "../code/draft.ts";
 
 const DRAWS_OR_ADVANCES =

@@ -1,11 +1,11 @@
 import { groupBy } from "../../support/collections.ts";
-import { dependenciesOf } from "../../program/dependencies.ts";
-import type { Graph } from "../../program/graph.ts";
-import { calledName } from "../../program/expressions.ts";
-import type { SyntaxNode } from "../../program/syntax_node.ts";
+import { dependenciesOf } from "../../source/program/dependencies.ts";
+import type { Graph } from "../../source/program/graph.ts";
+import { calledName } from "../../source/program/expressions.ts";
+import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import { words } from "../../support/text.ts";
 import type { Piece } from "../code/piece.ts";
-import type { Use } from "../../program/uses.ts";
+import type { Use } from "../../source/program/uses.ts";
 
 /** Decorators and calls that do nothing but build a definition. */
 const BUILDS = words(

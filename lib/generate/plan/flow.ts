@@ -1,5 +1,5 @@
 import type { Piece } from "../code/piece.ts";
-import type { Use } from "../../program/uses.ts";
+import type { Use } from "../../source/program/uses.ts";
 
 export interface Passed {
   name: string;

@@ -1,10 +1,10 @@
 import { append } from "../../support/collections.ts";
-import { calledName } from "../../program/expressions.ts";
-import { isLazy } from "../../program/walk/callables.ts";
-import type { SyntaxNode } from "../../program/syntax_node.ts";
+import { calledName } from "../../source/program/expressions.ts";
+import { isLazy } from "../../source/program/walk/callables.ts";
+import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import { words } from "../../support/text.ts";
 import type { Piece } from "../code/piece.ts";
-import type { Use } from "../../program/uses.ts";
+import type { Use } from "../../source/program/uses.ts";
 import type { Segment } from "./segments.ts";
 import { isInString } from "./string_reads.ts";
 

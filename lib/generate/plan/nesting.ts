@@ -1,6 +1,6 @@
 // What changes for a class or function when it is defined inside a stage, and not at the top level.
 import { unique } from "../../support/collections.ts";
-import { calledName } from "../../program/expressions.ts";
+import { calledName } from "../../source/program/expressions.ts";
 import type { Draft } from "../code/draft.ts";
 import { insertAfter, insertBefore, replace } from "../code/insert.ts";
 import type { Piece } from "../code/piece.ts";

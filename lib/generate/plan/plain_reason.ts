@@ -1,11 +1,11 @@
-import { positionalArguments } from "../../program/expressions.ts";
-import { holdsData } from "../../program/names.ts";
-import type { SyntaxNode } from "../../program/syntax_node.ts";
-import { cellLabel } from "../../notebook/notebook.ts";
+import { positionalArguments } from "../../source/program/expressions.ts";
+import { holdsData } from "../../source/program/names.ts";
+import type { SyntaxNode } from "../../source/program/syntax_node.ts";
+import { cellLabel } from "../../source/notebook/notebook.ts";
 import { shorten } from "../../support/text.ts";
 import type { Draft } from "../code/draft.ts";
 import { boundNames, type Piece } from "../code/piece.ts";
-import { ownerNode } from "../../program/uses.ts";
+import { ownerNode } from "../../source/program/uses.ts";
 import type { Lowered } from "../lower/notebook.ts";
 
 /** Calls that look for the notebook's names in `__main__`. */

@@ -1,10 +1,10 @@
-import type { StageName } from "../../program/graph.ts";
-import { cellLabel } from "../../notebook/notebook.ts";
+import type { StageName } from "../../source/program/graph.ts";
+import { cellLabel } from "../../source/notebook/notebook.ts";
 import type { Draft } from "../code/draft.ts";
 import { boundName, type Import, importsIn, importStatements } from "../code/imports.ts";
 import { replace } from "../code/insert.ts";
 import { boundNames, Piece } from "../code/piece.ts";
-import type { Use } from "../../program/uses.ts";
+import type { Use } from "../../source/program/uses.ts";
 import type { Lowered } from "../lower/notebook.ts";
 import { constantsOf, selfContained } from "./definitions.ts";
 import { type Flow, flowsOf } from "./flow.ts";

@@ -1,5 +1,5 @@
-import { headingsOf } from "../../notebook/headings.ts";
-import type { Notebook } from "../../notebook/notebook.ts";
+import { headingsOf } from "../../source/notebook/headings.ts";
+import type { Notebook } from "../../source/notebook/notebook.ts";
 
 /** A heading, and the cells up to the next. */
 export interface Section {

@@ -1,5 +1,5 @@
-import type { Notebook } from "../../notebook/notebook.ts";
-import type { Stage, StageName } from "../../program/graph.ts";
+import type { Notebook } from "../../source/notebook/notebook.ts";
+import type { Stage, StageName } from "../../source/program/graph.ts";
 import { groupBy } from "../../support/collections.ts";
 import { importsIn } from "../code/imports.ts";
 import { Piece } from "../code/piece.ts";

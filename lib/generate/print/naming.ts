@@ -1,9 +1,9 @@
 import { basename } from "node:path";
-import { calledName } from "../../program/expressions.ts";
-import type { StageName } from "../../program/graph.ts";
-import { isKeyword, slug } from "../../program/naming.ts";
-import { ownerNode } from "../../program/uses.ts";
-import { isBuiltin } from "../../program/walk/provided_names.ts";
+import { calledName } from "../../source/program/expressions.ts";
+import type { StageName } from "../../source/program/graph.ts";
+import { isKeyword, slug } from "../../source/program/naming.ts";
+import { ownerNode } from "../../source/program/uses.ts";
+import { isBuiltin } from "../../source/program/walk/provided_names.ts";
 import { unique } from "../../support/collections.ts";
 import { STARTS_TASK, TURNS_LOOP } from "../code/event_loop.ts";
 import { joinPieces } from "../code/piece.ts";

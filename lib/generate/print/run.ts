@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { dependenciesOf } from "../../program/dependencies.ts";
-import type { Parameter } from "../../program/parameters.ts";
+import { dependenciesOf } from "../../source/program/dependencies.ts";
+import type { Parameter } from "../../source/program/parameters.ts";
 import type { Draft } from "../code/draft.ts";
 import type { Import } from "../code/imports.ts";
 import { bracketed, docstring, INDENT, quote, wrapped } from "../code/text.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Notebook, runnableCells } from "../../notebook/notebook.ts";
+import { type Notebook, runnableCells } from "../../source/notebook/notebook.ts";
 import { textIfThere } from "../../support/file_system.ts";
 import { sha256 } from "../../support/hash.ts";
 import { portableRelative } from "../../support/paths.ts";

@@ -4,7 +4,7 @@ import { exists, gitRoot, isInside, upwards } from "../../support/paths.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
 import { words } from "../../support/text.ts";
 import { which } from "../../support/which.ts";
-import { isKeyword, slug } from "../../program/naming.ts";
+import { isKeyword, slug } from "../../source/program/naming.ts";
 import type { PackageRequest } from "../request.ts";
 
 /** What the package's own tools import, or call a folder. */

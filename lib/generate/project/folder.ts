@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
-import { Displaced } from "../../record/files/displaced.ts";
-import { projectRoot } from "../../record/project_root.ts";
+import { Displaced } from "../../running/record/files/displaced.ts";
+import { projectRoot } from "../../running/record/project_root.ts";
 import { writeAtomically } from "../../support/atomic_write.ts";
 import { UserError } from "../../support/errors.ts";
 import { copyFile } from "../../support/file_system.ts";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { titleOfNotebook } from "../../program/parts.ts";
+import { titleOfNotebook } from "../../source/program/parts.ts";
 import { unique } from "../../support/collections.ts";
-import { stringLiterals } from "../../program/mod.ts";
+import { stringLiterals } from "../../source/program/mod.ts";
 import { portableRelative, statOf } from "../../support/paths.ts";
 import { bracketed, docstring, quote } from "../code/text.ts";
 import type { PackageSpec } from "./spec.ts";

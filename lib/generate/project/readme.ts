@@ -1,4 +1,4 @@
-import { titleOfNotebook } from "../../program/parts.ts";
+import { titleOfNotebook } from "../../source/program/parts.ts";
 import { portableRelative } from "../../support/paths.ts";
 import { shorten } from "../../support/text.ts";
 import { commandsOf, ownSource, workflowPath } from "./automation.ts";

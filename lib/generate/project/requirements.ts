@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { distributionOf } from "../../environment/distributions.ts";
-import type { Packages } from "../../environment/packages.ts";
+import { distributionOf } from "../../running/environment/distributions.ts";
+import type { Packages } from "../../running/environment/packages.ts";
 import { unique } from "../../support/collections.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
 import { bracketed } from "../code/text.ts";

@@ -1,4 +1,4 @@
-import type { Parameter } from "../../program/parameters.ts";
+import type { Parameter } from "../../source/program/parameters.ts";
 import type { DraftCode } from "../draft_code.ts";
 import type { PackageRequest } from "../request.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { Session } from "../../kernel/session.ts";
-import type { Edit } from "../../notebook/document.ts";
-import { hasSameCode, type Revision } from "../../notebook/revision.ts";
+import type { Session } from "../kernel/session.ts";
+import type { Edit } from "../../source/notebook/document.ts";
+import { hasSameCode, type Revision } from "../../source/notebook/revision.ts";
 import { UserError } from "../../support/errors.ts";
 import { count } from "../../support/text.ts";
 import type { ArgumentsOf, Shape } from "../arguments.ts";
@@ -60,7 +60,7 @@ export const EDIT_TOOLS: Tool[] = [
     parameters: { ...NOTEBOOK, name: z.string(), new_name: z.string() },
     async run({ notebook_path, name, new_name }, { workspace }) {
       const session = workspace.session(notebook_path);
-      const { renameGlobal } = await import("../../program/rename.ts");
+      const { renameGlobal } = await import("../../source/program/rename.ts");
       const seen = session.read();
       const { sources, places, unfinished } = await renameGlobal(seen.notebook, name, new_name);
       const summary = [

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { JobRequest, Session } from "../../kernel/session.ts";
+import type { JobRequest, Session } from "../kernel/session.ts";
 import { within } from "../../support/timers.ts";
-import { runnableCells } from "../../notebook/notebook.ts";
+import { runnableCells } from "../../source/notebook/notebook.ts";
 import { UserError } from "../../support/errors.ts";
 import { insertCell } from "../edits.ts";
 import { jobReply } from "../job_text.ts";

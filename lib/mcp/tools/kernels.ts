@@ -101,7 +101,7 @@ export const KERNEL_TOOLS: Tool[] = [
         );
       }
       const kernel = await session.inTurn(async () => {
-        const { attachKernel } = await import("../../kernel/attach_kernel.ts");
+        const { attachKernel } = await import("../kernel/attach_kernel.ts");
         return await session.runner.attach((listener) =>
           attachKernel(session.path, connection_file, listener)
         );

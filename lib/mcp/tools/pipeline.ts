@@ -1,10 +1,10 @@
 import { Buffer } from "node:buffer";
 import * as z from "zod";
-import type { CellOutput } from "../../notebook/notebook.ts";
-import { ANALYZE_FLAGS } from "../../options/analyze_flags.ts";
-import type { Result } from "../../options/context.ts";
-import * as prove from "../../options/prove_flags.ts";
-import type { FlagTable } from "../../options/flag.ts";
+import type { CellOutput } from "../../source/notebook/notebook.ts";
+import { ANALYZE_FLAGS } from "../../lock/options/analyze_flags.ts";
+import type { Result } from "../../lock/options/context.ts";
+import * as prove from "../../lock/options/prove_flags.ts";
+import type { FlagTable } from "../../lock/options/flag.ts";
 import { UserError } from "../../support/errors.ts";
 import { type Fields, fieldsOf, listOf, textOf } from "../../support/json_values.ts";
 import { statOf } from "../../support/paths.ts";
@@ -90,11 +90,11 @@ async function confined(
   }
   if (!workspace.isConfined) return options;
   if (!notebook && !options.verify) options.reference ??= workspace.path(".");
-  const { withDefaults } = await import("../../options/config.ts");
+  const { withDefaults } = await import("../../lock/options/config.ts");
   const all = withDefaults(options, flags, notebook || (options.reference ?? ".") as string);
   for (const name of paths.filter((name) => all[name])) workspace.path(all[name] as string);
   const folder = notebook && statOf(notebook)?.isDirectory ? notebook : undefined;
-  const { findNotebooks } = await import("../../notebook/find_notebooks.ts");
+  const { findNotebooks } = await import("../../source/notebook/find_notebooks.ts");
   for (const path of folder && flags !== prove.UPGRADE_FLAGS ? findNotebooks([folder]) : []) {
     workspace.path(path);
   }

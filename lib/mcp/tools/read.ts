@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { basename } from "node:path";
-import { headingsOf } from "../../notebook/headings.ts";
-import type { Cell } from "../../notebook/notebook.ts";
+import { headingsOf } from "../../source/notebook/headings.ts";
+import type { Cell } from "../../source/notebook/notebook.ts";
 import { statOf } from "../../support/paths.ts";
 import { byteSize, count } from "../../support/text.ts";
 import { cellParts, outputsSize } from "../cell_text.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { join } from "node:path";
-import type { Cell } from "../../notebook/notebook.ts";
-import { readNotebook } from "../../notebook/read.ts";
+import type { Cell } from "../../source/notebook/notebook.ts";
+import { readNotebook } from "../../source/notebook/read.ts";
 import { asUserError, UserError } from "../../support/errors.ts";
 import { isEnvironment } from "../../support/file_system.ts";
 import { portableRelative, statOf } from "../../support/paths.ts";

@@ -1,0 +1,73 @@
+import type { Role } from "../../running/record/recording.ts";
+
+export interface Difference {
+  path: string;
+  reference: string;
+  candidate: string;
+}
+
+export type Status =
+  | "identical"
+  | "close"
+  | "differs"
+  | "missing"
+  | "inconclusive"
+  | "not_compared"
+  | Reason;
+
+/** Why a part is not compared. */
+export type Reason = "unstable" | "opaque" | "timing" | "secret" | "ignored";
+
+export interface LeftOut {
+  path: string;
+  why: Reason;
+  /** For an opaque part. */
+  type?: string;
+  /** What of it is left out, if not all. */
+  part?: string;
+}
+
+/** How far floats or pixels moved, when nothing else did. */
+export interface Drift {
+  absolute?: number;
+  relative?: number;
+  pixels?: number;
+  /** The tolerances that would admit it: `atol` for the floats near zero, `rtol` for the others. */
+  rtol?: number;
+  atol?: number;
+}
+
+/** How one output of the reference fared. */
+export interface Outcome {
+  name: string;
+  /** Its Python type, or `figure`, `file` or `printed`. */
+  kind: string;
+  role: Role;
+  status: Status;
+  /** Null when it does not count for the verdict. */
+  passed: boolean | null;
+  detail: string;
+  /** The first few of `difference_count`. */
+  differences: Difference[];
+  difference_count: number;
+  left_out: LeftOut[];
+  /** Floats that only `atol` let pass. */
+  through_atol: number;
+  /** The paths of the parts that passed only by a tolerance. */
+  within_tolerance?: string[];
+  /** It passed, but a part of it could not be read. */
+  in_part?: boolean;
+  /** If it passed only by value: the first thing that looks different. */
+  by_value?: Difference;
+  /** If it is missing: the name or path under which the candidate has its value. */
+  moved_to?: string;
+  drift?: Drift;
+  /** The index of the notebook's cell that made it. */
+  cell?: number;
+  /** The candidate's output that it was compared with. */
+  paired_with?: string;
+  /** For a figure that differs: files in the verify's folder. */
+  images?: { reference: string; candidate: string; diff: string };
+  /** The absolute path of `images.diff`. */
+  diff_image?: string;
+}

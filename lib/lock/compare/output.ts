@@ -1,0 +1,131 @@
+import { AbsentBlob, keyOf } from "../../running/record/blobs.ts";
+import type { Data } from "../../running/record/node.ts";
+import { holdsTree, type Output, type PrintedLine } from "../../running/record/recording.ts";
+import { byteSize, count } from "../../support/text.ts";
+import { NAME_MOVES, PIXELS_MOVE } from "./masks.ts";
+import { ABSENT, compareNodes } from "./nodes.ts";
+import type { Place } from "./place.ts";
+import { comparePrinted, type PrintedExtras } from "./printed.ts";
+import type { Tally } from "./tally.ts";
+import { mayHoldToday } from "./texts.ts";
+import { unstableLines } from "./unstable_lines.ts";
+
+/** What the comparison of an output gives beside its tally. */
+export interface Extras extends Partial<PrintedExtras> {
+  /** Draws where two figures differ. */
+  diff?: () => Uint8Array;
+}
+
+type Sides = [reference: Data, candidate: Data];
+
+const LARGEST_STAMPED = 1 << 20;
+
+/** Compares two outputs of one role. Decoders are loaded only when hashes differ. */
+export async function compareOutput(
+  reference: Output,
+  candidate: Output,
+  place: Place,
+  tally: Tally,
+): Promise<Extras> {
+  const both = (part: "data" | "content" | "plotted"): Sides | undefined => {
+    const [mine, theirs] = [reference[part], candidate[part]];
+    return mine && theirs ? [mine, theirs] : undefined;
+  };
+  const [data, content, plotted] = [both("data"), both("content"), both("plotted")];
+  const isSame = !!data && keyOf(data[0]) === keyOf(data[1]);
+  const isWhole = !reference.unstable && !reference.unread;
+  const { now } = tally.rules;
+  if (reference.role === "file" && (now ? reference.name !== candidate.name : tally.masks[NAME_MOVES])) {
+    tally.moved[NAME_MOVES] = "type";
+    tally.leaveOut(place, { why: "unstable", part: "the id in its name" });
+  }
+  try {
+    if (data && reference.role === "printed") {
+      const [lines, others] = data.map((side) => tally.blobs.json<PrintedLine[]>(side));
+      if (!now) return comparePrinted([lines, others], place, tally);
+      Object.assign(tally.moved, unstableLines([lines, others], place, tally, now));
+    } else if (data && holdsTree(reference)) {
+      if (isSame && isWhole && !place.mayHaveExceptions) tally.compared++;
+      else compareTrees(data, place, tally);
+    } else if (!reference.data || tally.masks[""]) {
+      tally.leaveOut(place, { why: reference.data ? "unstable" : "opaque" });
+    } else if (plotted && (tally.rules.byValue || tally.masks[PIXELS_MOVE])) {
+      if (tally.masks[PIXELS_MOVE]) tally.leaveOut(place, { why: "unstable", part: "its pixels" });
+      compareTrees(plotted, place, tally);
+      if (tally.differenceCount && data && reference.role === "figure") {
+        return await drawnDifference(data, tally);
+      }
+    } else if (isSame && isWhole && !mayBeStamped(reference, tally)) tally.compared++;
+    else if (!data) {
+      tally.differ(
+        "",
+        () => ({ path: place.path, reference: "a figure", candidate: "one that cannot be drawn" }),
+      );
+    } else if (content) compareTrees(content, place, tally);
+    else if (plotted && now && marksOnlyText(plotted, place, tally)) return {};
+    else if (reference.role === "figure") return await compareFigures(data, place, tally);
+    else await compareFiles(reference.name, data, place, tally);
+  } catch (error) {
+    if (!(error instanceof AbsentBlob)) throw error;
+    const isDigest = !reference.blobs.length;
+    if (isSame) tally.compared++;
+    else tally.undecided = isDigest ? "its hash differs, and only a digest of it is stored" : ABSENT;
+    if (!isSame) tally.moved[""] = "type";
+  }
+  return {};
+}
+
+/** Two runs agree on a date in a file, and tomorrow's run will not. */
+function mayBeStamped({ role, data, plotted }: Output, { rules: { now }, blobs }: Tally): boolean {
+  return !!now && role === "file" && !plotted && !!data && !("size" in data && data.size > LARGEST_STAMPED) &&
+    mayHoldToday(blobs.text(data), now);
+}
+
+function compareTrees([mine, theirs]: Sides, place: Place, tally: Tally): void {
+  compareNodes(tally.blobs.json(mine), tally.blobs.json(theirs), place, tally);
+}
+
+/** If two runs plotted the same but for a field of a text, such as a time in the title, the figure is locked by that. */
+function marksOnlyText(plotted: Sides, place: Place, tally: Tally): boolean {
+  const scratch = tally.scratch();
+  compareTrees(plotted, place, scratch);
+  const masks = Object.keys(scratch.moved);
+  if (!masks.length || !masks.every((mask) => /<(fields|ends) [\d,]+>$/.test(mask))) return false;
+  Object.assign(tally.moved, scratch.moved, { [PIXELS_MOVE]: "type" });
+  return true;
+}
+
+async function compareFiles(name: string, sides: Sides, place: Place, tally: Tally): Promise<void> {
+  const { decodeFile, LARGEST_DECODED } = await import("./formats/decode.ts");
+  const sizes = sides.map((data) => "size" in data ? data.size : 0);
+  if (Math.max(...sizes) <= LARGEST_DECODED) {
+    const [left, right] = sides.map((data) =>
+      decodeFile(tally.blobs.read(data), tally.rules.format === 1 ? name : undefined)
+    );
+    if (left.format === right.format) return compareNodes(left.node, right.node, place, tally);
+    const [reference, candidate] = [left, right].map(({ format }) => `a ${format} file`);
+    return tally.differ("", () => ({ path: place.path, reference, candidate }));
+  }
+  const [reference, candidate] = sizes.map(byteSize);
+  tally.differ("", () => ({ path: place.path, reference, candidate: `${candidate} of other bytes` }));
+}
+
+async function compareFigures(sides: Sides, place: Place, tally: Tally): Promise<Extras> {
+  const { pixels, sizes: [reference, otherSize], diff } = await drawnDifference(sides, tally);
+  tally.compared++;
+  if (pixels <= (place.leeway.pixels ?? 0)) {
+    if (pixels) tally.tolerate(place);
+    return {};
+  }
+  const candidate = otherSize === reference ? `${count(pixels, "pixel")} of them changed` : otherSize;
+  tally.drifted("", () => ({ path: place.path, reference, candidate }));
+  tally.drift = { pixels };
+  return { diff };
+}
+
+async function drawnDifference(sides: Sides, { blobs }: Tally) {
+  const { decodePng, pixelDifference } = await import("./pictures.ts");
+  const [left, right] = sides.map((data) => decodePng(blobs.read(data)));
+  const sizes = [left, right].map(({ width, height }) => `${width} x ${height} pixels`);
+  return { ...pixelDifference(left, right), sizes };
+}

@@ -1,0 +1,126 @@
+import { type ArrayNode, isScalar, type Node, type Table } from "../../running/record/node.ts";
+import { compareArrays, type RowOrders } from "./arrays.ts";
+import { elementsOf, isListed } from "./elements.ts";
+import { pairEntries } from "./entries.ts";
+import { marked } from "./masks.ts";
+import type { Place } from "./place.ts";
+import { isReordered, rowOrder } from "./row_order.ts";
+import { show } from "./show.ts";
+import type { CompareNodes, Tally } from "./tally.ts";
+
+type Pair = [Node, Node, Place];
+
+export function compareTables(
+  tables: [Table, Table],
+  place: Place,
+  tally: Tally,
+  compareNodes: CompareNodes,
+): void {
+  const order = marked(place.mask, "order");
+  if (tally.masks[order]) tally.leaveOut(place, { why: "unstable", part: "the order" });
+  else if (!tally.rules.ignoreRowOrder && place.isDivisible && mayBeShuffled(tables, tally)) {
+    const agree = (isShuffled: boolean) => {
+      const scratch = tally.scratch();
+      compareRows(tables, place, scratch, compareNodes, isShuffled);
+      return scratch.agrees;
+    };
+    const candidate = "the same rows in another order";
+    if (!agree(false) && agree(true)) {
+      return tally.differ(order, () => ({ path: place.path, reference: show(tables[0]), candidate }));
+    }
+  }
+  compareRows(tables, place, tally, compareNodes, !!tally.masks[order]);
+}
+
+/** A quick look at the columns that differ. The rows of a `group_by` in polars or SQL come in any order. */
+function mayBeShuffled([first, second]: [Table, Table], { blobs }: Tally): boolean {
+  const [mine, theirs] = [first, second].map(({ columns, index }) =>
+    [...columns, ...index].map(([, values]) => values)
+  );
+  return first.rows === second.rows && mine.some((column, at) => {
+    const other = theirs[at] ?? null;
+    return isListed(column) && isListed(other) && JSON.stringify(column) !== JSON.stringify(other) &&
+      isReordered(elementsOf(column, blobs), elementsOf(other, blobs));
+  });
+}
+
+function compareRows(
+  [reference, candidate]: [Table, Table],
+  place: Place,
+  tally: Tally,
+  compareNodes: CompareNodes,
+  isShuffled: boolean,
+): void {
+  const { ignoreColumnOrder, ignoreRowOrder } = tally.rules;
+  const onlyCounts = ({ index }: Table) => index.every(([, level]) => isArray(level) && level.range);
+  const ignoreIndex = tally.rules.ignoreIndex ||
+    (isShuffled && onlyCounts(reference) && onlyCounts(candidate));
+  const columns = pairEntries([reference.columns, candidate.columns], place, tally, compareNodes, {
+    placeOf: (label) => place.column(reference, label),
+    orderOf: ignoreColumnOrder ? undefined : "columns",
+  });
+  const levels = ignoreIndex
+    ? []
+    : pairLevels(reference, candidate, place.field("index").asOnePart(), tally, compareNodes);
+  const pairs = [...columns, ...levels];
+  const isCounted = ([mine, theirs, at]: Pair) =>
+    isArray(mine) && isArray(theirs) && !tally.masks[at.mask] && !at.leeway.ignore;
+
+  if (reference.rows !== candidate.rows && (pairs.some(isCounted) || !pairs.length)) {
+    const [left, right] = [reference, candidate].map((table) => show(table));
+    const describe = () => ({ path: place.path, reference: left, candidate: right });
+    tally.differ(pairs[0]?.[2].mask ?? place.mask, describe);
+    for (const [, , { mask }] of pairs) tally.moved[mask] ??= "type";
+    return;
+  }
+  const sorted = (side: 0 | 1) =>
+    rowOrder(
+      pairs.filter(isCounted).map((pair) => elementsOf(pair[side] as ArrayNode, tally.blobs)),
+      reference.rows,
+    );
+  const orders: RowOrders | undefined = ignoreRowOrder || isShuffled ? [sorted(0), sorted(1)] : undefined;
+  for (const pair of pairs) {
+    const [mine, theirs, at] = pair;
+    if (orders && isCounted(pair)) {
+      compareArrays([mine as ArrayNode, theirs as ArrayNode], at, tally, compareNodes, orders);
+    } else if (levels.includes(pair)) withoutCounting(tally, () => compareNodes(mine, theirs, at, tally));
+    else compareNodes(mine, theirs, at, tally);
+  }
+  for (const name of Object.keys({ ...reference.details, ...candidate.details })) {
+    const [mine, theirs] = [reference.details[name], candidate.details[name]];
+    // Tables of two libraries have other details.
+    if (!tally.checksTypes && (mine === undefined || theirs === undefined)) continue;
+    withoutCounting(tally, () => compareNodes(mine ?? null, theirs ?? null, place.field(name), tally));
+  }
+}
+
+/** Labels are compared but not counted, so a table with all its columns left out does not pass. */
+function withoutCounting(tally: Tally, compare: () => void): void {
+  const before = tally.compared;
+  compare();
+  tally.compared = before;
+}
+
+function pairLevels(
+  reference: Table,
+  candidate: Table,
+  index: Place,
+  tally: Tally,
+  compareNodes: CompareNodes,
+): Pair[] {
+  const names = ({ index }: Table): Node => ({
+    kind: "sequence",
+    type: "list",
+    items: index.map(([name]) => name),
+  });
+  withoutCounting(tally, () => compareNodes(names(reference), names(candidate), index.field("names"), tally));
+  return reference.index.slice(0, candidate.index.length).map(([, level], at) => [
+    level,
+    candidate.index[at][1],
+    reference.index.length === 1 ? index : index.field(`levels[${at}]`),
+  ]);
+}
+
+function isArray(node: Node): node is ArrayNode {
+  return !isScalar(node) && node.kind === "array";
+}

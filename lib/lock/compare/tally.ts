@@ -1,0 +1,98 @@
+import type { Blobs } from "../../running/record/blobs.ts";
+import type { Node } from "../../running/record/node.ts";
+import type { Masks } from "../../running/record/recording.ts";
+import { type MovingFields, movingFieldsIn } from "./masks.ts";
+import type { Difference, Drift, LeftOut } from "./outcome.ts";
+import type { Place } from "./place.ts";
+
+const DIFFERENCES_KEPT = 5;
+
+/** How values are compared. A tolerance that is absent has its default. */
+export interface Rules {
+  rtol?: number;
+  atol?: number;
+  ignoreRowOrder?: boolean;
+  ignoreColumnOrder?: boolean;
+  ignoreIndex?: boolean;
+  checkDtype?: boolean;
+  /** Compare the data, and not what holds it. */
+  byValue?: boolean;
+  /** What the candidate lacks counts, and so do the results that it prints beyond the reference's. */
+  strict?: boolean;
+  /** The format of the reference. One of format 1 is compared by the rules under which it was captured. */
+  format?: 1 | 2;
+  /** Both runs were made just now, in seconds since 1970. A float near that is a time, and gets no tolerance. */
+  now?: number;
+  /** Just one of the two runs was on Windows, where the same code gives `\r\n` for `\n`, and `\` for `/`. */
+  acrossWindows?: boolean;
+}
+
+/** Compares two parts of the outputs. Arrays and tables are handed it, since their elements may be anything. */
+export type CompareNodes = (reference: Node, candidate: Node, place: Place, tally: Tally) => void;
+
+/** What the comparison of one output has found so far. */
+export class Tally {
+  readonly differences: Difference[] = [];
+  differenceCount = 0;
+  /** How many scalars, arrays and empty containers were compared. */
+  compared = 0;
+  /** The paths of the parts that passed only by a tolerance. */
+  readonly tolerated = new Set<string>();
+  throughAtol = 0;
+  /** Undefined once anything but a float or a pixel has differed. */
+  drift: Drift | undefined = {};
+  readonly leftOut = new Map<string, LeftOut>();
+  /** Why it cannot be decided. */
+  undecided?: string;
+  /** The parts that differed, which are the unstable ones when both runs were of the same code. */
+  readonly moved: Masks = {};
+
+  constructor(
+    readonly rules: Rules,
+    readonly blobs: Blobs,
+    readonly masks: Masks = {},
+    readonly movingFields: Map<string, MovingFields> = movingFieldsIn(masks),
+  ) {}
+
+  get checksTypes(): boolean {
+    return this.rules.checkDtype !== false && !this.rules.byValue;
+  }
+
+  get agrees(): boolean {
+    return !this.differenceCount && !this.undecided;
+  }
+
+  /** A text without what only tells the two systems apart. */
+  portable(text: string): string {
+    return this.rules.acrossWindows ? text.replace(/\r(?=\n|$)/g, "").replaceAll("\\", "/") : text;
+  }
+
+  /** `describe` is called only for the first few. */
+  differ(mask: string, describe: () => Difference, keeps: Masks[string] = "type"): void {
+    this.drift = undefined;
+    this.drifted(mask, describe, keeps);
+  }
+
+  drifted(mask: string, describe: () => Difference, keeps: Masks[string] = "type"): void {
+    const difference = this.differenceCount++ < DIFFERENCES_KEPT && describe();
+    // Each float of a line is a difference, and one description covers them all.
+    if (difference && JSON.stringify(difference) !== JSON.stringify(this.differences.at(-1))) {
+      this.differences.push(difference);
+    }
+    if (this.moved[mask] !== "nothing") this.moved[mask] = keeps;
+  }
+
+  tolerate(place: Place): void {
+    this.tolerated.add(place.output + place.unit);
+  }
+
+  leaveOut(place: Place, details: Omit<LeftOut, "path">): void {
+    const path = place.mask.includes("[*]") ? place.output + place.mask : place.path;
+    this.leftOut.set(path, { path, ...details });
+  }
+
+  /** An empty tally, to ask whether two parts agree without reporting the answer. */
+  scratch(): Tally {
+    return new Tally(this.rules, this.blobs, this.masks, this.movingFields);
+  }
+}

@@ -1,0 +1,31 @@
+import { cellLabel } from "../../../source/notebook/notebook.ts";
+import { fileUse } from "../../../source/program/file_uses.ts";
+import type { Finding } from "../finding.ts";
+import type { Call, Graph } from "../../../source/program/graph.ts";
+import { actor, placeOf } from "./rule.ts";
+
+/** The notebook writes over a file that it read as its input, so the next run starts from other data. */
+export function* inputOverwritten(graph: Graph): Iterable<Finding> {
+  /** By path, the call that read it first, or nothing if the notebook made the file itself. */
+  const readers = new Map<string, Call | undefined>();
+  for (const call of graph.calls) {
+    const use = fileUse(graph.resolved, call);
+    // A function's arguments are known only for its last call.
+    if (!use?.path || /[{}]|:\/\//.test(use.path) || call.via) continue;
+    // A read in a branch is how a cache works.
+    if (!readers.has(use.path)) readers.set(use.path, use.writes || !call.certain ? undefined : call);
+    const reader = readers.get(use.path);
+    if (!use.writes || !reader) continue;
+    yield {
+      kind: "input_overwritten",
+      severity: "warning",
+      ...placeOf(call, reader.cell),
+      names: [use.path],
+      message:
+        `${actor(call)} writes over \`${use.path}\`, which ${
+          cellLabel(reader.cell)
+        } reads, so the next run ` +
+        "starts from other data. Write to another file.",
+    };
+  }
+}

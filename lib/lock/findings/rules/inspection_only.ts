@@ -1,0 +1,27 @@
+import { cellLabel } from "../../../source/notebook/notebook.ts";
+import { groupBy } from "../../../support/collections.ts";
+import type { Finding } from "../finding.ts";
+import type { Graph } from "../../../source/program/graph.ts";
+
+const SHOWS =
+  /^(?:print|display|len|type|dir|help|repr|sum|min|max|sorted|round|IPython\.display\..*)$|\.(?:head|tail|info|describe|value_counts|n?unique|isna|isnull|sum|mean|median|std|min|max|count|corr|keys|summary|format|groupby|sort_values)$/;
+
+/** A cell only looks at data: no other cell depends on it. A figure is a result, not a look. */
+export function* inspectionOnly(graph: Graph): Iterable<Finding> {
+  const calls = groupBy(graph.calls, (call) => call.cell);
+  for (const { cell, syntax, statements, reads, defines, mutates } of graph.cells) {
+    if (!reads.size || defines.size || mutates.size || syntax.escapes.length || syntax.cellMagics.length) {
+      continue;
+    }
+    if (statements.some(({ node }) => node.type !== "expression_statement")) continue;
+    if (calls.get(cell)?.some(({ name }) => !SHOWS.test(name))) continue;
+    yield {
+      kind: "inspection_only",
+      severity: "info",
+      cells: [cell.index],
+      names: [],
+      message: `${cellLabel(cell)} only shows data, and no cell depends on it. ` +
+        "To keep it out of the lock and the package, tag it `skip-execution`.",
+    };
+  }
+}

@@ -1,0 +1,19 @@
+import { cellLabel } from "../../../source/notebook/notebook.ts";
+import type { Finding } from "../finding.ts";
+import type { Graph } from "../../../source/program/graph.ts";
+
+/** A cell has no execution count while others have one. */
+export function* neverExecuted(graph: Graph): Iterable<Finding> {
+  if (graph.cells.every(({ cell }) => cell.executionCount === null)) return;
+  for (const { cell } of graph.cells) {
+    if (cell.executionCount !== null || !/^\s*[^\s#]/m.test(cell.source)) continue;
+    yield {
+      kind: "never_executed",
+      severity: "info",
+      cells: [cell.index],
+      names: [],
+      message: `${cellLabel(cell)} did not run in the saved session, but a top-to-bottom run includes it. ` +
+        "Run it, delete it or tag it `skip-execution`.",
+    };
+  }
+}

@@ -1,0 +1,73 @@
+import { groupBy } from "../../../support/collections.ts";
+import { words } from "../../../support/text.ts";
+import { feedsOnItself } from "../../../source/program/edges.ts";
+import { calledName, keywordArgument, positionalArguments } from "../../../source/program/expressions.ts";
+import type { Finding } from "../finding.ts";
+import type { Binding, Graph, Site } from "../../../source/program/graph.ts";
+import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
+import { actor, placeOf } from "./rule.ts";
+
+/** Doing one of these a second time changes nothing more. */
+const SETTLES = words(
+  `abs array asarray astype bfill clip copy DataFrame dict drop_duplicates drop_nulls dropna ffill fill_null fillna
+  filter fit flatten float head int list lower query ravel reindex rename reshape round set sort sort_index
+  sort_values sorted str strip to to_datetime to_numeric tuple unique upper`,
+);
+
+/** A cell builds on the value that it replaces, so running it twice gives another result than running it once. */
+export function* rerunHazard(graph: Graph): Iterable<Finding> {
+  const hazard = (site: Site, name: string, what: string): Finding => ({
+    kind: "rerun_hazard",
+    severity: "warning",
+    ...placeOf(site),
+    names: [name],
+    message: `${actor(site)} ${what}, so running it twice gives another result. ` +
+      "Use a new name, or start from scratch in this cell.",
+  });
+  const needs = new Map(graph.cells.map(({ cell, reads }) => [cell, reads]));
+  for (const [name, bindings] of graph.bindings) {
+    for (const [cell, own] of groupBy(bindings, (binding) => binding.cell)) {
+      if (!needs.get(cell)?.has(name) || !own.every((binding) => isUpdate(graph, binding))) continue;
+      const step = own.find(({ value, guessed }) => !guessed && !(value && settles(value, name)));
+      if (step) yield hazard(step, name, `updates \`${name}\` from the previous value`);
+    }
+  }
+  const cleared = new Map<Binding, Site>();
+  for (const mutation of graph.mutations) {
+    const { binding, cell, name, how, accumulates, guessed, through, node } = mutation;
+    if (how === "`.clear()`") cleared.set(binding, mutation);
+    if (cleared.get(binding)?.cell === cell) continue;
+    if (!accumulates || guessed || through || binding.cell === cell || binding.kind === "import") continue;
+    const value = node.parent?.type === "assignment" ? node.parent.child("right") : undefined;
+    if (!value || !settles(value, node.text)) {
+      yield hazard(mutation, name, `builds on \`${name}\` in place (${how})`);
+    }
+  }
+}
+
+/** Whether a binding is made from its name's old value, directly or through another name that its cell binds. */
+function isUpdate({ resolved }: Graph, binding: Binding): boolean {
+  const sourcesOf = ({ value, kind }: Binding) =>
+    kind === "assignment" ? value?.descendants().flatMap((node) => resolved.get(node) ?? []) ?? [] : [];
+  return feedsOnItself(binding) ||
+    sourcesOf(binding).filter(({ cell }) => cell === binding.cell).flatMap(sourcesOf)
+      .some(({ name, cell }) => name === binding.name && cell !== binding.cell);
+}
+
+/** Whether `subject = value` leaves `subject` as it is when done again. */
+function settles(value: SyntaxNode, subject: string): boolean {
+  if (value.text === subject) return true;
+  const [inner, index] = value.children;
+  if (value.type === "attribute") return /^(?:str|loc)$/.test(index.text) && settles(inner, subject);
+  if (value.type === "subscript") {
+    const selects = /^(?:list|comparison_operator|unary_operator|binary_operator|call)$/.test(index.type);
+    return selects && settles(inner, subject);
+  }
+  if (value.type !== "call") return false;
+  const name = calledName(value);
+  const isSettling = name === "reset_index"
+    ? keywordArgument(value, "drop")?.type === "true"
+    : SETTLES.has(name);
+  return isSettling &&
+    [inner.child("object"), positionalArguments(value)[0]].some((part) => part && settles(part, subject));
+}

@@ -1,0 +1,87 @@
+import { join } from "node:path";
+import type { Analysis } from "../findings/mod.ts";
+import type { NotebookResult } from "../../source/program/mod.ts";
+import { Blobs } from "../../running/record/blobs.ts";
+import { isDisplayedName } from "../../running/record/output_names.ts";
+import type { Output } from "../../running/record/recording.ts";
+import { aliasesOf, namedAsInNotebook, namedAsLocked } from "./aliases.ts";
+import { printedBy } from "./printed_cells.ts";
+import { type Lean, type Lock, type Reference, setFolder, setsOf } from "./reference.ts";
+import { saveReference } from "./save.ts";
+import type { Observed } from "./results.ts";
+import { summaryFile } from "./summary.ts";
+
+/** Which of a run's outputs are locked, and under what names. */
+export type Scope = Pick<Lock, "lean" | "aliases">;
+
+/** A new capture keeps the scope of the `earlier` one, unless the options name other results. */
+export async function scopeOf(
+  analysis: Analysis,
+  run: Observed | undefined,
+  options: { lean?: boolean; keep?: string[] },
+  earlier: Scope = {},
+): Promise<Scope> {
+  const { hasResultTag } = await import("../../source/program/mod.ts");
+  const keep = options.keep?.length ? options.keep : earlier.lean?.keep;
+  const areNamed = !!keep || hasResultTag(analysis.notebook);
+  if (!areNamed && !options.lean && !earlier.lean) return { aliases: earlier.aliases };
+
+  const { resultsIn } = await import("./results.ts");
+  const chosen = await resultsIn(analysis, run, keep);
+  const accepted = [...aliasesOf(earlier.aliases, "notebook")].filter(([name]) =>
+    !chosen.some((result) => result.name === name)
+  );
+  const named = chosen.map((result) => ({
+    ...result,
+    name: accepted.find(([, output]) => output === result.output)?.[0] ?? result.name,
+  }));
+  const renamed = named.filter(({ name, output, kind }) => name !== output && kind !== "printed");
+  return {
+    lean: { results: named.map(({ output: _, ...result }) => result), keep, areNamed },
+    aliases: {
+      ...earlier.aliases,
+      notebook: Object.fromEntries(renamed.map(({ name, output }) => [name, output])),
+    },
+  };
+}
+
+/** The results, as the generator takes them. One notebook's variable keeps its own name in the code. */
+export function resultsOf({ results }: Lean, { aliases }: Scope): NotebookResult[] {
+  const inNotebook = aliasesOf(aliases, "notebook");
+  return results.map((result) => {
+    const output = result.kind === "printed" ? "printed" : inNotebook.get(result.name) ?? result.name;
+    const isNamedAnew = isDisplayedName(output) || result.kind === "printed" || result.notebook;
+    return { ...result, output, name: isNamedAnew ? result.name : output };
+  });
+}
+
+/** What is locked of the outputs of a notebook's run. */
+export function inScope(outputs: Output[], blobs: Blobs, { lean, aliases }: Scope): Output[] {
+  const named = namedAsLocked(outputs, aliases);
+  if (!lean) return named;
+  const names = new Set(lean.results.map(({ name }) => name));
+  const printing = lean.results.filter(({ kind }) => kind === "printed").map(({ cell }) => cell);
+  return named.flatMap((output) => {
+    if (output.role === "printed") return printedBy(printing, output, blobs) ?? [];
+    // Other parameters may give more files and figures, or other names.
+    const isAlwaysResult = !lean.areNamed && (output.role === "file" || output.role === "figure");
+    return isAlwaysResult || names.has(output.name) ? output : [];
+  });
+}
+
+/** A reference as the notebook's run gave it, as far as it holds that. */
+export function asRun(reference: Reference): Reference {
+  const outputs = namedAsInNotebook(reference.recording.outputs, reference.aliases);
+  return { ...reference, recording: { ...reference.recording, outputs } };
+}
+
+/** Saves what is in `scope` of a reference and its parameter sets to a new `folder`. */
+export function copyInScope(reference: Reference, scope: Scope, folder: string): Reference {
+  const blobs = new Blobs([join(folder, "blobs"), ...reference.blobs.folders]);
+  const { recording } = asRun(reference);
+  const outputs = inScope(recording.outputs, blobs, scope);
+  const lock = { ...reference, ...scope, recording: { ...recording, outputs } };
+  const copy = saveReference(folder, lock, blobs, summaryFile(lock, blobs));
+  for (const [name, ofSet] of setsOf(reference)) copyInScope(ofSet, scope, setFolder(folder, name));
+  return copy;
+}

@@ -1,0 +1,115 @@
+import { spelled } from "../options/flag.ts";
+import type { Comparison } from "../compare/compare.ts";
+import { admitting } from "../compare/rounding.ts";
+import type { Reference } from "../reference/reference.ts";
+import { sampleOf } from "../reference/sample.ts";
+import { typedPath } from "../../support/paths.ts";
+import { listed, shellJoin } from "../../support/text.ts";
+import { changedFiles, changesSince, machineChanges } from "./blame.ts";
+import type { Candidate } from "./candidate.ts";
+import type { Rules } from "./rules.ts";
+import { isRefuted, type Verification } from "./verification.ts";
+
+const LOOSEN_WHEN_GIVEN = [
+  "rtol",
+  "atol",
+  "ignoreRowOrder",
+  "ignoreColumnOrder",
+  "ignoreIndex",
+  "byValue",
+  "artifacts",
+  "rename",
+] as const;
+const LOOSEN_WHEN_OFF = ["checkDtype", "files", "figures"] as const;
+
+/** The flags and lines of `nbproof.toml` that made a comparison less strict. */
+export function exceptionsOf(rules: Rules): string[] {
+  const on = LOOSEN_WHEN_GIVEN.filter((name) => rules[name] !== undefined && rules[name] !== false);
+  return [
+    ...on.map((name) => `--${spelled(name, "-")}${rules[name] === true ? "" : ` ${rules[name]}`}`),
+    ...LOOSEN_WHEN_OFF.filter((name) => rules[name] === false).map((name) => `--no-${spelled(name, "-")}`),
+    ...rules.config.exceptions.map(({ glob, ...leeway }) =>
+      `nbproof.toml: ${glob} has ${Object.entries(leeway).map((entry) => entry.join(" = ")).join(", ")}`
+    ),
+  ];
+}
+
+/** The causes of a verdict other than `equivalent`. Other data explains other results, so that is said first. */
+export function withCauses(
+  verification: Verification,
+  reference: Reference,
+  { recording, cwd }: Candidate,
+): Verification {
+  const inputs = changedFiles(reference.recording.inputs, cwd);
+  const causes = changesSince(reference.recording, recording, inputs, cwd);
+  const names = inputs.filter(({ isGone }) => !isGone).map(({ name }) => name);
+  if (!names.length || !isRefuted(verification)) return { ...verification, causes };
+  const sample = sampleOf(reference);
+  const onSample = sample
+    ? `verify it on the locked sample: add \`${shellJoin(["--reference", typedPath(sample.folder)])}\``
+    : "put the earlier data back and verify again. `nbproof pipeline --sample ROWS` locks a sample that stays the same";
+  return {
+    ...verification,
+    causes,
+    reason: `the input ${listed(names, 3)} changed since the capture; ${verification.reason}`,
+    next_steps: [
+      `With other data, this does not show that the code is wrong. To check the code, ${onSample}.`,
+      `To lock the new data, run the notebook on it: \`${captureAgain(reference)}\`. Then verify again.`,
+      // A file that was written anew may differ from the old one only by rounding.
+      ...verification.next_steps.filter((step) => step.includes("[outputs.")),
+    ],
+  };
+}
+
+function captureAgain({ notebook, folder, lean }: Reference): string {
+  if (notebook.parts) return shellJoin(["nbproof", "check", typedPath(folder), "--update"]);
+  const scope = lean?.keep ? ["--keep", lean.keep.join(",")] : lean ? ["--lean"] : [];
+  const [path, out] = [typedPath(notebook.path), typedPath(folder)];
+  return shellJoin(["nbproof", "capture", path, ...scope, "--repeat", "2", "--out", out]);
+}
+
+export function nextSteps(
+  { verdict, counts }: Verification,
+  { compared }: Comparison,
+  reference: Reference,
+  candidate: Candidate,
+): string[] {
+  const accept = shellJoin(["nbproof", "accept", "--reference", typedPath(reference.folder)]);
+  if (verdict === "equivalent") return ["Keep going, and verify again after each change."];
+  if (verdict === "inconclusive") {
+    return compared.some(({ outcome }) => outcome.status === "inconclusive")
+      ? [
+        `Verify where the data is, or capture again on this machine. If the change is meant, run \`${accept}\`.`,
+      ]
+      : [
+        counts.not_counted.unstable
+          ? "Seed the notebook, or capture it with --seed, so that its results repeat."
+          : "Make the notebook leave a result in a variable, and the pipeline return it.",
+      ];
+  }
+  const failed = compared.map(({ outcome }) => outcome).filter(({ passed }) => passed === false);
+  if (failed.every(({ moved_to }) => moved_to)) {
+    return [`If the new names are meant, \`${accept}\` keeps the values locked under them.`];
+  }
+  const drift = admitting(failed);
+  const admit = `these lines in nbproof.toml admit it:\n${
+    drift?.lines.map((line) => `      ${line}`).join("\n")
+  }`;
+  if (drift && machineChanges(reference.recording, candidate.recording).length) {
+    return [
+      `This is another machine, and only floats or pixels moved, by at most ${drift.largest}. If that is noise, ${admit}`,
+      `Or capture on the machine that verifies, such as in CI, and commit the result: \`${
+        captureAgain(reference)
+      }\`.`,
+    ];
+  }
+  return [
+    drift?.looksLikeRounding
+      ? `This looks like rounding: nothing moved by more than ${drift.largest}. If that does not matter, ${admit}`
+      : "Undo what changed the result, and verify again.",
+    `If the change is meant, \`${accept}\` takes it into the reference.`,
+    ...reference.capture.repeat < 2
+      ? ["If nothing was changed, the notebook may be unstable: capture it with --repeat 2."]
+      : [],
+  ];
+}

@@ -1,0 +1,93 @@
+import type { Finding } from "../findings/mod.ts";
+import type { Failure } from "../../running/record/execute.ts";
+import type { Ran } from "../../running/record/run.ts";
+import { savedErrorOf } from "../../running/record/subject.ts";
+import { cellLabel } from "../../source/notebook/notebook.ts";
+import { distributionOf } from "../../running/environment/distributions.ts";
+import { typedPath } from "../../support/paths.ts";
+import { shellJoin } from "../../support/text.ts";
+import { installCommand } from "../../running/environment/tools.ts";
+
+const TRACEBACK_LINES = 40;
+const NO_INPUT = "Nothing can answer input() here. Put the value in a variable.";
+
+/** Where and why a run stopped, and what to do about it. */
+export interface FailureJson {
+  /** Of the cell; null for a pipeline that is no notebook. */
+  index: number | null;
+  /** `cell 5, In [9]`. */
+  label?: string;
+  source?: string;
+  ename: string;
+  evalue: string;
+  traceback: string[];
+}
+
+export interface Circumstances {
+  python: string;
+  cwd: string;
+  /** For a capture. */
+  notebook?: { path: string; findings: Finding[] };
+}
+
+export function failureJson({ cell, ename, evalue, traceback }: Failure, { scrubber }: Ran): FailureJson {
+  const lines = traceback.filter((line) => !/^-{20,}$/.test(line) && (line || traceback.length > 1));
+  return {
+    index: cell?.index ?? null,
+    label: cell && cellLabel(cell),
+    source: cell && scrubber.hideSecrets(cell.source),
+    ename,
+    evalue,
+    traceback: lines.length > TRACEBACK_LINES
+      ? [...lines.slice(0, 12), "...", ...lines.slice(13 - TRACEBACK_LINES)]
+      : lines,
+  };
+}
+
+export function missingModule({ evalue }: Pick<Failure, "evalue">): string | undefined {
+  return /No module named '(\w+)[.']/.exec(evalue)?.[1] ??
+    /optional dependency '([\w-]+)|`Import (\w+)` failed/.exec(evalue)?.slice(1).find(Boolean);
+}
+
+export function hintFor(
+  { kind, cell, ename, evalue }: Failure,
+  { python, cwd, notebook }: Circumstances,
+): string {
+  if (kind === "timeout") return "Give it longer with --timeout, or look for a loop that does not end.";
+  if (kind === "died") return "Look for os._exit(), a crash in native code, or too little memory.";
+  const missing = missingModule({ evalue });
+  const predicted = notebook?.findings.find(({ severity, cells }) =>
+    severity === "error" && cells[0] === cell?.index
+  );
+  if (notebook && cell && savedErrorOf(cell) === ename) {
+    return "The cell has this error saved as its output. If it is meant to fail, pass --expect-saved-errors, or tag it `raises-exception`.";
+  }
+  if (missing) {
+    const command = shellJoin(installCommand(python, [distributionOf(missing)]));
+    return `Install it with \`${command}\`, or pass --python with an interpreter that has it${
+      notebook ? ", or pass --install" : ""
+    }.`;
+  }
+  if (notebook && predicted?.kind === "use_before_def") {
+    return `${predicted.message} \`${
+      shellJoin(["nbproof", "repair", typedPath(notebook.path), "--out", "repaired.ipynb"])
+    }\` looks for an order that runs.`;
+  }
+  if (predicted) return predicted.message;
+  const hints: Record<string, string> = {
+    FileNotFoundError: `It ran in ${
+      typedPath(cwd) === "." ? "this folder" : `the folder ${typedPath(cwd)}/`
+    }. Put the file where the code looks for it, or pass --cwd.`,
+    EOFError: NO_INPUT,
+    StdinNotImplementedError: NO_INPUT,
+    SystemExit: cell
+      ? "Remove the exit, or tag the cell `skip-execution`."
+      : "The pipeline must end with exit code 0.",
+    NameError:
+      "Define the name before it is used. It may have come from a cell that was since changed or deleted.",
+  };
+  if (Object.hasOwn(hints, ename)) return hints[ename];
+  return notebook
+    ? "Mend the cell. If it is meant to fail, tag it `raises-exception`."
+    : "Mend the pipeline, and verify again.";
+}

@@ -1,0 +1,23 @@
+import { words } from "../../support/text.ts";
+
+/** The data stack's modules whose distribution has another name. */
+const RENAMED = new Map(
+  [...words(`sklearn=scikit-learn skimage=scikit-image imblearn=imbalanced-learn skopt=scikit-optimize
+    cv2=opencv-python-headless PIL=pillow yaml=pyyaml bs4=beautifulsoup4 dateutil=python-dateutil
+    dotenv=python-dotenv mpl_toolkits=matplotlib pylab=matplotlib Bio=biopython umap=umap-learn attr=attrs
+    docx=python-docx pptx=python-pptx psycopg2=psycopg2-binary pkg_resources=setuptools sql=ipython-sql
+    fitz=pymupdf faiss=faiss-cpu pywt=pywavelets community=python-louvain osgeo=gdal jwt=pyjwt`)]
+    .map((pair) => pair.split("=") as [string, string]),
+);
+
+const SAME_NAME = words(`numpy pandas scipy matplotlib seaborn plotly altair bokeh statsmodels sympy networkx
+  polars pyarrow xarray dask numba torch tensorflow keras xgboost lightgbm catboost joblib tqdm requests nltk
+  spacy geopandas shapely folium h5py openpyxl xlrd jinja2 sqlalchemy duckdb IPython ipywidgets pytest`);
+
+export function knownDistribution(module: string): string | undefined {
+  return RENAMED.get(module) ?? (SAME_NAME.has(module) ? module.toLowerCase() : undefined);
+}
+
+export function distributionOf(module: string): string {
+  return knownDistribution(module) ?? module;
+}

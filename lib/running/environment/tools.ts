@@ -1,0 +1,53 @@
+// The programs that build environments.
+import { dirname, join } from "node:path";
+import { UserError } from "../../support/errors.ts";
+import { exists, homeDir, IS_WINDOWS } from "../../support/paths.ts";
+import { shorten } from "../../support/text.ts";
+import { which } from "../../support/which.ts";
+
+/** What building takes from the command that asked for it. */
+export interface Building {
+  signal?: AbortSignal;
+  onProgress?(progress: { activity: string }): void;
+}
+
+/** These versions cannot be had, though others may. */
+export class CannotBuild extends UserError {}
+
+/** `problem` is set when it failed. */
+export async function runTool(
+  [program, ...args]: string[],
+  { signal }: Building,
+): Promise<{ output: string; problem?: string }> {
+  const env = { NO_COLOR: "1" };
+  const { success, stdout, stderr } = await new Deno.Command(program, { args, env, signal, stdin: "null" })
+    .output();
+  signal?.throwIfAborted();
+  const [output, errors] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes).trim());
+  const cause = (errors || output).replace(/^[^]*?(?=^\W*(error|×))/im, "").replace(/[\s×╰─▶│├]+/g, " ")
+    .trim();
+  return {
+    output,
+    problem: success ? undefined : shorten(withoutPasswords(cause), 300) || `${program} failed`,
+  };
+}
+
+export function withoutPasswords(text: string): string {
+  return text.replace(/(https?:\/\/)[^/\s@]+@/g, "$1");
+}
+
+/** The words that install `names` for an interpreter. An environment that uv made has no pip. */
+export function installCommand(python: string, names: string[]): string[] {
+  const hasPip = ["pip", "pip.exe"].some((name) => exists(join(dirname(python), name)));
+  return !hasPip && which("uv")
+    ? ["uv", "pip", "install", "--python", python, ...names]
+    : [python, "-m", "pip", "install", ...names];
+}
+
+/** A path in the user's cache, which holds only what can be built again. */
+export function cachePath(...names: string[]): string {
+  const env = (name: string) => Deno.env.get(name) || undefined;
+  const usual = Deno.build.os === "darwin" ? "Library/Caches" : ".cache";
+  const caches = env(IS_WINDOWS ? "LOCALAPPDATA" : "XDG_CACHE_HOME") ?? join(homeDir() ?? ".", usual);
+  return join(env("NBPROOF_CACHE_DIR") ?? join(caches, "nbproof"), ...names);
+}

@@ -1,0 +1,206 @@
+import { dirname, join, relative } from "node:path";
+import type { Worker } from "../../python/worker.ts";
+import { writeAtomically } from "../../../support/atomic_write.ts";
+import { EXIT, isReadOnly, UserError } from "../../../support/errors.ts";
+import { isTaken, textIfThere } from "../../../support/file_system.ts";
+import { isInside, realPath, statOf, typedPath } from "../../../support/paths.ts";
+import { byteSize, listed } from "../../../support/text.ts";
+import type { Blobs } from "../blobs.ts";
+import { pathOf } from "../names.ts";
+import { projectRoot } from "../project_root.ts";
+import { type Footprint, type Recording, touchedFiles } from "../recording.ts";
+import type { RunSettings } from "../subject.ts";
+import { changesOf, type Scan, scan } from "./changes.ts";
+import { Displaced } from "./displaced.ts";
+import { Journal } from "./journal.ts";
+import { claim, release } from "./lock.ts";
+import { type Plan, putBack, rewind } from "./rewind.ts";
+import { ignoredPrefixes, UNWATCHED_FOLDER } from "./scope.ts";
+import { type Observed, undo } from "./undo.ts";
+
+type Waiting = Pick<RunSettings, "signal" | "onWait">;
+
+/** What the worker cannot protect from another program. */
+interface Unprotected {
+  tooLarge: string[];
+  unlisted: string | null;
+}
+
+/** Guards the user's files through one run: from `Guard.take` to `finish`, or to the next command after a kill. */
+export class Guard {
+  /** Files that the earlier run overwrote, whose originals are not here. */
+  lacking: string[] = [];
+  readonly notes: string[] = [];
+  /** By path, the names that the earlier runs have for their files. */
+  readonly names: Map<string, string>;
+  readonly #plan: Plan;
+
+  private constructor(
+    readonly root: string,
+    cwd: string,
+    private readonly folder: string,
+    footprint: Footprint,
+    earlier?: Recording,
+  ) {
+    const pathTo = (name: string) => locate(name, cwd);
+    const written = [footprint, ...earlier ? [earlier.footprint] : []];
+    const names = written.flatMap((one) => [...touchedFiles(one), ...one.inPlace ?? []]);
+    this.names = new Map(names.map((name) => [pathTo(name), name]));
+    const originals = new Map(footprint.overwritten.map((input) => [input.name, input]));
+    const results = new Map(earlier?.outputs.map(({ name, data }) => [name, data]));
+    this.#plan = {
+      root,
+      isFirst: !earlier,
+      files: touchedFiles(footprint).map((name) => {
+        const [path, data] = [pathTo(name), results.get(name)];
+        const result = data && "sha256" in data ? data.sha256 : undefined;
+        return { path, original: originals.get(name), result, wasThere: isTaken(path) };
+      }),
+      alsoExpected: earlier ? touchedFiles(earlier.footprint).map(pathTo) : [],
+      folders: footprint.folders.map(pathTo).map((path) => ({ path, wasThere: isTaken(path) })),
+    };
+  }
+
+  /**
+   * Locks the project, finishes what killed runs left, and makes the files as they were before the run that left
+   * `footprint`. Runs that repeat an `earlier` one which wrote nothing share the lock.
+   */
+  static async take(
+    settings: Waiting & { cwd: string },
+    scratch: string,
+    { footprint, blobs }: { footprint: Footprint; blobs: Blobs },
+    earlier?: Recording,
+  ): Promise<Guard> {
+    const { cwd } = settings;
+    const root = projectRoot(cwd);
+    const alone = !earlier || [footprint, earlier.footprint].some(writesAnything);
+    const { folder, abandoned } = await claimNearest([root, cwd, scratch], alone, settings);
+    let guard: Guard;
+    try {
+      Deno.writeTextFileSync(join(folder, ".gitignore"), "*\n");
+      Deno.mkdirSync(join(folder, "copies"));
+      const notes = abandoned.flatMap((killed) => recover(killed, root));
+      guard = new Guard(root, cwd, folder, footprint, earlier);
+      guard.notes.push(...notes);
+      writeAtomically(join(folder, "plan.json"), JSON.stringify(guard.#plan));
+    } catch (error) {
+      release(folder);
+      throw error;
+    }
+    try {
+      guard.lacking = rewind(folder, guard.#plan, blobs).map((path) => guard.names.get(path) ?? path);
+      return guard;
+    } catch (error) {
+      guard.finish(guard.observe(), false);
+      throw error;
+    }
+  }
+
+  /** Has a worker watch the files, and warns of those that it cannot protect. `own` is a folder of nbproof's. */
+  async startJournal(worker: Worker & { cwd: string }, own: string, onWarning?: (text: string) => void) {
+    const { root, folder } = this;
+    const scope = {
+      root,
+      own: [dirname(folder), own].map((path) => join(realPath(path), "/")),
+      ignored: ignoredPrefixes(),
+      tool_folder: UNWATCHED_FOLDER.source,
+    };
+    const request = { folder, cwd: worker.cwd, expected: [...this.names.keys()], scope };
+    const reply = await worker.request<Unprotected & Pick<Journal, "failed">>("guard", request);
+    checkCopies(reply);
+    for (const warning of warningsOn(reply).filter((text) => !this.notes.includes(text))) {
+      this.notes.push(warning);
+      onWarning?.(warning);
+    }
+  }
+
+  /** What the run has done so far. An earlier look saves the walk, if nothing can have written unannounced since. */
+  observe(scanned?: Scan): Observed {
+    return observe(this.folder, this.#plan, new Journal(this.folder), scanned);
+  }
+
+  /** Call once the run's processes have ended. Only a first run that succeeded keeps its files. */
+  finish(observed: Observed, succeeded: boolean): void {
+    this.notes.push(...settle(this.folder, this.#plan, observed, succeeded));
+  }
+}
+
+function warningsOn({ tooLarge, unlisted }: Unprotected): string[] {
+  const sized = tooLarge.map((path) => `${typedPath(path)} (${byteSize(statOf(path)?.size ?? 0)})`);
+  const consequence = "Python's own writes are still undone, but another program's may not be.";
+  return [
+    ...sized.length ? [`Too large to copy before the run: ${listed(sized)}. ${consequence}`] : [],
+    ...unlisted
+      ? [`The project has too many files to watch, from ${typedPath(unlisted)} on. ${consequence}`]
+      : [],
+  ];
+}
+
+export function checkCopies({ failed }: Pick<Journal, "failed">): void {
+  if (!failed) return;
+  throw new UserError(
+    `No copy of ${
+      typedPath(failed.path)
+    } could be made (${failed.reason}), so the run was stopped before it changed.`,
+    "Make room on the project's disk, or check the file's permissions, and try again.",
+    EXIT.runFailed,
+  );
+}
+
+/** Links on the way are followed, as the worker does. The file itself may be a link. */
+function locate(name: string, cwd: string): string {
+  const path = pathOf(name, cwd);
+  return join(realPath(dirname(path)), relative(dirname(path), path));
+}
+
+function writesAnything(footprint: Footprint): boolean {
+  return [touchedFiles(footprint), footprint.folders, footprint.inPlace ?? []].some(({ length }) =>
+    length > 0
+  );
+}
+
+/** In the first of `places` that can be written to, since a project may be read-only. */
+async function claimNearest([place, ...rest]: string[], alone: boolean, settings: Waiting) {
+  try {
+    return await claim(join(place, ".nbproof", "runs"), alone, settings);
+  } catch (error) {
+    if (!isReadOnly(error) || !rest.length) throw error;
+    return await claimNearest(rest, alone, settings);
+  }
+}
+
+function observe(folder: string, plan: Plan, journal: Journal, scanned = scan(journal)): Observed {
+  // Without a journal the run never started, or has been undone.
+  const expected = isTaken(join(folder, "journal"))
+    ? [...plan.files.map(({ path }) => path), ...plan.alsoExpected]
+    : [];
+  return { journal, scanned, changes: changesOf(journal, scanned, new Set(expected)) };
+}
+
+/** Each step can be done again, so a kill at any point leaves the rest to the next command. */
+function settle(folder: string, plan: Plan, observed: Observed, succeeded: boolean): string[] {
+  const displaced = new Displaced(plan.root, join(dirname(dirname(folder)), "displaced"));
+  const extent = !plan.isFirst ? "all" : succeeded ? "nothing" : "all but new files";
+  const notes = undo(folder, plan, observed, extent, displaced);
+  if (isTaken(join(folder, "journal"))) Deno.removeSync(join(folder, "journal"));
+  putBack(folder, plan, displaced, extent === "nothing");
+  if (isTaken(join(folder, "plan.json"))) Deno.removeSync(join(folder, "plan.json"));
+  release(folder);
+  return [...notes, ...displaced.notes()];
+}
+
+function recover(folder: string, root: string): string[] {
+  const text = textIfThere(join(folder, "plan.json"));
+  if (!text) {
+    // Nothing moves before there is a plan, and it is removed only when all is back.
+    release(folder);
+    return [];
+  }
+  const oldRoot: string = JSON.parse(text).root;
+  const moved = (path: string) =>
+    oldRoot !== root && isInside(oldRoot, path) ? join(root, relative(oldRoot, path)) : path;
+  const old: Plan = JSON.parse(text, (key, value) => key === "path" ? moved(value) : value);
+  const plan = { ...old, root, alsoExpected: old.alsoExpected.map(moved) };
+  const notes = settle(folder, plan, observe(folder, plan, new Journal(folder, moved)), false);
+  return ["An earlier run was killed. The files that it had changed are back in place.", ...notes];
+}

@@ -1,0 +1,89 @@
+import { join } from "node:path";
+import type { Cell, Notebook } from "../../source/notebook/notebook.ts";
+import type { Interpreter } from "../environment/interpreter.ts";
+import { partAlone, partsOf, qualified } from "../../source/program/parts.ts";
+import { realPath } from "../../support/paths.ts";
+
+/** What is run, and how many seconds all of it may take. */
+export type Subject =
+  & { timeout?: number }
+  & (
+    | {
+      kind: "notebook";
+      notebook: Notebook;
+      /** Cells whose saved output is an error may raise it again. */
+      expectSavedErrors?: boolean;
+    }
+    | {
+      kind: "pipeline";
+      where: string;
+      isFile: boolean;
+      function: string | null;
+      /** The modules beside it that stand for several notebooks. */
+      parts?: string[];
+    }
+    | { kind: "command"; line: string }
+  );
+
+/** What one Python runs: the whole subject, or one part of joined notebooks. Its variables get the `prefix`. */
+export type Portion = Subject & { cwd: string; prefix: string };
+
+export function portionsOf(subject: Subject, cwd: string): Portion[] {
+  const parts = subject.kind === "notebook" && partsOf(subject.notebook);
+  if (!parts) return [{ ...subject, cwd, prefix: "" }];
+  return parts.map((part) => ({
+    ...subject,
+    notebook: partAlone(subject.notebook, part),
+    cwd: realPath(join(cwd, part.folder)),
+    prefix: qualified(part, ""),
+  }));
+}
+
+/** Each is the name of a Python type and a JSON value. */
+export type ParameterValues = Record<string, [type: string, value: unknown]>;
+
+/** What every run of one notebook, and of its pipeline, has in common. */
+export interface Conditions {
+  /** Absolute, with links resolved. */
+  cwd: string;
+  hashSeed: number;
+  seed?: number;
+  /** The seed of the generators that the code does not seed. Without it they are left to chance. */
+  pin?: number;
+  /** The version of the reference format by which values are described. The default is 2. */
+  format?: 1 | 2;
+  /** Only those that were given another value. */
+  parameters: ParameterValues;
+}
+
+export interface RunSettings extends Conditions {
+  interpreter: Interpreter;
+  /** Make clocks and uninitialized memory differ from the first run's. */
+  perturbed?: boolean;
+  /** Seconds for each cell of a notebook. */
+  cellTimeout?: number;
+  signal?: AbortSignal;
+  /** Another command is running in this project, and this run waits for it. */
+  onWait?: () => void;
+  /** Something that the user should know before the code starts. It is among the run's notes too. */
+  onWarning?: (text: string) => void;
+  onCell?: (cell: { number: number; of: number }) => void;
+}
+
+/** Which of the names that a run leaves are described. */
+export interface Selection {
+  /** Whatever they hold. */
+  wanted: string[];
+  onlyWanted: boolean;
+  skipped?: string[];
+  /** `_names` too. */
+  everyName?: boolean;
+  /** The modules that the code imports. */
+  imports?: Set<string>;
+  /** By name, the last cell that changed it in place. */
+  changedIn?: Map<string, number>;
+}
+
+export function savedErrorOf(cell: Cell): string | undefined {
+  return cell.outputs.flatMap((output) => output.output_type === "error" ? output.ename : []).at(-1);
+}

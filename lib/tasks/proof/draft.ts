@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import type { PackageRequest, SliceLevel, WrittenPackage } from "../../generate/mod.ts";
+import { SLICE_LEVELS } from "../../generate/request.ts";
+import type { PipelineOptions } from "../../lock/options/prove_flags.ts";
+import type { Project } from "../../lock/project/project.ts";
+import { resultsOf, type Scope } from "../../lock/reference/scope.ts";
+import type { Captures } from "./capture.ts";
+import { factsOfLocks } from "./run_facts.ts";
+import { lockOf } from "./store.ts";
+
+/** The package as the generator wrote it. */
+export interface Draft extends WrittenPackage {
+  /** The folder of its code. */
+  source: string;
+  plain: Form["plain"];
+}
+
+/** With `merge`, the lock follows the notebook, and `form` is the one that the package has. */
+export type DraftOptions = PipelineOptions & Pick<PackageRequest, "merge" | "hasSample"> & {
+  out: string;
+  form?: Form;
+};
+
+/** How much of the notebook a lean package keeps, and a reason to write scripts. False takes an earlier reason back. */
+export interface Form {
+  level?: SliceLevel;
+  plain?: string | false;
+  loaded?: string[];
+}
+
+export async function writeDraft(
+  project: Project,
+  [main, ...sets]: Captures,
+  scope: Scope,
+  { out, package: name, env, engine, force, merge, hasSample }: DraftOptions,
+  { level = "tight", plain, loaded }: Form = {},
+): Promise<Draft> {
+  const [{ writePackage }, analysis] = await Promise.all([
+    import("../../generate/mod.ts"),
+    project.analysis(),
+  ]);
+  const facts = factsOfLocks(lockOf(project, main), sets.map((capture) => lockOf(project, capture)));
+  const parameters = [main, ...sets].flatMap(({ conditions }) => Object.keys(conditions.parameters));
+  const lean = scope.lean && { results: resultsOf(scope.lean, scope), level, parameters, loaded };
+  const { cwd, interpreter: { path: python } } = project;
+  const request = {
+    analysis,
+    out,
+    cwd,
+    package: name,
+    facts,
+    env,
+    engine,
+    force,
+    merge,
+    hasSample,
+    python,
+    plain,
+    lean,
+  };
+  const written = await writePackage(request);
+  return { ...written, source: join(out, "src", written.package), plain };
+}
+
+export function isEdited({ kept }: Draft): boolean {
+  return kept.some((name) => name.startsWith("src"));
+}
+
+/**
+ * The forms to try when a draft is refuted for `reason`, each safer and less readable than the last. A slice may lack
+ * a statement that matters, and stage functions may change what the code means.
+ */
+export function saferForms(draft: Draft, reason: string, level: SliceLevel = "tight"): Form[] {
+  if (isEdited(draft)) return [];
+  const levels: Form[] = draft.lean
+    ? SLICE_LEVELS.slice(SLICE_LEVELS.indexOf(level) + 1).map((level) => ({ level }))
+    : [];
+  const scripts: Form = { level: "whole", plain: `the stage functions did not verify (${reason})` };
+  return draft.stages.some(({ plain }) => plain) ? levels : [...levels, scripts];
+}

@@ -1,0 +1,72 @@
+import { runFindings } from "../../lock/findings/after_run/mod.ts";
+import { runnableCells } from "../../source/notebook/notebook.ts";
+import { partsOf } from "../../source/program/parts.ts";
+import type { Project } from "../../lock/project/project.ts";
+import { aliasesOf } from "../../lock/reference/aliases.ts";
+import { withDigests } from "../../lock/reference/digests.ts";
+import { literalOutputs } from "../../lock/reference/literals.ts";
+import { type Lock, type Reference, setFolder } from "../../lock/reference/reference.ts";
+import { saveReference } from "../../lock/reference/save.ts";
+import { inScope, type Scope } from "../../lock/reference/scope.ts";
+import { summaryFile } from "../../lock/reference/summary.ts";
+import type { Capture, Captures } from "./capture.ts";
+
+/** Under this, ten times the run is less than verify's default timeout, so the reference need not say. */
+const LONG_RUN_SECONDS = 180;
+
+/** What the reference of a capture says. */
+export function lockOf(project: Project, capture: Capture, scope: Scope = {}): Lock {
+  const { notebook, options: { artifacts, allGlobals, expectSavedErrors }, environment, recipe, config } =
+    project;
+  const { ran, runs, conditions, effects } = capture;
+  // Rounded coarsely, so that a new capture seldom changes it.
+  const seconds = ran.seconds > LONG_RUN_SECONDS ? 2 ** Math.ceil(Math.log2(ran.seconds)) : undefined;
+  const outputs = inScope(ran.recording.outputs, ran.blobs, scope);
+  const inNotebook = [...aliasesOf(scope.aliases, "notebook")];
+  const literals = new Set(
+    [...capture.literalNames].map((own) => inNotebook.find(([, name]) => name === own)?.[0] ?? own),
+  );
+  const pinned = ran.pinned.length ? ran.pinned : undefined;
+  return {
+    notebook: {
+      path: notebook.path,
+      sha256: notebook.sha256,
+      codeCells: runnableCells(notebook).length,
+      kernelName: notebook.kernelName,
+      parts: partsOf(notebook)?.map((part, at) => ({ ...part, ...ran.parts[at] })),
+    },
+    conditions,
+    capture: { repeat: runs, artifacts, allGlobals, expectSavedErrors, environment, recipe, pinned, seconds },
+    cells: {
+      figureResults: ran.transcript.figureResults,
+      leavingFigures: ran.leavingFigures,
+      withEmptiedLines: ran.withEmptiedLines,
+      types: ran.types,
+    },
+    findings: runFindings(scope.lean ? { ...ran, recording: { ...ran.recording, outputs } } : ran, notebook),
+    sets: capture.set || !capture.mayRerun ? [] : [...project.sets.keys()],
+    literals: literalOutputs(outputs, ran.blobs, literals, notebook),
+    ...scope,
+    recording: {
+      ...ran.recording,
+      outputs: withDigests(outputs, ran.blobs, config.exceptions),
+      effects,
+    },
+  };
+}
+
+/** Stores the captures as the project's reference and its parameter sets. */
+export function storeCaptures(
+  project: Project,
+  captures: Captures,
+  scope: Scope,
+  scratch: string,
+): Reference {
+  const { referenceFolder } = project;
+  const [main] = captures.map((capture) => {
+    const [lock, { blobs }] = [lockOf(project, capture, scope), capture.ran];
+    const folder = capture.set ? setFolder(referenceFolder, capture.set) : referenceFolder;
+    return saveReference(folder, lock, blobs, summaryFile(lock, blobs), scratch);
+  });
+  return main;
+}

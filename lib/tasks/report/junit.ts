@@ -1,0 +1,61 @@
+import type { Verdict, Verification } from "../../lock/trial/verification.ts";
+import { typedPath } from "../../support/paths.ts";
+import { escapeXml, listed } from "../../support/text.ts";
+import { evidenceText } from "../../support/evidence.ts";
+import { differenceLines, errorLines } from "./verify_text.ts";
+import { causesOf } from "./wording.ts";
+
+/** What `check` found for one notebook. */
+export interface Checked {
+  notebook: string;
+  reference_dir: string;
+  verdict: Verdict;
+  reason: string;
+  /** `--update` captured it again. */
+  updated: boolean;
+  /** `--changed` did not run it. */
+  skipped: boolean;
+  /** When it failed, the notebooks that need the files which it writes. */
+  blocks: string[];
+  seconds: number;
+  verify: Verification;
+}
+
+export function blocksLines({ blocks }: Checked): string[] {
+  return blocks.length ? [`It blocks what needs its files: ${listed(blocks.map(typedPath), 10)}.`] : [];
+}
+
+/** A test case for each notebook. A difference is a failure, and a run that could not be judged is an error. */
+export function junitXml(notebooks: Checked[]): string {
+  const problemOf = ({ verdict, updated }: Checked) =>
+    verdict === "equivalent" || updated
+      ? undefined
+      : verdict === "differs" || verdict === "inconclusive"
+      ? "failure"
+      : "error";
+  const cases = notebooks.map((checked) => {
+    const { notebook, seconds, verdict, reason, verify } = checked;
+    const [tag, name] = [problemOf(checked), escapeXml(typedPath(notebook))];
+    const text = [
+      reason,
+      ...verify.error ? errorLines(verify.error) : differenceLines(verify),
+      ...causesOf(verify),
+      ...blocksLines(checked),
+    ].join("\n");
+    const problem = tag
+      ? `<${tag} type="${verdict}" message="${escapeXml(reason)}">${escapeXml(text)}</${tag}>`
+      : checked.skipped
+      ? `<skipped message="${escapeXml(reason)}"/>`
+      : "";
+    return `    <testcase classname="nbproof" name="${name}" file="${name}" time="${
+      seconds.toFixed(2)
+    }">${problem}</testcase>\n`;
+  });
+  const amount = (tag: string) => notebooks.filter((checked) => problemOf(checked) === tag).length;
+  const counts = `tests="${notebooks.length}" failures="${amount("failure")}" errors="${amount("error")}"`;
+  return evidenceText(
+    `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites ${counts}>\n  <testsuite name="nbproof check" ${counts}>\n${
+      cases.join("")
+    }  </testsuite>\n</testsuites>\n`,
+  );
+}
