@@ -23,7 +23,7 @@ Deno.test("a damaged reference is never trusted", async () => {
     [blob, (bytes) => bytes.map((byte) => byte ^ 1), /match its hash/],
     [manifest, text((all) => all.replace('"name":"x"', '"name":"y"')), /checksum/],
     [manifest, text((all) => `<<<<<<< HEAD\n${all}`), /merge conflict/],
-    [manifest, text((all) => all.replace('"version": 2', '"version": 99')), /format version 99/],
+    [manifest, text((all) => all.replace(/"version": \d+/, '"version": 99')), /format version 99/],
   ];
   for (const [name, damage, cause] of damages) {
     const whole = Deno.readFileSync(project.path(name));

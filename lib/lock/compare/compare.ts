@@ -15,6 +15,7 @@ import { compareOutput, type Extras } from "./output.ts";
 import { pairOutputs } from "./pair_outputs.ts";
 import { Place } from "./place.ts";
 import { type Rules, Tally } from "./tally.ts";
+import { type FormatVersion, NEWEST_FORMAT } from "../../running/record/format.ts";
 
 export interface CompareSettings extends Rules {
   /** Says why an output is not to be compared, if it is not. */
@@ -128,7 +129,7 @@ export async function withInstability(
   first: Stored,
   second: Stored,
   exceptions: readonly Exception[] = [],
-  format: 1 | 2 = 2,
+  format: FormatVersion = NEWEST_FORMAT,
 ): Promise<Output[]> {
   const { compared } = await compare(first, second, { format, now: Date.now() / 1000, exceptions });
   return compared.map(({ reference, candidate, moved }) => {

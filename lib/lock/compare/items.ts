@@ -4,6 +4,7 @@ import type { Elements, Listed } from "./elements.ts";
 import type { Place } from "./place.ts";
 import { numberOf } from "./scalars.ts";
 import type { CompareNodes, Tally } from "./tally.ts";
+import { type FormatVersion, NEWEST_FORMAT } from "../../running/record/format.ts";
 
 /** A list up to this long may be a row of results, where each position has a meaning of its own. */
 const SHORT = 16;
@@ -12,7 +13,7 @@ const SHORT = 16;
 export function itemPlaces(
   list: Listed,
   place: Place,
-  format: 1 | 2 = 2,
+  format: FormatVersion = NEWEST_FORMAT,
   rowsAreAlike = true,
 ): (position: number) => Place {
   if (list.type === "lines") return (position) => place.line(position + 1);

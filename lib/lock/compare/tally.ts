@@ -4,6 +4,7 @@ import type { Masks } from "../../running/record/recording.ts";
 import { type MovingFields, movingFieldsIn } from "./masks.ts";
 import type { Difference, Drift, LeftOut } from "./outcome.ts";
 import type { Place } from "./place.ts";
+import type { FormatVersion } from "../../running/record/format.ts";
 
 const DIFFERENCES_KEPT = 5;
 
@@ -20,7 +21,7 @@ export interface Rules {
   /** What the candidate lacks counts, and so do the results that it prints beyond the reference's. */
   strict?: boolean;
   /** The format of the reference. One of format 1 is compared by the rules under which it was captured. */
-  format?: 1 | 2;
+  format?: FormatVersion;
   /** Both runs were made just now, in seconds since 1970. A float near that is a time, and gets no tolerance. */
   now?: number;
   /** Just one of the two runs was on Windows, where the same code gives `\r\n` for `\n`, and `\` for `/`. */

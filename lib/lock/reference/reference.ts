@@ -13,8 +13,9 @@ import type { Blob } from "../../running/record/node.ts";
 import type { Recording, Stored } from "../../running/record/recording.ts";
 import type { Conditions } from "../../running/record/subject.ts";
 import type { Aliases } from "./aliases.ts";
+import { type FormatVersion, NEWEST_FORMAT } from "../../running/record/format.ts";
 
-export const FORMAT = { name: "nbproof reference", version: 2 } as const;
+export const FORMAT = { name: "nbproof reference", version: NEWEST_FORMAT } as const;
 /** A larger blob goes to `large/`, which git ignores. */
 export const LARGEST_COMMITTED = 10_000_000;
 /** A larger blob is checked against its hash only when it is read. */
@@ -32,7 +33,7 @@ export interface Lock {
     parts?: (Part & { reads: string[]; writes: string[] })[];
   };
   /** Their `format` is stored as the reference's version. A reference keeps the one that it was captured with. */
-  conditions: Conditions & { format: 1 | 2 };
+  conditions: Conditions & { format: FormatVersion };
   /** How it was captured. */
   capture: {
     repeat: number;
@@ -146,7 +147,7 @@ export function setsOf({ folder, sets }: Reference): Map<string, Reference> {
   return new Map(sets.map((name) => [name, openReference(setFolder(folder, name))]));
 }
 
-function readManifest(file: string): Lock & { format: string; version: 1 | 2; checksum: string } {
+function readManifest(file: string): Lock & { format: string; version: FormatVersion; checksum: string } {
   const text = textIfThere(file);
   try {
     return { ...JSON.parse(text ?? "") };

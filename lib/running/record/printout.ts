@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { escapeRegExp, withoutColour } from "../../support/text.ts";
 import type { PrintedLine } from "./recording.ts";
 import type { Scrubber } from "./scrub.ts";
+import type { FormatVersion } from "./format.ts";
 
 /** What is printed beyond this many characters is locked by its hash alone. */
 const LONGEST = 16_000_000;
@@ -36,7 +37,7 @@ export class Printout {
   readonly #overflow = createHash("sha256");
   #length = 0;
 
-  constructor(private readonly format?: 1 | 2) {}
+  constructor(private readonly format?: FormatVersion) {}
 
   add(text: string, cell: number | null): void {
     const kept = text.slice(0, Math.max(0, LONGEST - this.#length));

@@ -6,6 +6,7 @@ import type { Scrubber } from "./scrub.ts";
 import type { RunSettings, Selection } from "./subject.ts";
 import type { Described, Transcript } from "./transcript.ts";
 import { RECORD_SERVICE } from "./worker_sources.ts";
+import { NEWEST_FORMAT } from "./format.ts";
 
 const ENV = { SOURCE_DATE_EPOCH: "0", MPLBACKEND: "agg", COLUMNS: "80" };
 
@@ -44,7 +45,8 @@ export class RecordingWorker extends Worker {
   readonly #prepared: Promise<unknown>[] = [];
 
   constructor(readonly cwd: string, asNotebook: boolean, settings: RunSettings, sinks: Sinks) {
-    const { interpreter, hashSeed, seed = null, pin = null, perturbed = false, format = 2 } = settings;
+    const { interpreter, hashSeed, seed = null, pin = null, perturbed = false, format = NEWEST_FORMAT } =
+      settings;
     const { blobs, scrubber, transcript } = sinks;
     const parents = `${Deno.env.get(PARENT_VARIABLE) ?? ""} ${Deno.pid}`;
     super({

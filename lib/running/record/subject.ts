@@ -3,6 +3,7 @@ import type { Cell, Notebook } from "../../source/notebook/notebook.ts";
 import type { Interpreter } from "../environment/interpreter.ts";
 import { partAlone, partsOf, qualified } from "../../source/program/parts.ts";
 import { realPath } from "../../support/paths.ts";
+import type { FormatVersion } from "./format.ts";
 
 /** What is run, and how many seconds all of it may take. */
 export type Subject =
@@ -50,8 +51,8 @@ export interface Conditions {
   seed?: number;
   /** The seed of the generators that the code does not seed. Without it they are left to chance. */
   pin?: number;
-  /** The version of the reference format by which values are described. The default is 2. */
-  format?: 1 | 2;
+  /** The version of the reference format by which values are described. The default is the newest. */
+  format?: FormatVersion;
   /** Only those that were given another value. */
   parameters: ParameterValues;
 }

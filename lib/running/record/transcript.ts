@@ -6,6 +6,7 @@ import type { CellMark, Output, Role, SideEffect } from "./recording.ts";
 import { displayedName, errorName, numberedName, PRINTED } from "./output_names.ts";
 import { Printout } from "./printout.ts";
 import type { Scrubber } from "./scrub.ts";
+import type { FormatVersion } from "./format.ts";
 
 const STDERR_KEPT = 20_000;
 
@@ -34,7 +35,7 @@ export class Transcript {
   readonly #shown: Output[] = [];
   #quiet = false;
 
-  constructor(private readonly blobs: Blobs, private readonly scrubber: Scrubber, format?: 1 | 2) {
+  constructor(private readonly blobs: Blobs, private readonly scrubber: Scrubber, format?: FormatVersion) {
     this.printout = new Printout(format);
   }
 
