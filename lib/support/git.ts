@@ -1,0 +1,39 @@
+import { join, relative } from "node:path";
+import { gitRoot, isInside, realPath } from "./paths.ts";
+import { which } from "./which.ts";
+
+/** Keeps a command line under the length that Windows allows. */
+const PATHS_IN_A_CALL = 100;
+
+/**
+ * Of `paths`, those that git would not commit in the repository that `folder` lies in: it ignores them, or they lie
+ * outside. A link counts as where it leads, and a path need not exist. With no repository, git leaves nothing out.
+ */
+export function leftOutByGit(paths: readonly string[], folder: string): Set<string> {
+  const root = gitRoot(realPath(folder));
+  if (!root) return new Set();
+  const inside = paths.filter((path) => belongsTo(root, realPath(path)));
+  const taken = new Set<string>();
+  for (let at = 0; at < inside.length; at += PATHS_IN_A_CALL) {
+    takenOf(inside.slice(at, at + PATHS_IN_A_CALL), root).forEach((path) => taken.add(path));
+  }
+  return new Set(paths.filter((path) => !taken.has(path)));
+}
+
+/** A repository within this one has its own readers, so its files are outside. */
+function belongsTo(root: string, path: string): boolean {
+  return gitRoot(path) === root && !isInside(join(root, ".git"), path);
+}
+
+/** When git is missing or fails, nothing is known to be taken. */
+function takenOf(paths: string[], root: string): string[] {
+  const git = which("git");
+  if (!git) return [];
+  // The dot keeps a name that starts with a colon from being read as a pattern.
+  const names = paths.map((path) => `./${relative(root, realPath(path))}`);
+  const args = ["check-ignore", "--verbose", "--non-matching", "--", ...names];
+  const { stdout } = new Deno.Command(git, { args, cwd: root }).outputSync();
+  // Each path gets a line: `source:line:pattern`, all empty when no pattern matches.
+  const lines = new TextDecoder().decode(stdout).split("\n");
+  return paths.filter((_, at) => /^(::\t|[^\t]*?:\d+:!)/.test(lines[at] ?? ""));
+}
