@@ -40,9 +40,10 @@ Deno.test("several notebooks are one run, each in a Python of its own, and a pac
     ], "later/b.ipynb"),
   ].map((path) => readNotebook(path)));
   const ran = await record(project, { kind: "notebook", notebook });
-  assert.deepEqual(ran.parts, [{ reads: ["raw.txt"], writes: ["mid.txt"] }, {
+  assert.deepEqual(ran.parts, [{ reads: ["raw.txt"], writes: ["mid.txt"], lists: [] }, {
     reads: ["mid.txt"],
     writes: [],
+    lists: [],
   }]);
   assert.deepEqual(ran.recording.inputs.map(({ name }) => name), ["raw.txt"]);
   assert.deepEqual(outputsOf(ran).map(([name]) => name), ["a.n", "b.x", "mid.txt", "printed"]);

@@ -6,6 +6,7 @@ import { withoutColour } from "../../support/text.ts";
 import { Blobs } from "./blobs.ts";
 import { execute, type Execution, failureOfDeath, newExecution } from "./execute.ts";
 import { type CollectedFiles, collectFiles, type Doubts } from "./files/collect.ts";
+import type { Consulted } from "./files/consulted.ts";
 import { destroyedBy, type Destruction } from "./files/destroyed.ts";
 import { isFixedBy } from "./files/fixed_paths.ts";
 import { checkCopies, Guard } from "./files/guard.ts";
@@ -29,7 +30,9 @@ export interface Ran extends Stored, Execution {
   variables: Finished["variables"];
   /** The paths of the existing files that it opened for reading. */
   read: string[];
-  /** It started another program. */
+  /** All else that it looked at. This names private files and settings, so it is never stored in a reference. */
+  consulted: Consulted;
+  /** It started a program whose reads were not seen. Those of a pool's workers are. */
   spawned: boolean;
   /** It wrote no file and reached no other process, so another run beside it cannot get in its way. */
   isSelfContained: boolean;
@@ -44,8 +47,11 @@ export interface Ran extends Stored, Execution {
   destroyed: Destruction[];
   /** The unseeded generators that it drew from under `Conditions.pin`. */
   pinned: string[];
-  /** For each part of the subject that started, the files that it read or looked for, and those that it wrote. */
-  parts: { reads: string[]; writes: string[] }[];
+  /**
+   * For each part of the subject that started: the files that it read or tried to, those that it wrote, and the
+   * project's folders that it listed, with the paths that the user's code looked for in vain.
+   */
+  parts: CollectedFiles["parts"];
 }
 
 /** The files that a run starts from. */
@@ -167,6 +173,7 @@ export class Run {
     ];
     const nameOf = namer(subject, this.settings.cwd, guard);
     const files = await collectFiles(observed, {
+      root: guard.root,
       blobs,
       scrubber,
       nameOf,
@@ -174,7 +181,7 @@ export class Run {
       described: this.#describedFiles,
     });
     const variables: Ran["variables"] = Object.assign({}, ...finished.map((part) => part.variables));
-    const { journal: { spawned, folders, announcedWrites }, changes } = observed;
+    const { journal: { spawned, hadWorkers, folders, announcedWrites }, changes } = observed;
     const { failure } = this.#execution;
     const plain = (text: string) => scrubber.hideSecrets(withoutColour(text));
     return {
@@ -192,9 +199,10 @@ export class Run {
       transcript,
       variables,
       read: files.read,
+      consulted: observed.journal.consulted,
       spawned,
       isSelfContained:
-        !(changes.length || folders.size || announcedWrites || spawned || transcript.connected),
+        !(changes.length || folders.size || announcedWrites || spawned || hadWorkers || transcript.connected),
       overwrittenInputs: files.overwrittenInputs,
       doubts: files.doubts,
       scrubber,

@@ -33,7 +33,11 @@ export function lockOf(project: Project, capture: Capture, scope: Scope = {}): L
       sha256: notebook.sha256,
       codeCells: runnableCells(notebook).length,
       kernelName: notebook.kernelName,
-      parts: partsOf(notebook)?.map((part, at) => ({ ...part, ...ran.parts[at] })),
+      parts: partsOf(notebook)?.map((part, at) => ({
+        ...part,
+        reads: ran.parts[at].reads,
+        writes: ran.parts[at].writes,
+      })),
     },
     conditions,
     capture: { repeat: runs, artifacts, allGlobals, expectSavedErrors, environment, recipe, pinned, seconds },

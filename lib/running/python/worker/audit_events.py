@@ -29,6 +29,8 @@ EVENTS: dict[str, tuple[str, Callable[..., tuple[object, ...]]]] = {
         lambda src, dst, src_dir_fd=-1, dst_dir_fd=-1: (src, dst, src_dir_fd, dst_dir_fd),
     ),
     "os:remove os:unlink": ("os.remove", lambda path, dir_fd=-1: (path, dir_fd)),
+    "os:listdir": ("os.listdir", lambda path=".": (path,)),
+    "os:scandir": ("os.scandir", lambda path=".": (path,)),
     "os:truncate": ("os.truncate", _first_two),
     "os:chmod": ("os.chmod", lambda path, mode, dir_fd=-1, **_: (path, mode, dir_fd)),
     "os:utime": ("os.utime", lambda path, times=None, ns=None, dir_fd=-1, **_: (path, times, ns, dir_fd)),

@@ -1,6 +1,7 @@
 import { join } from "node:path";
+import { unique } from "../../../support/collections.ts";
 import { sha256, sha256OfFile } from "../../../support/hash.ts";
-import { exists, isInside, statOf } from "../../../support/paths.ts";
+import { exists, isInside, realPath, statOf } from "../../../support/paths.ts";
 import type { Blobs } from "../blobs.ts";
 import type { Blob } from "../node.ts";
 import type { Footprint, Input, Output, Recording } from "../recording.ts";
@@ -13,6 +14,8 @@ import type { Observed } from "./undo.ts";
 const LARGEST_SCRUBBED = 256 << 20;
 
 export interface Collector {
+  /** The project's folder. */
+  root: string;
   blobs: Blobs;
   scrubber: Scrubber;
   nameOf(path: string): string;
@@ -38,7 +41,7 @@ export type CollectedFiles = Pick<Recording, "outputs" | "inputs" | "modules" | 
   /** The paths of the existing files that it opened for reading. */
   read: string[];
   doubts: Doubts;
-  parts: { reads: string[]; writes: string[] }[];
+  parts: { reads: string[]; writes: string[]; lists: string[] }[];
 };
 
 /** The part of a recording that is about files. It stores what the run wrote, and the originals that it overwrote. */
@@ -87,6 +90,9 @@ export async function collectFiles(observed: Observed, collector: Collector): Pr
       .map(([path]) => path),
     parts: journal.parts.map((part) => ({
       reads: [...part.reads].map(collector.nameOf).sort(),
+      lists: unique([...part.lists].map(realPath))
+        .filter((path) => isInside(collector.root, path) && !part.writes.has(path) && !part.made.has(path))
+        .map(collector.nameOf).sort(),
       writes: observed.changes.filter(({ path, isAnnounced }) =>
         isAnnounced
           ? part.writes.has(path)

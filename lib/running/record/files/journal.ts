@@ -1,5 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { textIfThere } from "../../../support/file_system.ts";
+import { upwards } from "../../../support/paths.ts";
+import { type Consulted, type Lookup, newConsulted } from "./consulted.ts";
 
 /** One state of a file or a link. */
 export interface Version {
@@ -24,6 +26,19 @@ export interface History {
   isOpen: boolean;
 }
 
+/** One Python of the run. */
+interface Part {
+  /** When it started. */
+  from: number;
+  /** The files that it read before it wrote them, if it did. */
+  reads: Set<string>;
+  writes: Set<string>;
+  /** The folders that it listed, and the paths that the user's code looked for in vain. */
+  lists: Set<string>;
+  /** The folders that it made. */
+  made: Set<string>;
+}
+
 /** What the worker wrote down during one run. `worker/record/files/journal.py` has the other side. */
 export class Journal {
   readonly files = new Map<string, History>();
@@ -33,22 +48,37 @@ export class Journal {
   readonly folders = new Map<string, "mkdir" | "rmdir">();
   /** The times, in milliseconds, in which it may have written unannounced. */
   readonly windows = new Map<string, { from: number; to: number }>();
-  /** For each Python of the run, when it started, and the files that it read first and that it announced. */
-  readonly parts: { from: number; reads: Set<string>; writes: Set<string> }[] = [];
-  /** It started another program. */
+  readonly parts: Part[] = [];
+  readonly consulted: Consulted = newConsulted();
+  /** It started a program that is not observed. The workers of a pool are. */
   spawned = false;
+  /** It started the workers of a pool. */
+  hadWorkers = false;
   /** A file of which no copy could be made. */
   failed?: { path: string; reason: string };
 
   /** `moved` gives where a path is now, for a project that has moved since the run. */
   constructor(private readonly folder: string, moved = (path: string) => path) {
     // A last line that a kill cut short announced nothing.
-    for (const line of (textIfThere(join(folder, "journal")) ?? "").split("\n").slice(0, -1)) {
-      const [event, subject, detail] = JSON.parse(line);
+    const lines = (textIfThere(join(folder, "journal")) ?? "").split("\n").slice(0, -1);
+    const entries = lines.map((line) => JSON.parse(line));
+    const temporary = new Set(entries.flatMap(([event, path]) => event === "temporary" ? path : []));
+    for (const [event, subject, detail] of entries) {
+      if (temporary.size && [...upwards(subject)].some((above) => temporary.has(above))) continue;
       const path = moved(subject);
       if (event === "listed") this.#listed(path, detail);
-      else if (event === "started") this.parts.push({ from: detail, reads: new Set(), writes: new Set() });
-      else if (event === "missed") this.#usedByPart(path, "read");
+      else if (event === "started") {
+        this.parts.push({
+          from: detail,
+          reads: new Set(),
+          writes: new Set(),
+          lists: new Set(),
+          made: new Set(),
+        });
+      } else if (event === "consulted") this.#consulted(subject, detail);
+      else if (event === "variable") this.consulted.variables.push({ name: subject, ...detail });
+      else if (event === "worker") this.hadWorkers = true;
+      else if (event === "missed") this.#missed(path);
       else if (event === "found") this.#found(path, detail);
       else if (event === "left") this.#left(path, detail);
       else if (event === "spawn") this.spawned = true;
@@ -58,6 +88,7 @@ export class Journal {
       } else if (event === "failed") this.failed ??= { path, reason: detail };
       else if (event === "mkdir" || event === "rmdir") {
         this.folders.set(path, this.folders.get(path) ?? event);
+        if (event === "mkdir") this.parts.at(-1)?.made.add(path);
       } else this.#step(path, event);
     }
   }
@@ -97,6 +128,16 @@ export class Journal {
   /** A later Python of the run lists the folders again, when they are no longer as before the run. */
   #listed(folder: string, stamps: Record<string, string | null>): void {
     if (!this.listings.has(folder) && !this.isNew(folder)) this.listings.set(folder, stamps);
+  }
+
+  #consulted(subject: string, how: Lookup): void {
+    this.consulted[how].add(subject);
+    if (how === "names" || how === "entries" || how === "absent") this.parts.at(-1)?.lists.add(subject);
+  }
+
+  #missed(path: string): void {
+    this.consulted.exists.add(path);
+    this.#usedByPart(path, "read");
   }
 
   #usedByPart(path: string, step: Step): void {

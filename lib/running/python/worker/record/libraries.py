@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-import os
 import re
 import sys
 from typing import Any, Callable
@@ -57,18 +56,6 @@ def seed_generators(seed: int) -> None:
 
     random.seed(seed)
     after_import("numpy.random", lambda generators: generators.seed(seed))
-
-
-def watch_environment(on_read: Callable[[str, str], None]) -> None:
-    """Tells of each variable that is asked for by name."""
-
-    def get(original: Any, environment: Any, name: Any) -> Any:
-        value = original(environment, name)
-        if type(value) is str and sys._getframe(2).f_code.co_name not in ("__iter__", "copy"):
-            on_read(name, value)
-        return value
-
-    wrap(type(os.environ), "__getitem__", get)
 
 
 def quieten_shell(shell: Any) -> None:

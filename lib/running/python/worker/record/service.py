@@ -20,15 +20,12 @@ from ..values.scrub import Scrubber
 from . import libraries
 from .effects import watch_effects
 from .figures import Figures, figure_of
-from .files.audit import FileAudit
-from .files.databases import watch_databases
 from .files.journal import CannotKeep
-from .files.native import watch_native_libraries
-from .files.programs import watch_programs
 from .files.scope import Scope
 from .files.unclosed import finish_open_files
 from .import_hooks import compile_project_from_source
 from .machine import describe_machine, describe_modules, peak_memory
+from .observer import install_observer
 from .outputs import Describer, is_chart
 from .pin import Pins
 from .seen_types import type_name
@@ -59,10 +56,6 @@ class Service(Frontend):
         pin: int | None,
         format: int,
     ) -> None:
-        self._audit = FileAudit()
-        watch_programs(self._audit)
-        watch_native_libraries(self._audit)
-        watch_databases(self._audit)
         self._blobs = Blobs(blobs)
         self._scrubber = Scrubber(
             places,
@@ -70,6 +63,7 @@ class Service(Frontend):
             format,
         )
         self._scrubber.look_in({})
+        self._audit = install_observer(self._scrubber.asked_for)
         self._describer = Describer(self._blobs, self._scrubber, format)
         self._figures = Figures(self._figure, lambda: not self._quiet, self._describer.plotted)
         if as_notebook:
@@ -82,7 +76,6 @@ class Service(Frontend):
         compile_project_from_source(self._scrubber.look_in_code)
         libraries.intercept_showing(self._show)
         libraries.pin_pandas_printing()
-        libraries.watch_environment(self._scrubber.asked_for)
         self._pins = None if pin is None else Pins(pin)
         self._seed = seed
         if seed is not None:

@@ -52,6 +52,7 @@ class FileAudit:
     def start(self, folder: str, scope: Scope, cwd: str, expected: list[str]) -> dict[str, Any]:
         """Lists the project and copies its nearest files. Gives what cannot be protected."""
         journal = Journal(folder, scope)
+        journal.note("started", "", time.time() * 1000)
         for top in (cwd, scope.root):
             journal.watch(top, deep=True)
         for path in expected:
@@ -101,7 +102,9 @@ class FileAudit:
         self.handler(Journal.let_go_of_all)()
 
     def _open(self, journal: Journal, path: Any, _: object, flags: int) -> None:
-        real = _resolve(journal, path)
+        if isinstance(path, int):
+            return
+        real = journal.scope.resolve(path) if flags & CHANGES else journal.resolve_read(path)
         if real and not flags & CHANGES:
             journal.read(real)
         elif real and _will_open(real, flags):
@@ -211,7 +214,10 @@ def _folder(journal: Journal, event: str, path: Any, folder: int | None = None) 
 
 
 def _temporary(journal: Journal, path: Any) -> None:
-    journal.scope.ignore_temporary(path)
+    real = os.path.realpath(os.fsdecode(path))
+    if journal.scope.ignore_temporary(real):
+        # A worker that has started already does not know of it.
+        journal.note("temporary", real)
 
 
 def _notice_paths(journal: Journal, values: Iterable[Any], depth: int) -> None:

@@ -35,10 +35,13 @@ def _open_database(journal: Journal, name: Any) -> str | None:
     text = os.fsdecode(name)
     path = unquote(re.sub(r"^file:(//(?=/))?|\?.*", "", text)) if text.startswith("file:") else text
     is_file = path and not path.startswith(":") and "mode=memory" not in text
-    real = journal.scope.resolve(os.path.expanduser(path)) if is_file else None
+    real = journal.resolve_read(os.path.expanduser(path)) if is_file else None
     if real:
         journal.copies.databases.add(real)
         journal.read(real)
+        # What another program has committed may still be in the log.
+        for log in ("-wal", ".wal"):
+            journal.consult("log", real + log)
         if not os.path.exists(real):
             journal.change("update", real)
     return real

@@ -37,7 +37,7 @@ class Journal:
     """Appends `[event, path, detail]` lines to a file that forked children share. Paths are real and the user's."""
 
     def __init__(self, folder: str, scope: Scope) -> None:
-        self.scope, self.copies = scope, Copies(os.path.join(folder, "copies"))
+        self.folder, self.scope, self.copies = folder, scope, Copies(os.path.join(folder, "copies"))
         flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
         self._file = os.open(os.path.join(folder, "journal"), flags)
         self._noted: set[tuple[str, str]] = set()
@@ -56,7 +56,6 @@ class Journal:
         self._quiet_since = 0.0
         self._can_clone = True
         self._windows = itertools.count()
-        self.note("started", "", time.time() * 1000)
 
     def note(self, event: str, path: str = "", detail: object = None) -> None:
         line = json.dumps([event, path, detail]).encode() + b"\n"
@@ -70,6 +69,20 @@ class Journal:
         if (event, path) not in self._noted:
             self._noted.add((event, path))
             self.note(event, path)
+
+    def consult(self, how: str, subject: str) -> None:
+        """Notes something that the run has learned. `Lookup` in nbproof lists the ways."""
+        if (how, subject) not in self._noted:
+            self._noted.add((how, subject))
+            self.note("consulted", subject, how)
+
+    def resolve_read(self, given: str) -> str | None:
+        """The real path of a file that is about to be read, if it is the user's. Notes what that path leaves out."""
+        real, spelled = self.scope.resolve(given), self.scope.locate(given)
+        if spelled and spelled != real:
+            # A link on the way may lead elsewhere next time.
+            self.consult("exists" if real else "elsewhere", spelled)
+        return real
 
     def found(self, path: str, stamp: str | None, copy: str | None = None) -> None:
         """Notes a state of a file that the run did not make."""

@@ -118,10 +118,28 @@ def _paths_in(value: Any) -> list[str]:
 
 
 def note_read(journal: Journal, pattern: str) -> None:
+    """The library may be given a file, a folder, a pattern or a URL."""
+    if "://" in pattern:
+        journal.consult("url", pattern.partition("://")[0])
+        return
+    for folder in filter(None, map(journal.scope.locate, _folders_searched(pattern))):
+        journal.consult("names", folder)
     for match in [pattern] if os.path.exists(pattern) else glob.glob(pattern, recursive=True) or [pattern]:
-        path = journal.scope.resolve(match)
+        path = journal.resolve_read(match)
         for file in files_at(path) or [path] if path else ():
             journal.read(file)
+
+
+def _folders_searched(pattern: str) -> list[str]:
+    if os.path.exists(pattern):
+        return [folder for folder, _, _ in os.walk(pattern)]
+    if not glob.has_magic(pattern):
+        return []
+    above, name = os.path.split(pattern)
+    if "**" in name:
+        above = os.path.join(above, "**")
+    matches = glob.glob(os.path.join(above, ""), recursive=True) if glob.has_magic(above) else [above or "."]
+    return [*(_folders_searched(above) if glob.has_magic(above) and "**" not in name else []), *matches]
 
 
 def begin_write(journal: Journal, how: str, given: str, is_handle: bool = False) -> Callable[[], None] | None:

@@ -15,6 +15,7 @@ from ...values.objects import is_library_path
 from ..import_hooks import after_import, listen, wrap
 from .audit import FileAudit
 from .journal import NAMED_TO_A_PROGRAM, Journal
+from .workers import STARTS_A_WORKER
 
 # Asked about the machine by numpy, joblib and matplotlib.
 HARMLESS_COMMAND = re.compile(
@@ -79,14 +80,14 @@ def watch_programs(audit: FileAudit) -> None:
     listen(dict.fromkeys(events, start_endless))
     after_import("ctypes", lambda ctypes: wrap(ctypes.CDLL, "__getattr__", c_function))
     if sys.platform != "win32":
-        # joblib and multiprocessing start their fresh interpreters with this, which raises no event.
+        # Pools start their fresh interpreters with this, which raises no event.
         wrap(importlib.import_module("_posixsubprocess"), "fork_exec", fork_exec)
 
 
 def _begin(journal: Journal, command: Any, in_shell: bool, cwd: Any) -> Callable[[], None] | None:
     """Protects the files from a program that is about to start. Gives what to call when it has ended."""
     words = [os.fsdecode(word) for word in (command if isinstance(command, (list, tuple)) else [command])]
-    if HARMLESS_COMMAND.fullmatch(" ".join(words)):
+    if any(known.fullmatch(" ".join(words)) for known in (HARMLESS_COMMAND, STARTS_A_WORKER)):
         return None
     named, in_named_folders, written, absent = [], [], [], []
     for sign, path in _paths_in(journal, words, in_shell, os.fsdecode(cwd or ".")):

@@ -23,6 +23,7 @@ NO_UNICODE = re.compile("[\ud800-\udfff]")
 class Scope:
     def __init__(self, root: str, own: list[str], ignored: list[str], tool_folder: str) -> None:
         """`own` and `ignored` are prefixes. An ignored one that holds the project counts only outside it."""
+        self.arguments = {"root": root, "own": own, "ignored": ignored, "tool_folder": tool_folder}
         self.root = root
         self._inside = os.path.join(root, "")
         self._own = tuple(own)
@@ -40,16 +41,26 @@ class Scope:
     def resolve(self, path: Any, follow: bool = True) -> str | None:
         """The real path, or None for what is not the user's: libraries, caches, devices."""
         text = os.fsdecode(path)
-        if is_library_path(text) or "__pycache__" in text or text.startswith("<") or "\0" in text:
+        if _is_installed_or_no_path(text):
             return None
         parent, name = os.path.split(text)
         real = os.path.realpath(text) if follow else os.path.join(os.path.realpath(parent), name)
         return None if self._is_ignored(real) else os.path.normpath(real)
 
-    def ignore_temporary(self, path: Any) -> None:
-        real = os.path.realpath(os.fsdecode(path))
+    def locate(self, path: Any) -> str | None:
+        """The absolute path with its links as they are, or None for what is installed or nbproof's own."""
+        text = os.fsdecode(path)
+        if _is_installed_or_no_path(text):
+            return None
+        # `..` after a link does not lead where it seems to.
+        whole = os.path.realpath(text) if ".." in text else os.path.abspath(text)
+        return None if (whole + os.sep).startswith(self._own) else whole
+
+    def ignore_temporary(self, real: str) -> bool:
+        """Says whether it is ignored from now on, which one in the project is not."""
         if not real.startswith(self._inside):
             self._ignored = (*self._ignored, real)
+        return not real.startswith(self._inside)
 
     def is_new(self, path: str) -> bool:
         """Whether the listings show that nothing was there."""
@@ -112,3 +123,7 @@ class Scope:
     def _is_ignored(self, path: str) -> bool:
         ignored = self._ignored_inside if path.startswith(self._inside) else self._ignored
         return (path + os.sep).startswith(ignored) or (path + os.sep).startswith(self._own)
+
+
+def _is_installed_or_no_path(text: str) -> bool:
+    return is_library_path(text) or "__pycache__" in text or text.startswith("<") or "\0" in text
