@@ -1,6 +1,8 @@
 import type { Analysis } from "../lock/findings/mod.ts";
-import type { NotebookResult } from "../source/program/mod.ts";
+import type { NotebookResult, SliceLevel } from "../source/program/mod.ts";
 import type { RunFacts } from "./facts.ts";
+
+export { SLICE_LEVELS, type SliceLevel } from "../source/program/mod.ts";
 
 export interface PackageRequest {
   analysis: Analysis;
@@ -26,14 +28,6 @@ export interface PackageRequest {
   /** Then that is to be committed, and not the real inputs. */
   hasSample?: boolean;
 }
-
-/**
- * How much a lean package keeps, least first: what the results need; also their whole cells, every import, and every
- * call that nbproof does not know; the whole notebook.
- */
-export const SLICE_LEVELS = ["tight", "cautious", "whole"] as const;
-
-export type SliceLevel = (typeof SLICE_LEVELS)[number];
 
 export interface LeanRequest {
   results: NotebookResult[];

@@ -11,7 +11,8 @@ import { isNumberedName } from "../../running/record/output_names.ts";
 import { importedRoots } from "../code/imports.ts";
 import type { RunFacts } from "../facts.ts";
 import type { LeanRequest, LeanSummary, PackageRequest } from "../request.ts";
-import { sliceFor } from "./slice.ts";
+import { sliceFor } from "../../source/program/mod.ts";
+import { pathStatements } from "./own_modules.ts";
 
 const UNCHANGING = /^(?:int|float|bool|str|tuple|numpy\.(?:u?int|float|bool)\w*)$/;
 
@@ -25,7 +26,12 @@ export async function narrowed(
   { analysis: { notebook, graph }, facts, cwd }: PackageRequest,
   lean: LeanRequest,
 ): Promise<Pick<PackageRequest, "analysis" | "facts"> & { summary: LeanSummary }> {
-  const { kept, notes } = sliceFor(graph, lean, facts);
+  const { kept, notes } = sliceFor(graph, {
+    ...lean,
+    cellsWritingOutside: facts?.cellsWritingOutside,
+    // A run tells which of the project's modules to take along, and then they need no path.
+    replaced: facts && pathStatements(graph),
+  });
   const shown = new Map(
     fieldsOf(lean).filter(({ name, output }) => name !== output).map(({ cell, name }) => [cell, name]),
   );

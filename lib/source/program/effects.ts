@@ -1,6 +1,6 @@
 import { groupBy } from "../../support/collections.ts";
 import { argumentTexts, calledName, dottedName, positionalArguments, rootBinding } from "./expressions.ts";
-import { fileUse, pathOf } from "./file_uses.ts";
+import { fileUse, isWrite, pathOf } from "./file_uses.ts";
 import type { Call, CellFacts, Graph, Site, Statement } from "./graph.ts";
 import { calleeOf, type CallKind, kindOf, kindOfName } from "./library_calls.ts";
 import { GENERATORS, streamDrawnBy, streamsSeededBy } from "./random_streams.ts";
@@ -181,7 +181,8 @@ function addFiles(
       writes: true,
       appends: true,
     }
-    : fileUse(resolved, call);
+    : [fileUse(resolved, call) ?? []].flat().filter(({ access }) => access === "read" || isWrite(access))
+      .map(({ path, access }) => ({ path, writes: isWrite(access), appends: access === "update" }))[0];
   if (use && isRepeated) use.path = "{}";
   if (use?.writes) {
     const replaces = call.certain && !use.appends && !use.path.includes("{}");

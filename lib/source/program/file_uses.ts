@@ -1,42 +1,77 @@
 import {
   calledName,
+  dottedName,
   keywordArgument,
   positionalArguments,
   type Resolved,
   textOf,
   valueOf,
 } from "./expressions.ts";
-import type { Call } from "./graph.ts";
+import type { Call, Graph } from "./graph.ts";
+import type { Fact, FileAccess } from "./library/fact.ts";
+import { PATH_KEYWORDS } from "./library/files.ts";
+import { factOf } from "./library/lookup.ts";
 import type { SyntaxNode } from "./syntax_node.ts";
 
 export interface FileUse {
+  call: Call;
+  access: FileAccess;
+  /** The expression in the call that gives the path. For `path.read_text()` it is `path`. */
+  argument: SyntaxNode;
+  /** The string that the argument stands for, if one literal holds the whole path. It may lie in another cell. */
+  literal?: SyntaxNode;
   /** With `{}` for each part that only a run can tell. */
   path: string;
-  writes: boolean;
-  /** It keeps what the file held. */
-  appends: boolean;
 }
 
-const READS =
-  /^(?:read_(?!sql)\w+|scan_\w+|load|loadtxt|genfromtxt|loadmat|imread|open_dataset|load_workbook)$/;
-const WRITES =
-  /^(?:to_(?:csv|excel|parquet|json|pickle|feather|hdf|netcdf|zarr|file|stata|orc)|(?:write|sink)_\w+|save|savez\w*|savetxt|savemat|savefig|imsave|imwrite|ExcelWriter)$/;
-const PATH_KEYWORDS = ["path", "file", "path_or_buf", "filepath_or_buffer", "fname", "filename"];
+/** Each use of a path that the table of library facts knows, in the order of a run. */
+export function fileUses(graph: Graph): FileUse[] {
+  return graph.calls.flatMap((call) => fileUse(graph.resolved, call) ?? []);
+}
 
-/** The file that a call reads or writes, if it is one of the usual ways to. */
-export function fileUse(resolved: Resolved, { node, name }: Call): FileUse | undefined {
-  const method = calledName(node);
-  const isOpen = method === "open";
-  const isSpark = /\.write\b.*\.(?:parquet|csv|json|orc)$/.test(name);
-  if (!isOpen && !isSpark && !READS.test(method) && !WRITES.test(method) && name !== "joblib.dump") return;
-  const receiver = node.children[0].child("object");
-  const onPath = /^pathlib\.|^\?/.test(name) && /^(?:open|(?:read|write)_(?:text|bytes))$/.test(method);
-  const given = [...onPath ? [receiver] : [], ...positionalArguments(node)];
-  const path = given[/^(?:joblib\.dump|torch\.save)$/.test(name) ? 1 : 0] ??
-    PATH_KEYWORDS.map((keyword) => keywordArgument(node, keyword)).find(Boolean);
-  const mode = textOf(resolved, keywordArgument(node, "mode") ?? (isOpen ? given[1] : undefined));
-  const writes = isOpen ? /[wax+]/.test(mode) : !READS.test(method);
-  return { path: pathOf(resolved, path), writes, appends: /^[ar]/.test(mode) || method === "to_hdf" };
+export function fileUse(resolved: Resolved, call: Call): FileUse | undefined {
+  const given = pathArgument(resolved, call.node, factOf(call.name));
+  // In `json.load(file)`, the path was given to `open`.
+  if (!given || isOpenFile(resolved, given.argument)) return;
+  const value = withoutPathCall(resolved, given.argument);
+  const isLiteral = value.type === "string" && value.children.every(({ type }) => type !== "interpolation");
+  return { call, ...given, literal: isLiteral ? value : undefined, path: pathOf(resolved, given.argument) };
+}
+
+export function isWrite(access: FileAccess): boolean {
+  return access === "write" || access === "update";
+}
+
+/** The argument of a call that names a file, and what the call does with that file. */
+export function pathArgument(
+  resolved: Resolved,
+  call: SyntaxNode,
+  { file }: Fact,
+): Pick<FileUse, "access" | "argument"> | undefined {
+  if (!file) return;
+  const given = positionalArguments(call);
+  const argument = file.path === "self"
+    ? call.children[0].child("object")
+    : given[file.path] ?? PATH_KEYWORDS.map((keyword) => keywordArgument(call, keyword)).find(Boolean);
+  const mode = keywordArgument(call, "mode") ?? given[file.mode ?? -1];
+  return argument && { argument, access: mode ? accessOfMode(textOf(resolved, mode)) : file.access };
+}
+
+function accessOfMode(mode: string): FileAccess {
+  if (/^r[^+]*$/.test(mode) && !mode.includes("{}")) return "read";
+  return /^[wx]/.test(mode) ? "write" : "update";
+}
+
+function isOpenFile(resolved: Resolved, argument: SyntaxNode): boolean {
+  const value = valueOf(resolved, argument);
+  return value.type === "call" && !!factOf(dottedName(resolved, value.children[0])).advances;
+}
+
+/** `"a.csv"` of `Path("a.csv")`. */
+function withoutPathCall(resolved: Resolved, expression: SyntaxNode): SyntaxNode {
+  const value = valueOf(resolved, expression);
+  const parts = value.type === "call" && calledName(value) === "Path" ? positionalArguments(value) : [];
+  return parts.length === 1 ? valueOf(resolved, parts[0]) : value;
 }
 
 /** With `{}` for each part that only a run can tell. */

@@ -1,6 +1,13 @@
 export { type AnalysisOptions, buildGraph } from "./build_graph.ts";
 export * from "./graph.ts";
-export { importedNames, leadingImports, literalNames, loopTemporaries, suggestedArtifacts } from "./names.ts";
+export {
+  importedNames,
+  isPlotHandle,
+  leadingImports,
+  literalNames,
+  loopTemporaries,
+  suggestedArtifacts,
+} from "./names.ts";
 export { isProvided } from "./walk/provided_names.ts";
 export { stringLiterals } from "./string_literals.ts";
 export { splitIPython } from "./syntax/ipython.ts";
@@ -9,3 +16,8 @@ export { SyntaxNode } from "./syntax_node.ts";
 export { type Dependencies, dependenciesOf, type Need, type Touches } from "./dependencies.ts";
 export { inSource } from "./parameters.ts";
 export { chooseResults, hasResultTag, type NotebookResult, type SeenOutput } from "./results.ts";
+export { type FileUse, fileUses } from "./file_uses.ts";
+export type { Fact, FileAccess, Role } from "./library/fact.ts";
+export { factOf, isKnownLibrary } from "./library/lookup.ts";
+export { type Slice, SLICE_LEVELS, sliceFor, type SliceLevel, type SliceRequest } from "./slice.ts";
+export { type Activity, commute, effectsOfStatement, type StatementEffects } from "./statement_effects.ts";

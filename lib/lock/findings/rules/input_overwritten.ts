@@ -1,5 +1,5 @@
 import { cellLabel } from "../../../source/notebook/notebook.ts";
-import { fileUse } from "../../../source/program/file_uses.ts";
+import { fileUse, isWrite } from "../../../source/program/file_uses.ts";
 import type { Finding } from "../finding.ts";
 import type { Call, Graph } from "../../../source/program/graph.ts";
 import { actor, placeOf } from "./rule.ts";
@@ -10,12 +10,15 @@ export function* inputOverwritten(graph: Graph): Iterable<Finding> {
   const readers = new Map<string, Call | undefined>();
   for (const call of graph.calls) {
     const use = fileUse(graph.resolved, call);
+    if (!use || use.access !== "read" && !isWrite(use.access)) continue;
     // A function's arguments are known only for its last call.
-    if (!use?.path || /[{}]|:\/\//.test(use.path) || call.via) continue;
+    if (!use.path || /[{}]|:\/\//.test(use.path) || call.via) continue;
     // A read in a branch is how a cache works.
-    if (!readers.has(use.path)) readers.set(use.path, use.writes || !call.certain ? undefined : call);
+    if (!readers.has(use.path)) {
+      readers.set(use.path, isWrite(use.access) || !call.certain ? undefined : call);
+    }
     const reader = readers.get(use.path);
-    if (!use.writes || !reader) continue;
+    if (!isWrite(use.access) || !reader) continue;
     yield {
       kind: "input_overwritten",
       severity: "warning",

@@ -1,24 +1,33 @@
 import { basename } from "node:path";
-import { externalWrite } from "../../lock/findings/mod.ts";
-import { cellLabel } from "../../source/notebook/notebook.ts";
-import { dependenciesOf, type Need } from "../../source/program/dependencies.ts";
-import {
-  type Effects,
-  effectsOf,
-  isExpression,
-  mayBePath,
-  STATE,
-  writtenPaths,
-} from "../../source/program/effects.ts";
-import type { Graph, Statement } from "../../source/program/graph.ts";
-import { holdsData } from "../../source/program/names.ts";
-import { findParameters } from "../../source/program/parameters.ts";
-import { streamsSeededBy } from "../../source/program/random_streams.ts";
-import type { NotebookResult } from "../../source/program/results.ts";
+import { cellLabel } from "../notebook/notebook.ts";
+import { dependenciesOf, type Need } from "./dependencies.ts";
+import { type Effects, effectsOf, isExpression, mayBePath, STATE, writtenPaths } from "./effects.ts";
+import { externalWrites } from "./external_writes.ts";
+import type { Graph, Statement } from "./graph.ts";
+import { holdsData } from "./names.ts";
+import { findParameters } from "./parameters.ts";
+import { streamsSeededBy } from "./random_streams.ts";
+import type { NotebookResult } from "./results.ts";
 import { shorten } from "../../support/text.ts";
-import type { RunFacts } from "../facts.ts";
-import type { LeanRequest } from "../request.ts";
-import { pathStatements } from "./own_modules.ts";
+
+/**
+ * How much a slice keeps, least first: what the results need; also their whole cells, every import, and every
+ * call that nbproof does not know; the whole notebook.
+ */
+export const SLICE_LEVELS = ["tight", "cautious", "whole"] as const;
+
+export type SliceLevel = (typeof SLICE_LEVELS)[number];
+
+export interface SliceRequest {
+  results: NotebookResult[];
+  level: SliceLevel;
+  /** Parameters that stay even if no result needs them. */
+  parameters?: string[];
+  /** The cells that a run saw write where nothing can be put back. */
+  cellsWritingOutside?: ReadonlySet<number>;
+  /** Statements that the package has no use for, whatever needs them. */
+  replaced?: ReadonlySet<Statement>;
+}
 
 export interface Slice {
   kept: Set<Statement>;
@@ -29,16 +38,13 @@ export interface Slice {
 /** The statements that a lean package keeps. */
 export function sliceFor(
   graph: Graph,
-  { results, level, parameters = [] }: LeanRequest,
-  facts?: RunFacts,
+  { results, level, parameters = [], cellsWritingOutside, replaced = new Set() }: SliceRequest,
 ): Slice {
   const [dependencies, effects] = [dependenciesOf(graph), effectsOf(graph)];
   const where = (test: (effects: Effects, statement: Statement) => boolean) =>
     [...effects].filter(([statement, own]) => test(own, statement)).map(([statement]) => statement);
   if (level === "whole") return { kept: new Set(effects.keys()), notes: [] };
-  // A run tells which of the project's modules to take along, and then they need no path.
-  const replaced = facts ? pathStatements(graph) : new Set();
-  const outside = [...externalWrite(graph)];
+  const outside = new Set(externalWrites(graph).map(({ site }) => site.statement));
   const given = findParameters({ graph }).filter(({ name, cell }) =>
     parameters.includes(name) || graph.notebook.cells[cell].tags.includes("parameters")
   );
@@ -55,11 +61,9 @@ export function sliceFor(
     ...where(({ kinds, seesAll }, { node, cell }) =>
       kinds.has("alters disk") || kinds.has("sets up") && !seesAll ||
       node.type === "future_import_statement" ||
-      !!facts?.cellsWritingOutside?.has(cell.index) && kinds.size > 0 ||
-      outside.some(({ cells, line = 0 }) =>
-        cells[0] === cell.index && line >= node.line && line < node.line + node.text.split("\n").length
-      )
+      !!cellsWritingOutside?.has(cell.index) && kinds.size > 0
     ),
+    ...outside,
     ...where(({ kinds, states }, { node, cell }) =>
       level === "cautious" && (
         [...states.keys()].some((state) => /^<(?!file ).*(?:random|torch)/.test(state)) ||

@@ -1,0 +1,62 @@
+import type { Row } from "./fact.ts";
+
+const NUMPY = "numpy pylab";
+
+/** numpy and the libraries that compute with its arrays. Their calls give new values, apart from these rows. */
+export const ARRAYS: Row[] = [
+  { in: "numpy", names: "set_printoptions", role: "sets print options" },
+  { in: "numpy scipy sympy", names: "seterr* init_printing var init_session", role: "sets up" },
+  { in: "numpy.testing", names: "assert_*", role: "checks" },
+
+  { in: NUMPY, names: "fill_diagonal put put_along_axis putmask place copyto at", mutates: 0 },
+  // The argument after a function's operands is its `out`.
+  {
+    in: NUMPY,
+    names:
+      `abs absolute fabs negative sign sqrt cbrt square reciprocal exp exp2 expm1 log log2 log10 log1p sin cos tan
+      arcsin arccos arctan sinh cosh tanh floor ceil rint trunc conj logical_not invert isnan isfinite`,
+    mutates: 1,
+  },
+  {
+    in: NUMPY,
+    names:
+      `add subtract multiply divide true_divide floor_divide power mod remainder maximum minimum fmax fmin hypot
+      arctan2 logical_and logical_or logical_xor dot matmul round around`,
+    mutates: 2,
+  },
+  { in: NUMPY, names: "clip cumsum cumprod", mutates: 3 },
+  { on: "numpy", names: "partition itemset setfield setflags byteswap __*__", mutates: "self" },
+
+  { on: "numpy", names: "reshape ravel view transpose T", returns: "view" },
+  { on: "numpy", names: "squeeze swapaxes diagonal getfield filled conj item", returns: "view or copy" },
+  {
+    in: NUMPY,
+    names:
+      `as*array* asmatrix as_strided sliding_window_view atleast_* reshape ravel transpose permute_dims squeeze
+      expand_dims swapaxes moveaxis rollaxis flip* rot90 diag diagonal real* imag broadcast* *split unstack trim_zeros
+      require frombuffer ndarray matrix einsum masked_* MaskedArray ma.array nan_to_num`,
+    returns: "view or copy",
+  },
+  { in: NUMPY, names: "nditer ndenumerate", returns: "view or copy", advances: true },
+  { in: NUMPY, names: "vectorize frompyfunc", returns: "holder" },
+  { in: NUMPY, names: "memmap open_memmap ndarray.*", role: "unknown" },
+  { on: "numpy", names: "tolist", role: "looks", gives: "builtins" },
+  { on: "numpy", names: "astype round", role: "looks" },
+  { in: "numpy", names: "*", role: "computes" },
+  { on: "numpy", names: "*", role: "computes" },
+
+  { in: "scipy.optimize", names: "minimize* curve_fit", isEager: true },
+  { in: "scipy.sparse", names: "*_matrix *_array", returns: "view or copy" },
+  { in: "scipy.interpolate scipy.spatial", names: "*", returns: "holder" },
+  { in: "scipy.integrate", names: "ode complex_ode", advances: true, returns: "holder" },
+  { in: "scipy.stats.qmc", names: "*", advances: true },
+  {
+    on: "scipy",
+    names: "set* eliminate_zeros sum_duplicates sort_indices prune add_points",
+    mutates: "self",
+  },
+  { on: "scipy", names: "toc* tolil todok tobsr todia asformat transpose reshape", returns: "view or copy" },
+  { on: "sympy", names: "*_op *_swap *_del simplify", mutates: "self" },
+  { in: "scipy sympy", names: "*", role: "computes" },
+  { on: "scipy sympy", names: "*", role: "computes" },
+];

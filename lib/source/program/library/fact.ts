@@ -1,0 +1,92 @@
+/** What a call is for. */
+export type Role =
+  /** It tells what a value holds, or lays it out for showing: `df.head()`, `len(rows)`. */
+  | "looks"
+  | "computes"
+  | "prints"
+  | "checks"
+  | "draws"
+  | "sets plot style"
+  | "sets print options"
+  /** It changes something that any later code may depend on, such as the working folder. */
+  | "sets up"
+  /** It makes, moves or removes files and folders. */
+  | "alters disk"
+  /** It may do anything to all that it is given. This is the role of a call that has no row. */
+  | "unknown";
+
+/** How a call's value relates to its receiver and its arguments. */
+export type Returns =
+  /** It shares nothing with them. */
+  | "new"
+  | "nothing"
+  /** `model.fit(X)` */
+  | "self"
+  /** `a.reshape(2, 3)` */
+  | "view"
+  /** `np.asarray(a)` */
+  | "view or copy"
+  /** One of them, or one of their items: `max(rows)`, `d.get(key)`. */
+  | "item"
+  /** A new collection of their items: `sorted(rows)`. */
+  | "items"
+  /** An object that keeps them: `Pipeline(steps)`. */
+  | "holder";
+
+/** A positional argument by its place, or the object of a method. */
+export type Argument = number | "self";
+
+export type FileAccess =
+  | "read"
+  | "write"
+  /** It writes, and keeps what the file held. */
+  | "update"
+  /** It reads a folder's names, or asks whether a path is there. */
+  | "list"
+  | "make folder";
+
+/** The global generator of a library. */
+export type Stream = "numpy.random" | "random" | "torch" | "tensorflow";
+
+/** What is known of a function or method of a library. */
+export interface Fact {
+  role?: Role;
+  returns?: Returns;
+  /** The library whose methods its value has, if that is another one. `?` is any. */
+  gives?: string;
+  /** Using its value changes that value, as with an iterator, a random generator or an open file. */
+  advances?: boolean;
+  /** It runs the functions and iterators that it is given before it returns, and keeps none of them. */
+  isEager?: boolean;
+
+  /** What it changes in place. The keywords `inplace`, `out` and `copy` count for every call, and need no row. */
+  mutates?: Argument;
+  /** It puts its other arguments, or their items, into what it mutates. */
+  stores?: boolean;
+  /** Doing it twice gives another result than doing it once. */
+  accumulates?: boolean;
+  /** It fits its object, and the objects inside that. With `afresh`, nothing is left of an earlier fit. */
+  fits?: "afresh" | "further";
+
+  /** The file that it uses. With `mode`, a mode such as `"w"` at that place can change the access. */
+  file?: { access: FileAccess; path: Argument; mode?: number };
+  /** It gets a data set that no path names. */
+  loadsData?: boolean;
+
+  seeds?: Stream[];
+  /** It draws from this generator unless it is given a seed. An estimator draws when it is fitted. */
+  drawsFrom?: Stream;
+  /** The same, but only with some arguments or some data. */
+  mayDrawFrom?: Stream | "none";
+  /** It makes a generator, which seeds itself from the system unless it is given a seed. */
+  makesGenerator?: boolean;
+}
+
+/**
+ * A fact about some functions (`in`) or methods (`on`). Each text is a list of words.
+ *
+ * - `in` lists modules, each with its submodules. `builtins` is Python's own, and `*` is any.
+ * - `on` lists the modules whose values have the method. `?` is a value of unknown origin, and `*` is any value.
+ * - In `names`, `*` stands for any part of a name.
+ */
+export type Row = ({ in: string } | { on: string }) & { names: string } & Fact;

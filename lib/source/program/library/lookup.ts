@@ -1,0 +1,94 @@
+import { escapeRegExp, words } from "../../../support/text.ts";
+import { isBuiltin } from "../walk/provided_names.ts";
+import { ANY_VALUE } from "./any_value.ts";
+import { ARRAYS } from "./arrays.ts";
+import type { Fact, Row } from "./fact.ts";
+import { FILES } from "./files.ts";
+import { FRAMES } from "./frames.ts";
+import { MODELS } from "./models.ts";
+import { PLOTS } from "./plots.ts";
+import { PYTHON } from "./python.ts";
+import { RANDOMNESS } from "./randomness.ts";
+
+/** The table of library facts. Where several rows match a name, each field comes from the first row that has it. */
+const TABLE: Row[] = [FILES, RANDOMNESS, PLOTS, PYTHON, ARRAYS, FRAMES, MODELS, ANY_VALUE].flat();
+
+const MAX_REMEMBERED = 20_000;
+const facts = new Map<string, Fact>();
+const matchers = new Map<string, Matcher[]>();
+
+interface Matcher {
+  fact: Fact;
+  isMethod: boolean;
+  owners: string[];
+  matchesName: (name: string) => boolean;
+}
+
+/**
+ * What is known of the callee with this qualified name: `numpy.random.rand`, `pandas.read_csv().dropna`, `open`, or
+ * `?.fit` for a method of a value of unknown origin.
+ */
+export function factOf(qualified: string): Fact {
+  const known = facts.get(qualified);
+  if (known) return known;
+  const name = isProvidedFunction(libraryOf(qualified)) ? `builtins.${qualified}` : qualified;
+  const isMethod = /^\?|[([]/.test(name);
+  const matching = matchersFor(libraryOf(name)).filter((row) =>
+    row.isMethod === isMethod && row.matchesName(name) && row.owners.some((owner) => isOwner(owner, name))
+  );
+  const fact: Fact = Object.assign({}, ...matching.map((row) => row.fact).reverse());
+  if (facts.size > MAX_REMEMBERED) facts.clear();
+  facts.set(qualified, fact);
+  return fact;
+}
+
+/** `pandas` of `pandas.read_csv().head`. */
+export function libraryOf(qualified: string): string {
+  return qualified.split(/[.([]/, 1)[0];
+}
+
+/** Whether the table has rows for a top-level module. */
+export function isKnownLibrary(library: string): boolean {
+  return matchersFor(library).some(({ owners }) => !owners.includes("*"));
+}
+
+function isProvidedFunction(name: string): boolean {
+  return isBuiltin(name) || name === "display" || name === "get_ipython";
+}
+
+function isOwner(owner: string, name: string): boolean {
+  return owner === "*" || name.startsWith(owner) && !/\w/.test(name[owner.length] ?? "");
+}
+
+function matchersFor(library: string): Matcher[] {
+  const found = matchers.get(library) ??
+    allMatchers().filter(({ owners }) =>
+      owners.some((owner) => owner === "*" || libraryOf(owner) === library)
+    );
+  matchers.set(library, found);
+  return found;
+}
+
+let all: Matcher[] | undefined;
+
+function allMatchers(): Matcher[] {
+  return all ??= TABLE.map((row) => {
+    const { in: modules, on: types, names, ...fact } = { in: "", on: "", ...row };
+    return { fact, isMethod: !!types, owners: [...words(modules || types)], matchesName: nameMatcher(names) };
+  });
+}
+
+/** Most names are plain words, and a set finds those sooner than a pattern compiles. */
+function nameMatcher(names: string): (qualified: string) => boolean {
+  let plain: ReadonlySet<string> | undefined;
+  let pattern: RegExp | undefined;
+  return (qualified) => {
+    if (!plain) {
+      plain = words(names);
+      const globs = [...plain].filter((name) => /[*.]/.test(name));
+      const sources = globs.map((glob) => glob.split("*").map(escapeRegExp).join("\\w*"));
+      pattern = globs.length ? new RegExp(`\\.(?:${sources.join("|")})$`) : undefined;
+    }
+    return plain.has(qualified.slice(qualified.lastIndexOf(".") + 1)) || !!pattern?.test(qualified);
+  };
+}

@@ -1,0 +1,73 @@
+import type { Row } from "./fact.ts";
+
+/** Libraries whose estimators behave as scikit-learn's do. */
+const ESTIMATORS = "sklearn imblearn xgboost lightgbm catboost";
+
+/** Libraries that train models. A method that has no row here may change its model. */
+export const MODELS: Row[] = [
+  { on: ESTIMATORS, names: "fit", role: "computes", fits: "afresh", returns: "self" },
+  {
+    on: ESTIMATORS,
+    names: "fit_transform fit_predict fit_resample",
+    role: "computes",
+    fits: "afresh",
+    gives: "numpy",
+  },
+  {
+    on: ESTIMATORS,
+    names: "partial_fit set_params set_output",
+    role: "computes",
+    mutates: "self",
+    stores: true,
+    returns: "self",
+  },
+  // A step that has nothing to do gives its input back.
+  { on: ESTIMATORS, names: "transform inverse_transform", role: "computes", gives: "numpy" },
+  {
+    on: ESTIMATORS,
+    names:
+      `predict* staged_* score* decision_* kneighbors* radius_neighbors* apply sample* aic bic get_feature_names*
+      get_support get_n_* get_depth get_*score get_feature_importance feature_importance`,
+    role: "computes",
+    gives: "numpy",
+  },
+  { on: ESTIMATORS, names: "get_params", role: "looks", returns: "view or copy", gives: "builtins" },
+  { on: ESTIMATORS, names: "save_model", role: "computes" },
+  {
+    on: "sklearn.model_selection",
+    names: "split",
+    role: "computes",
+    mutates: "self",
+    gives: "numpy",
+    advances: true,
+  },
+
+  { in: "sklearn", names: "set_config", role: "sets up" },
+  { in: "sklearn.experimental", names: "*", role: "sets up" },
+  {
+    in: "sklearn.utils",
+    names: "check_* as_float_array column_or_1d",
+    returns: "view or copy",
+    gives: "numpy",
+  },
+  { in: "sklearn.utils", names: "inplace_*", mutates: 0 },
+  { in: "sklearn.metrics", names: "make_scorer", returns: "holder" },
+  { in: "sklearn", names: "clone", returns: "new" },
+  { in: "sklearn.model_selection", names: "train_test_split", returns: "new", gives: "pandas" },
+  {
+    in: "sklearn",
+    names: "cross_val* *_curve permutation_importance shuffle resample",
+    returns: "new",
+    gives: "numpy",
+    isEager: true,
+  },
+  { in: "sklearn.metrics sklearn.datasets", names: "*", returns: "new", gives: "pandas" },
+  { in: "xgboost lightgbm", names: "train cv", role: "computes", returns: "new" },
+  { in: ESTIMATORS, names: "*", role: "computes", returns: "holder" },
+
+  // A model keeps its data, and `fit` gives a new object with the results.
+  { in: "statsmodels", names: "*", role: "computes", returns: "holder" },
+  { on: "statsmodels", names: "remove_data", mutates: "self" },
+  { on: "statsmodels", names: "summary*", role: "looks" },
+  { on: "statsmodels", names: "*", role: "computes", returns: "holder" },
+];

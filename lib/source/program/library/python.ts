@@ -1,0 +1,133 @@
+import type { Row } from "./fact.ts";
+
+const CONTAINERS = "builtins collections";
+
+/** Modules whose functions and methods change nothing, apart from the rows that say otherwise. */
+const PLAIN =
+  `math cmath statistics decimal fractions numbers datetime zoneinfo dateutil pytz calendar time re string
+  textwrap unicodedata json csv pathlib os.path glob fnmatch random hashlib base64 struct uuid platform copy typing
+  collections itertools urllib.parse`;
+
+/** Python's builtins, its standard library, and IPython. */
+export const PYTHON: Row[] = [
+  // Showing.
+  { in: "builtins", names: "print help display", role: "prints", isEager: true },
+  { in: "pprint", names: "pprint pp", role: "prints" },
+  {
+    in: "IPython.display IPython.core.display IPython.lib.display sys.stdout sys.stderr",
+    names: "*",
+    role: "prints",
+  },
+  { in: "logging warnings", names: "debug info warning warn error exception critical", role: "prints" },
+  { on: "logging", names: "debug info warning error exception critical", role: "prints" },
+  { in: "logging", names: "getLogger", role: "computes" },
+  { in: "tqdm", names: "*", role: "looks", returns: "items", gives: "builtins" },
+  { in: "builtins", names: "len", role: "looks", isEager: true },
+  { in: "builtins", names: "dir repr str format round int float bool isinstance range id", role: "looks" },
+  { in: "builtins", names: "type", role: "looks", returns: "view or copy", gives: "?" },
+  { on: "builtins", names: "join", role: "looks", isEager: true },
+  { on: "builtins", names: "format ljust rjust center", role: "looks" },
+
+  // Collections and iterators.
+  { in: "builtins", names: "list sorted", role: "looks", returns: "items", isEager: true },
+  { in: "builtins", names: "tuple set frozenset dict sum", returns: "items", isEager: true },
+  { in: "builtins", names: "enumerate zip", role: "looks", returns: "items", advances: true },
+  { in: "builtins", names: "iter reversed map filter", returns: "items", advances: true },
+  { in: "builtins", names: "next", mutates: 0, accumulates: true },
+  {
+    in: "builtins functools",
+    names: "next min max reduce",
+    role: "computes",
+    returns: "item",
+    isEager: true,
+  },
+  { in: "builtins", names: "any all", isEager: true },
+  { in: "builtins", names: "setattr delattr", mutates: 0, stores: true },
+  { in: "builtins", names: "getattr vars", returns: "item" },
+  { in: "builtins", names: "staticmethod classmethod property", returns: "holder" },
+  { in: "builtins", names: "memoryview super", returns: "view or copy" },
+  { in: "builtins", names: "exec eval __import__ get_ipython input breakpoint exit quit", role: "unknown" },
+  { in: "builtins", names: "list.* dict.* set.* object.*", role: "unknown" },
+  { in: "collections", names: "deque OrderedDict defaultdict Counter", returns: "items" },
+  {
+    in: "collections types",
+    names: "ChainMap SimpleNamespace MappingProxyType",
+    role: "computes",
+    returns: "view or copy",
+  },
+  {
+    in: "collections typing enum dataclasses",
+    names: "namedtuple NamedTuple *Enum field",
+    role: "computes",
+    returns: "holder",
+  },
+  { in: "copy dataclasses", names: "copy replace", role: "computes", returns: "items" },
+  { in: "copy", names: "deepcopy", gives: "?" },
+  { in: "dataclasses", names: "asdict astuple fields", role: "computes", gives: "builtins" },
+  { in: "itertools", names: "*", returns: "items", advances: true },
+  {
+    in: "heapq bisect",
+    names: "heappush heappop heappushpop heapreplace insort*",
+    mutates: 0,
+    stores: true,
+    accumulates: true,
+  },
+  { in: "heapq", names: "heapify", mutates: 0 },
+  { in: "heapq bisect", names: "*", role: "computes", returns: "item" },
+  {
+    in: "functools operator",
+    names: "partial itemgetter attrgetter cmp_to_key",
+    role: "computes",
+    returns: "holder",
+  },
+  { on: CONTAINERS, names: "keys values items", role: "looks", returns: "view or copy" },
+  { on: CONTAINERS, names: "get pop popleft popitem setdefault __getitem__", returns: "item" },
+  {
+    on: CONTAINERS,
+    names: "copy union intersection difference symmetric_difference most_common elements _replace _asdict",
+    returns: "items",
+  },
+  {
+    on: CONTAINERS,
+    names: "__*__ move_to_end symmetric_difference_update send throw",
+    mutates: "self",
+    stores: true,
+  },
+
+  // Files and text.
+  {
+    in: "csv io",
+    names: "reader writer DictReader DictWriter StringIO BytesIO TextIOWrapper",
+    role: "computes",
+    returns: "holder",
+    advances: true,
+  },
+  { in: "re glob os", names: "finditer iglob scandir walk", advances: true },
+  { on: "re pathlib", names: "finditer glob rglob iterdir", advances: true },
+  { on: "io gzip bz2 lzma codecs", names: "*", role: "computes" },
+  { in: "pickle joblib", names: "load loads", role: "computes", gives: "?" },
+  { in: "pickle joblib", names: "dump dumps", role: "computes" },
+  {
+    in: "json yaml tomllib",
+    names: "load loads safe_load dump dumps safe_dump",
+    role: "computes",
+    gives: "builtins",
+  },
+
+  // The process.
+  {
+    in: "os",
+    names: "getcwd getenv getpid environ.get cpu_count fspath",
+    role: "computes",
+    gives: "builtins",
+  },
+  { in: "os.path", names: "*", role: "computes", gives: "builtins" },
+  { in: "os sys.path", names: "*", role: "sets up" },
+  { in: "decimal", names: "getcontext", returns: "view" },
+  { in: "decimal calendar time", names: "setcontext localcontext setfirstweekday tzset", role: "sets up" },
+  { in: "warnings", names: "filterwarnings simplefilter", role: "sets up" },
+  { in: "gc sys timeit", names: "collect getsizeof default_timer", role: "looks" },
+
+  { in: `builtins ${PLAIN}`, names: "*", role: "computes" },
+  { on: `builtins ${PLAIN}`, names: "*", role: "computes" },
+];
