@@ -67,3 +67,40 @@ Deno.test("the longest secret at a place wins, in text and in bytes", async () =
   assert.ok(await scrubber.findsSecretIn(new TextEncoder().encode("\0sésame")));
   assert.ok(!await scrubber.findsSecretIn(new TextEncoder().encode("\0sesame")));
 });
+
+Deno.test("no setting is stored in any spelling, and a changed one is told", async () => {
+  using project = new Project({
+    ".gitignore": "local.*\ncreds.py\nconfig.json\n",
+    "local.env": "export BUCKET=files-7hidden # ours\nYEAR=2026-11\n",
+    "config.json": '{"db": {"host": "db-8hidden", "hosts": ["a-9hidden"], "table": "plain words"}}',
+    "creds.py": "LOGIN = 'me-10hidden'\n",
+    "settings.toml": 'model = "ridge_v2"\n',
+  });
+  await project.run(["git", "init", "-q"]);
+  Object.assign(project.env, {
+    LINK: "DRIVER={A B};UID=me;PWD=p@ss 1hidden;",
+    SHELL_ONLY: "only-2hidden",
+    NEVER_ASKED: "zK83hiddenQ71mXw",
+    FOLDER: "data/2026_11/orders.csv",
+  });
+  project.notebook([
+    "import base64, creds, json, os, urllib.parse\nlink, folder = os.environ['LINK'], os.environ['FOLDER']",
+    "print(urllib.parse.quote(link, safe=''), [value for value in dict(os.environ).values() if 'hidden' in value])",
+    "print(base64.b64encode(link.encode()).decode())\n!echo $SHELL_ONLY",
+    "print(open('local.env').read(), json.load(open('config.json')), creds.LOGIN, open('settings.toml').read())",
+    "print('host=db password=pw4hidden dbname=x', 'jdbc:oracle:thin:me/pw5hidden@db')",
+    "print('https://hooks.chat.test/services/T1/B2/a8Kq6hiddenZ93xLm2', 'sort_key=total_sales')",
+  ]);
+  await project.nbproof(["capture", "nb.ipynb"]);
+  assert.doesNotMatch(stored(project), /hidden/);
+  assert.ok(!stored(project).includes(btoa(project.env.LINK).slice(20, 40)));
+  for (const kept of ["2026-11", "plain words", "ridge_v2", "data/2026_11/orders.csv", "total_sales"]) {
+    assert.ok(stored(project).includes(kept), kept);
+  }
+
+  project.write("local.env", "export BUCKET=other-7hidden # ours\nYEAR=2026-11\n");
+  const { text } = await project.nbproof(["verify", "-p", "nb.ipynb", "-r", "nb.ipynb", "--strict"]);
+  assert.deepEqual(text.match(/The setting .*? has changed/g), [
+    "The setting BUCKET in local.env has changed",
+  ]);
+});

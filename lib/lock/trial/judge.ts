@@ -1,6 +1,7 @@
 import { compare, type CompareSettings, type Comparison } from "../compare/compare.ts";
 import { displacedNote } from "../../running/record/files/displaced.ts";
 import { holdsTree, type Output } from "../../running/record/recording.ts";
+import { changedSettings } from "../../running/record/settings.ts";
 import type { Subject } from "../../running/record/subject.ts";
 import type { Reference } from "../reference/reference.ts";
 import { listed, shorten } from "../../support/text.ts";
@@ -46,6 +47,7 @@ export async function judge(
     notes: [
       ...candidate.notes,
       ...chanceNotes(reference, candidate),
+      ...changedSettings(reference.recording, recording),
       ...displacedNote(cwd),
       ...acrossWindows ? [ACROSS_WINDOWS] : [],
     ],

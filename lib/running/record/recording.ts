@@ -38,6 +38,11 @@ export interface Output {
   /** The parts that could not be read, by reason and type. */
   unread?: [why: string, type: string][];
   unstable?: Masks;
+  /**
+   * Set when only hashes of its values are stored. `steady` is the hash of its tree without the unstable parts, and
+   * `cuts` are the hashes of their paths.
+   */
+  hashed?: { steady?: string; cuts?: string[] };
 }
 
 /** A file as it was before the run. Its name is relative to the working directory, absolute, or starts with `~`. */
@@ -65,6 +70,16 @@ export interface SideEffect {
   cell?: number;
 }
 
+/** A secret from the environment, or from a settings file that git leaves out. */
+export interface Setting {
+  name: string;
+  /** A few digits of its value's hash. */
+  fingerprint: string;
+  /** It is a password of so few letters that ordinary words would hold it. */
+  isTooShortToHide?: true;
+  file?: string;
+}
+
 export interface Environment {
   python: string;
   packages: Packages;
@@ -83,6 +98,9 @@ export interface Recording {
   effects: SideEffect[];
   /** It opened a network connection. */
   connected: boolean;
+  /** The clients of database servers that it loaded. They may connect unseen. */
+  drivers?: string[];
+  settings?: Setting[];
   environment: Environment;
 }
 

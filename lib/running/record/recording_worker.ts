@@ -3,6 +3,7 @@ import type { Stored } from "./recording.ts";
 import { PARENT_VARIABLE } from "./files/lock.ts";
 import type { Data } from "./node.ts";
 import type { Scrubber } from "./scrub.ts";
+import { settingsToHide } from "./settings.ts";
 import type { RunSettings, Selection } from "./subject.ts";
 import type { Described, Transcript } from "./transcript.ts";
 import { RECORD_SERVICE } from "./worker_sources.ts";
@@ -24,6 +25,7 @@ export interface Finished {
   machine: Record<string, string>;
   peakBytes: number;
   pinned: string[];
+  drivers: string[];
 }
 
 /** The data in a file, and what it plots if it is a saved figure. */
@@ -62,7 +64,8 @@ export class RecordingWorker extends Worker {
     });
     const { places } = scrubber;
     const chance = { seed, pin, perturbed };
-    this.prepare("start", { blobs, project: cwd, places, as_notebook: asNotebook, format, ...chance });
+    const hiding = { places, settings: format < 3 ? null : settingsToHide(cwd) };
+    this.prepare("start", { blobs, project: cwd, as_notebook: asNotebook, format, ...hiding, ...chance });
     this.prepare("set_parameters", { values: settings.parameters });
   }
 
@@ -73,10 +76,13 @@ export class RecordingWorker extends Worker {
     this.#prepared.push(request);
   }
 
-  /** The blobs that an earlier run stored are only hashed. */
-  reuseBlobsOf({ recording, blobs }: Stored): void {
+  /** The blobs that an earlier run stored are only hashed, and the settings that it hid are hidden again. */
+  follow({ recording, blobs }: Stored): void {
     const stored = recording.outputs.flatMap((output) => output.blobs).filter((blob) => blobs.pathOf(blob));
-    this.prepare("reuse", { stored: stored.map(({ sha256 }) => sha256) });
+    this.prepare("follow", {
+      stored: stored.map(({ sha256 }) => sha256),
+      settings: recording.settings ?? [],
+    });
   }
 
   async ready(): Promise<void> {

@@ -135,7 +135,7 @@ export class Run {
         this.#worker = this.#startWorker(part.cwd, true);
       }
       const worker = this.#worker;
-      if (earlier) worker.reuseBlobsOf(earlier);
+      if (earlier) worker.follow(earlier);
       // A copy of the project may lie in the scratch folder.
       const own = isInside(scratch, settings.cwd) ? this.#blobs.folders[0] : scratch;
       await worker.ready().then(() => guard.startJournal(worker, own, settings.onWarning)).catch(unlessDied);
@@ -225,6 +225,7 @@ export class Run {
     const modules = (
       key: "path" | "installed" | "own",
     ) => [...new Set(finished.flatMap((part) => part.modules[key]))];
+    const drivers = [...new Set(finished.flatMap((part) => part.drivers))];
     return {
       outputs: [...transcript.outputs(held, modules("own")), ...files.outputs],
       inputs: files.inputs,
@@ -235,6 +236,8 @@ export class Run {
         ...files.lost.map((name) => ({ what: `a write over ${name}, with no copy kept` })),
       ],
       connected: transcript.connected,
+      drivers: drivers.length ? drivers : undefined,
+      settings: transcript.settings.length ? transcript.settings : undefined,
       environment: {
         python: finished.at(0)?.modules.version ?? "",
         packages: describePackages(modules("path"), modules("installed"), selection?.imports ?? new Set()),

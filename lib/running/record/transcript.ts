@@ -2,7 +2,7 @@ import type { Cell } from "../../source/notebook/notebook.ts";
 import { sha256 } from "../../support/hash.ts";
 import { type Blobs, keyOf } from "./blobs.ts";
 import type { Blob, Data } from "./node.ts";
-import type { CellMark, Output, Role, SideEffect } from "./recording.ts";
+import type { CellMark, Output, Role, Setting, SideEffect } from "./recording.ts";
 import { displayedName, errorName, numberedName, PRINTED } from "./output_names.ts";
 import { Printout } from "./printout.ts";
 import type { Scrubber } from "./scrub.ts";
@@ -30,6 +30,7 @@ export class Transcript {
   readonly figureResults: number[] = [];
   readonly effects: SideEffect[] = [];
   connected = false;
+  readonly settings: Setting[] = [];
   /** The names of the arguments that a pipeline's function takes. `**` stands for any. */
   keywords: string[] = [];
   readonly #shown: Output[] = [];
@@ -51,6 +52,7 @@ export class Transcript {
     if ("secret" in event) this.scrubber.add(event.secret as string);
     else if ("quiet" in event) this.#quiet = event.quiet as boolean;
     else if ("connected" in event) this.connected = true;
+    else if ("setting" in event) this.settings.push(event.setting as Setting);
     else if ("keywords" in event) this.keywords = event.keywords as string[];
     else if (typeof event.text === "string" && index !== undefined) this.resultTexts.set(index, event.text);
     else if ("effect" in event) {

@@ -13,6 +13,17 @@ REQUEST_LINE = re.compile(rb"([A-Z]+) \S+ HTTP/1\.[01]\r\n")
 SQL_WRITE = re.compile(
     r"(?i)\s*(insert|update|delete|merge|replace|create(?!\s+temp)|drop|alter|truncate|copy)\b"
 )
+DATABASES_IN_FILES = ("sqlite3", "_sqlite3", "duckdb", "_duckdb", "sqlalchemy", "adbc_driver_sqlite")
+
+
+def loaded_drivers() -> list[str]:
+    """The clients of database servers, which may connect in compiled code. PEP 249 gives each an `apilevel`."""
+    packages = {
+        name.partition(".")[0]
+        for name, module in list(sys.modules.items())
+        if type(module) is type(sys) and "apilevel" in vars(module)
+    }
+    return sorted(packages.difference(DATABASES_IN_FILES))
 
 
 def _is_making_socket_pair() -> bool:

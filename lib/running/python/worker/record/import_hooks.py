@@ -48,7 +48,7 @@ class _Finder:
         return spec
 
 
-_handlers: dict[str, Callable[..., object]] = {}
+_handlers: dict[str, list[Callable[..., object]]] = {}
 _finder = _Finder()
 sys.meta_path.insert(0, _finder)
 
@@ -105,8 +105,15 @@ def listen(handlers: dict[str, Callable[..., object]]) -> None:
     """Calls each handler with the arguments of its audit event."""
     if not _handlers:
         # One plain function, since Python calls it for every event.
-        sys.addaudithook(lambda event, arguments: event in _handlers and _handlers[event](*arguments))
-    _handlers.update(handlers)
+        sys.addaudithook(_dispatch)
+    for event, handler in handlers.items():
+        _handlers.setdefault(event, []).append(handler)
+
+
+def _dispatch(event: str, arguments: tuple[Any, ...]) -> None:
+    if event in _handlers:
+        for handler in _handlers[event]:
+            handler(*arguments)
 
 
 def compile_project_from_source(on_source: Callable[[str], None]) -> None:

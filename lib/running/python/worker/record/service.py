@@ -18,17 +18,18 @@ from ..shell import Shell, make_shell
 from ..values.blobs import Blobs
 from ..values.scrub import Scrubber
 from . import libraries
-from .effects import watch_effects
+from .effects import loaded_drivers, watch_effects
 from .figures import Figures, figure_of
 from .files.journal import CannotKeep
 from .files.scope import Scope
 from .files.unclosed import finish_open_files
-from .import_hooks import compile_project_from_source
+from .import_hooks import compile_project_from_source, listen
 from .machine import describe_machine, describe_modules, peak_memory
 from .observer import install_observer
 from .outputs import Describer, is_chart
 from .pin import Pins
 from .seen_types import type_name
+from .settings import Settings
 
 # These run the user's code or commands. What any other magic prints is its own message.
 SPEAKS_FOR_THE_USER = re.compile(r"time|run|prun|system|sx|script|bash|sh|python[23]?|perl|ruby")
@@ -55,6 +56,7 @@ class Service(Frontend):
         perturbed: bool,
         pin: int | None,
         format: int,
+        settings: dict[str, Any] | None,
     ) -> None:
         self._blobs = Blobs(blobs)
         self._scrubber = Scrubber(
@@ -63,7 +65,9 @@ class Service(Frontend):
             format,
         )
         self._scrubber.look_in({})
-        self._audit = install_observer(self._scrubber.asked_for)
+        self._settings = Settings(self._scrubber, self._send, **settings) if settings else None
+        self._audit = install_observer(self._asked_for)
+        listen({"open": self._audit.handler(self._opened)})
         self._describer = Describer(self._blobs, self._scrubber, format)
         self._figures = Figures(self._figure, lambda: not self._quiet, self._describer.plotted)
         if as_notebook:
@@ -73,7 +77,7 @@ class Service(Frontend):
         else:
             sys.path[:0] = ["", *filter(os.path.isdir, [os.path.join(project, "src")])]
         self._modules_before = set(sys.modules)
-        compile_project_from_source(self._scrubber.look_in_code)
+        compile_project_from_source(self._look_in_code)
         libraries.intercept_showing(self._show)
         libraries.pin_pandas_printing()
         self._pins = None if pin is None else Pins(pin)
@@ -85,6 +89,20 @@ class Service(Frontend):
 
             perturb()
         watch_effects(lambda what: self._send({"effect": what}), lambda: self._send({"connected": True}))
+
+    def _asked_for(self, name: str, value: str) -> None:
+        self._scrubber.asked_for(name, value)
+        if self._settings:
+            self._settings.asked_for(name, value)
+
+    def _opened(self, _: object, path: object, *__: object) -> None:
+        if self._settings:
+            self._settings.opened(path)
+
+    def _look_in_code(self, source: str) -> None:
+        self._scrubber.look_in_code(source)
+        if self._settings:
+            self._settings.look_in_code(source)
 
     def guard(self, folder: str, cwd: str, expected: list[str], scope: dict[str, Any]) -> object:
         """Starts the journal in `folder`. The run should write the `expected` files."""
@@ -110,9 +128,11 @@ class Service(Frontend):
                         return
                 exec(statement, {})
 
-    def reuse(self, stored: list[str]) -> None:
-        """These blobs are stored already, so they are only hashed."""
+    def follow(self, stored: list[str], settings: list[dict[str, str]]) -> None:
+        """An earlier run stored these blobs, so they are only hashed, and it hid these settings."""
         self._blobs.stored.update(stored)
+        if self._settings:
+            self._settings.as_earlier(settings)
 
     def set_parameters(self, values: dict[str, list[Any]]) -> None:
         """Each is a type's name and a JSON value. A notebook's cells look them up in `__parameters__`."""
@@ -129,7 +149,7 @@ class Service(Frontend):
         self._locks_result, self._wants_text = locks_result, wants_text
         self._result_type = None
         self._star_modules.update(re.findall(r"(?m)^\s*from\s+([\w.]+)\s+import\s+\*", source))
-        self._scrubber.look_in_code(source)
+        self._look_in_code(source)
         if is_script:
             libraries.stop_tidying(self._shell)
         emptied_lines = libraries.tidies_blank_lines(self._shell, source)
@@ -214,6 +234,7 @@ class Service(Frontend):
             "modules": modules,
             "machine": describe_machine(),
             "pinned": pinned,
+            "drivers": loaded_drivers(),
             "peakBytes": peak_memory(),
         }
 

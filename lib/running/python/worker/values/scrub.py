@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any, Callable
 
 from .needles import SHORTEST, Needles
+from .secret_forms import credentials_in, spellings_of
 from .secret_names import (
     KEY_IN_URL,
     KNOWN_SHAPES,
@@ -27,6 +28,7 @@ from .secret_names import (
 WRITTEN_OUT = re.compile(
     r"""(?m)(^[ \t]*)?(?<![\w-])([\w-]{1,63})(?:["']]?|: ?str)? *[=:] *b?(["'])([^"'\\\n]+)\3(?! *[+%.*])"""
 )
+LITERAL = re.compile(r"\"([^\"\n]{12,})\"|'([^'\n]{12,})'")
 # A larger container holds data, and no settings.
 LARGEST_SEARCHED = 30
 LONGEST_EXAMINED = 10_000
@@ -64,6 +66,14 @@ class Scrubber:
         if value in self.secrets or is_secret_variable(name, value):
             self._add(value, name, is_traced=True, renames=True)
 
+    def add_setting(self, name: str, value: str, credentials: list[str]) -> None:
+        """Hides a setting wherever it shows, and the credentials in it where they show alone."""
+        # A user's name may be part of the path of the home folder, which has its own placeholder.
+        if not any(value in folder for folder in self._folders):
+            self._add(value, name, is_traced=True)
+        for part in credentials:
+            self._add(part, f"part_of_{name}", is_traced=True)
+
     def look_in(self, names: Mapping[str, object]) -> None:
         """Learns the secrets in the environment, among `names`, and in the small dicts among them."""
         self._look_in_environment()
@@ -75,6 +85,8 @@ class Scrubber:
             # A plain word in an argument or an entry is likelier a label or a dtype.
             if found[1] is not None or not found[4].isalpha():
                 self.notice(found[2], found[4], in_code=True)
+        for literal in LITERAL.findall(source):
+            self._look_in_text(max(literal))
 
     def notice(self, name: object, value: object, in_code: bool = False) -> bool:
         """Learns the secrets in what is kept under a name. Says whether all of it is to be left out."""
@@ -82,6 +94,7 @@ class Scrubber:
         if type(value) is str and 20 <= len(value) <= LONGEST_EXAMINED:
             for part in [*KNOWN_SHAPES.findall(value), *KEY_IN_URL.findall(value)]:
                 self._add(part, name if in_code else "key", in_code=in_code)
+            self._look_in_text(value)
         if type(name) is not str or not MAY_NAME_A_SECRET.search(name):
             return is_text and value in self.secrets
         secrets = [text for text in self._texts_in(value)[:LARGEST_SEARCHED] if self._is_secret(name, text)]
@@ -113,7 +126,7 @@ class Scrubber:
         if MAY_NAME_A_SECRET.search(name) or not self.secrets.keys().isdisjoint(texts):
             return True
         joined = "\n".join([text for text in texts if len(text) >= 20])
-        return bool(KNOWN_SHAPES.search(joined) or KEY_IN_URL.search(joined))
+        return bool(KNOWN_SHAPES.search(joined) or KEY_IN_URL.search(joined) or any(credentials_in(joined)))
 
     def may_change(self, text: str | bytes) -> bool:
         """A quick test for a whole column at once."""
@@ -145,9 +158,16 @@ class Scrubber:
                 source += f"#{self._written_out[source]}" if self._written_out[source] > 1 else ""
             if is_traced or in_code or secret in self._asked_for:
                 self._traced.add(part)
-            self.secrets[part] = "<secret>" if self._format == 1 else f"<secret:{source}>"
-            self._needles.add(part)
-            self._on_secret(part, self.secrets[part])
+            placeholder = "<secret>" if self._format == 1 else f"<secret:{source}>"
+            others = spellings_of(part) if self._format > 2 and part in self._traced else set()
+            for spelling in {part, *(other for other in others if len(other) >= SHORTEST)}:
+                self.secrets[spelling] = placeholder
+                self._needles.add(spelling)
+                self._on_secret(spelling, placeholder)
+
+    def _look_in_text(self, text: str) -> None:
+        for name, credential in credentials_in(text) if self._format > 2 else ():
+            self._add(credential, name)
 
     def _is_secret(self, name: str, value: str) -> bool:
         kind = kind_of_name(name, self._format) if value else None
