@@ -59,7 +59,8 @@ export function accept(names: string[], given: { reference?: string } = {}): Acc
 
   const save = (one: Reference, itsChanges: Map<Output, OutputChange>) => {
     if (!itsChanges.size && !isMoving) return one;
-    const changed = withAccepted(one, itsChanges, pending.side, blobs);
+    const privacy = one.privacy ?? pending.privacy;
+    const changed = { ...withAccepted(one, itsChanges, pending.side, blobs), privacy };
     const lock = remaining.length
       ? changed
       : isMoving

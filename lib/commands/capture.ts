@@ -17,6 +17,7 @@ import { openProject, type Project } from "../lock/project/project.ts";
 import { stoppedBySideEffects } from "../lock/trial/verification.ts";
 import { storageOf } from "../tasks/report/storage.ts";
 import { scopeOf } from "../lock/reference/scope.ts";
+import { exposureNotes } from "../lock/reference/privacy.ts";
 import { partedNotes } from "../lock/reference/siblings.ts";
 import { summarize } from "../lock/reference/summary.ts";
 import { withFolder } from "../support/file_system.ts";
@@ -108,7 +109,7 @@ async function captured(project: Project, recorder: Recorder): Promise<Captured>
       ...new Set(captures.flatMap(({ notes }) => notes)),
       ...displacedNote(project.cwd),
       ...unused.map(unusedNote),
-      ...reference ? partedNotes(reference) : [],
+      ...reference ? [...partedNotes(reference), ...exposureNotes(reference)] : [],
     ],
     next_steps: execution.hint ? [execution.hint] : stopped?.next_steps ?? [
       `Compare a rewrite with it: \`${shellJoin(verify)}\`.`,

@@ -1,6 +1,7 @@
 import { dirname, resolve } from "node:path";
 import { defaultPackageFolder, referenceOfPackage } from "../lock/reference/find_reference.ts";
 import { checkRoomForReference } from "../lock/reference/save.ts";
+import { exposureNotes } from "../lock/reference/privacy.ts";
 import { partedNotes } from "../lock/reference/siblings.ts";
 import { sampleOf } from "../lock/reference/sample.ts";
 import type { Sampled } from "../tasks/sample/mod.ts";
@@ -115,7 +116,7 @@ export async function packageProject(
       ...project.notes ?? [],
       ...captures.flatMap(({ notes }) => notes),
       ...proof.notes ?? [],
-      ...reference ? partedNotes(reference) : [],
+      ...reference ? [...partedNotes(reference), ...exposureNotes(reference)] : [],
       ...written?.lean?.notes ?? [],
       ...sampled?.notes ?? [],
     ];

@@ -1,4 +1,6 @@
 import { join, relative } from "node:path";
+import { writeAtomically } from "./atomic_write.ts";
+import { textIfThere } from "./file_system.ts";
 import { gitRoot, isInside, realPath } from "./paths.ts";
 import { which } from "./which.ts";
 
@@ -18,6 +20,19 @@ export function leftOutByGit(paths: readonly string[], folder: string): Set<stri
     takenOf(inside.slice(at, at + PATHS_IN_A_CALL), root).forEach((path) => taken.add(path));
   }
   return new Set(paths.filter((path) => !taken.has(path)));
+}
+
+/** Adds the files of these names to the `.gitignore` of their folder, and keeps the lines that it has. */
+export function keepOutOfGit(folder: string, names: string[]): void {
+  const file = join(folder, ".gitignore");
+  const text = textIfThere(file) ?? "";
+  const lines = text.split(/\r?\n/);
+  const missing = names.map((name) => `/${name.replace(/[*?[\\]/g, "\\$&")}`).filter((line) =>
+    !lines.includes(line)
+  );
+  if (!missing.length || lines.includes("*")) return;
+  const before = text && !text.endsWith("\n") ? `${text}\n` : text;
+  writeAtomically(file, `${before}# These hold private data.\n${missing.join("\n")}\n`);
 }
 
 /** A repository within this one has its own readers, so its files are outside. */

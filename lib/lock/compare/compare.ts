@@ -9,6 +9,7 @@ import {
 } from "../../running/record/recording.ts";
 import { count } from "../../support/text.ts";
 import { type Exception, Exceptions } from "./exceptions.ts";
+import { ONLY_A_HASH, withValuesFrom } from "./hashed.ts";
 import { findMoved, rootOf } from "./moved.ts";
 import type { Outcome, Status } from "./outcome.ts";
 import { compareOutput, type Extras } from "./output.ts";
@@ -63,7 +64,8 @@ export async function compare(
   const blobs = new Blobs([...candidate.blobs.folders, ...reference.blobs.folders]);
   const exceptions = new Exceptions(settings.exceptions ?? []);
   const theirs = candidate.recording.outputs;
-  const { pairs, extra } = await pairOutputs(reference.recording.outputs, theirs, blobs, settings);
+  const locked = withValuesFrom(reference.recording.outputs, theirs, blobs);
+  const { pairs, extra } = await pairOutputs(locked, theirs, blobs, settings);
   const draws = theirs.some(isDrawing);
   const tallied = async (mine: Output, partner: Output, rules: Rules) => {
     const tally = new Tally(rules, blobs, mine.unstable);
@@ -91,6 +93,9 @@ export async function compare(
       cell: extras?.cell ?? mine.cell?.index,
       paired_with: partner?.name,
     });
+    if (mine.hashed && (status === "differs" || status === "inconclusive")) {
+      Object.assign(outcome, ONLY_A_HASH);
+    }
     if (settings.byValue && outcome.passed && partner) {
       [outcome.by_value] = (await tallied(mine, partner, { ...settings, byValue: false })).tally.differences;
       if (outcome.by_value) Object.assign(outcome, { status: "close", detail: "the same by value" });

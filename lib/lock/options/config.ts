@@ -41,6 +41,8 @@ export interface Config {
   /** The files that were read, the one that yields first. */
   files: string[];
   exceptions: Exception[];
+  /** The owner's leave to commit values that come from private data. */
+  commitsData: boolean;
   /** `options`, with what was not given taken from these files. `flags` says which command asks. */
   withDefaults<Options extends object>(options: Options, flags: FlagTable): Options;
 }
@@ -65,6 +67,7 @@ export function readConfig(...near: string[]): Config {
   return {
     files,
     exceptions: read.flatMap((file) => file.exceptions),
+    commitsData: read.findLast((file) => file.commitsData !== undefined)?.commitsData ?? false,
     withDefaults(options, flags) {
       const given = Object.entries(options).filter(([, value]) => value !== undefined);
       return Object.assign({}, ...read.map((file) => file.defaults.get(flags)), Object.fromEntries(given));
@@ -72,7 +75,9 @@ export function readConfig(...near: string[]): Config {
   };
 }
 
-function readFile(path: string): { exceptions: Exception[]; defaults: Map<FlagTable, Table> } {
+function readFile(
+  path: string,
+): { exceptions: Exception[]; commitsData?: boolean; defaults: Map<FlagTable, Table> } {
   const refuse = (problem: string, nextStep = "Mend or remove that line.") =>
     new UserError(`${typedPath(path)}: ${problem}`, nextStep);
 
@@ -123,7 +128,8 @@ function readFile(path: string): { exceptions: Exception[]; defaults: Map<FlagTa
   const shared = Object.entries(rest).filter(([key, value]) =>
     !(Object.hasOwn(FLAGS_BY_COMMAND, key) && typeof value === "object")
   );
-  checked("", Object.fromEntries(shared), Object.assign({}, ...Object.values(FLAGS_BY_COMMAND)));
+  const everyKey = Object.assign({ commitData: SWITCH }, ...Object.values(FLAGS_BY_COMMAND));
+  const { commitData } = checked("", Object.fromEntries(shared), everyKey);
   const defaults = new Map(
     Object.entries(FLAGS_BY_COMMAND).map(([command, flags]) => {
       const own = typeof rest[command] === "object" ? rest[command] as Table : {};
@@ -134,7 +140,7 @@ function readFile(path: string): { exceptions: Exception[]; defaults: Map<FlagTa
       return [flags, { ...inherited, ...checked(` in [${command}]`, own, flags) }];
     }),
   );
-  return { exceptions, defaults };
+  return { exceptions, commitsData: commitData as boolean | undefined, defaults };
 }
 
 function nameOf(key: string, flags: FlagTable): string | undefined {

@@ -1,3 +1,4 @@
+import { cutLike, withValuesFrom } from "../compare/hashed.ts";
 import { movedMasks } from "../compare/unstable_lines.ts";
 import type { Blobs } from "../../running/record/blobs.ts";
 import type { Output, PrintedLine, Recording } from "../../running/record/recording.ts";
@@ -35,7 +36,9 @@ export function withAccepted(
 }
 
 /** Masks name a value's parts by path, which still holds, and printed lines by number, which may not. */
-function keepingInstability({ role, data, unstable }: Output, now: Output, blobs: Blobs): Output {
+function keepingInstability(locked: Output, now: Output, blobs: Blobs): Output {
+  if (locked.hashed?.cuts) return { ...now, unstable: cutLike(locked, now, blobs).unstable };
+  const [{ role, data, unstable }] = withValuesFrom([locked], [now], blobs);
   if (role !== "printed" || !unstable || !data || !now.data) return { ...now, unstable };
   const [old, fresh] = [data, now.data].map((lines) => blobs.json<PrintedLine[]>(lines));
   return { ...now, unstable: movedMasks(old, unstable, fresh) };

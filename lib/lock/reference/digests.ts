@@ -3,7 +3,7 @@ import type { Blobs } from "../../running/record/blobs.ts";
 import { isScalar, type Node } from "../../running/record/node.ts";
 import { holdsTree, type Output, type PrintedLine } from "../../running/record/recording.ts";
 import { type Exception, Exceptions } from "../compare/exceptions.ts";
-import { itemPlaces } from "../compare/items.ts";
+import { hasParts, withEachPart } from "../compare/parts.ts";
 import { digestOf } from "../compare/nodes.ts";
 import { Place } from "../compare/place.ts";
 import { digestedLines } from "../compare/printed.ts";
@@ -30,32 +30,11 @@ export function withDigests(outputs: Output[], blobs: Blobs, all: readonly Excep
 }
 
 function digested(node: Node, place: Place, masks: string[]): Node {
-  const whole = () => place.leeway.digest ? digestOf(node) : node;
-  if (isScalar(node)) return whole();
-  if (node.kind === "digest" || node.kind === "opaque") return node;
-  const inner = (part: Node, at: Place) => digested(part, at, masks);
-  if (node.kind === "table") {
-    const index = place.field("index").asOnePart();
-    return {
-      ...node,
-      columns: node.columns.map(([label, column]) => [label, inner(column, place.column(node, label))]),
-      index: node.index.map(([name, level]) => [name, inner(level, index)]),
-    };
-  }
+  if (!isScalar(node) && (node.kind === "digest" || node.kind === "opaque")) return node;
   // A mapping's keys may be data too, so it is opened only to reach a part that needs its own treatment.
   const hasUnstablePart = masks.some((mask) => mask !== place.mask && isAtOrBelow(mask, place.mask));
-  if (place.leeway.digest && !hasUnstablePart) return whole();
-  if (node.kind === "mapping") {
-    return {
-      ...node,
-      entries: node.entries.map(([key, part]) => [key, inner(part, place.entry(node, key))]),
-    };
-  }
-  if (node.kind === "object") {
-    const fields = Object.entries(node.fields).map(([name, part]) => [name, inner(part, place.field(name))]);
-    return { ...node, fields: Object.fromEntries(fields) };
-  }
-  return node.items
-    ? { ...node, items: node.items.map((item, at) => inner(item, itemPlaces(node, place)(at))) }
-    : whole();
+  const isTable = !isScalar(node) && node.kind === "table";
+  const isOpened = isTable || (hasParts(node) && hasUnstablePart);
+  if (place.leeway.digest && !isOpened) return digestOf(node);
+  return withEachPart(node, place, (part, at) => digested(part, at, masks));
 }

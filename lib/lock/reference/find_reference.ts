@@ -4,7 +4,11 @@ import { EXIT, UserError } from "../../support/errors.ts";
 import { entriesOf, isToolFolder, textIfThere } from "../../support/file_system.ts";
 import { realPath, statOf, typedPath, upwards } from "../../support/paths.ts";
 import { pathOf } from "../../running/record/names.ts";
+import { projectRoot } from "../../running/record/project_root.ts";
 import { isReference } from "./reference.ts";
+
+/** Deep enough for `notebooks/a/.nbproof/<name>/reference`. */
+const DEPTH_IN_A_PROJECT = 5;
 
 function nameOf(notebook: string): string {
   return basename(notebook, extname(notebook));
@@ -52,6 +56,11 @@ export function findReference(given = "."): string {
     }\`, or pass --reference with its folder.`,
     EXIT.noReference,
   );
+}
+
+/** Those of the project that `folder` lies in. */
+export function referencesOfProject(folder: string): string[] {
+  return [...referencesBelow(projectRoot(folder), DEPTH_IN_A_PROJECT)];
 }
 
 /** Without their parameter sets. */

@@ -6,7 +6,7 @@ import { writeAtomically } from "../../support/atomic_write.ts";
 import { textIfThere } from "../../support/file_system.ts";
 import { realPath } from "../../support/paths.ts";
 import type { Side } from "./aliases.ts";
-import type { Reference } from "./reference.ts";
+import type { Privacy, Reference } from "./reference.ts";
 
 /** How one output of a reference was in a candidate. */
 export interface OutputChange {
@@ -27,6 +27,8 @@ export interface Pending extends Pick<Recording, "inputs" | "environment"> {
   changes: OutputChange[];
   /** Whose run it was. */
   side: Side;
+  /** Set when that run read private data, so that its values must stay out of git. */
+  privacy?: Privacy;
 }
 
 export function lastVerifyFolder(reference: string): string {

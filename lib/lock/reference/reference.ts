@@ -1,18 +1,16 @@
 import { join, resolve } from "node:path";
-import type { Recipe } from "../../running/environment/shared.ts";
-import type { Finding } from "../findings/finding.ts";
-import type { NotebookResult } from "../../source/program/mod.ts";
-import type { Part } from "../../source/program/parts.ts";
 import { EXIT, UserError } from "../../support/errors.ts";
 import { textIfThere } from "../../support/file_system.ts";
 import { sha256, sha256OfFile } from "../../support/hash.ts";
-import { realPath, statOf, typedPath } from "../../support/paths.ts";
+import { exists, realPath, statOf, typedPath } from "../../support/paths.ts";
 import { Blobs, damaged } from "../../running/record/blobs.ts";
 import { pathOf } from "../../running/record/names.ts";
 import type { Blob } from "../../running/record/node.ts";
-import type { Recording, Stored } from "../../running/record/recording.ts";
-import type { Conditions } from "../../running/record/subject.ts";
-import type { Aliases } from "./aliases.ts";
+import type { Stored } from "../../running/record/recording.ts";
+import { withNamesOnDisk } from "./hashed_lock.ts";
+import type { Lock } from "./lock.ts";
+
+export type { Lean, Lock, Privacy } from "./lock.ts";
 import { type FormatVersion, NEWEST_FORMAT } from "../../running/record/format.ts";
 
 export const FORMAT = { name: "nbproof reference", version: NEWEST_FORMAT } as const;
@@ -20,65 +18,9 @@ export const FORMAT = { name: "nbproof reference", version: NEWEST_FORMAT } as c
 export const LARGEST_COMMITTED = 10_000_000;
 /** A larger blob is checked against its hash only when it is read. */
 const LARGEST_CHECKED_AT_ONCE = 2_000_000;
-export const BLOB_FOLDERS = ["blobs", "large", "local"];
-
-/** What a reference says, wherever it is stored. Paths are absolute here. */
-export interface Lock {
-  notebook: {
-    path: string;
-    sha256: string;
-    codeCells: number;
-    kernelName?: string;
-    /** For several notebooks, in their order, with the files that each read and wrote. `path` is then one of them. */
-    parts?: (Part & { reads: string[]; writes: string[] })[];
-  };
-  /** Their `format` is stored as the reference's version. A reference keeps the one that it was captured with. */
-  conditions: Conditions & { format: FormatVersion };
-  /** How it was captured. */
-  capture: {
-    repeat: number;
-    artifacts?: string[];
-    allGlobals?: boolean;
-    expectSavedErrors?: boolean;
-    /** The private environment that `--install` made. */
-    environment?: string;
-    /** How to build the environment of `--as-of` again. */
-    recipe?: Recipe;
-    /** The generators that the notebook drew from without a seed, and that `conditions.pin` held still. */
-    pinned?: string[];
-    /** How long the run took, when that bears on the default timeout. */
-    seconds?: number;
-  };
-  /** What the generator needs to know of each cell, by its index. */
-  cells: {
-    /** Those whose result was a figure. */
-    figureResults: number[];
-    /** Those that left a figure open. */
-    leavingFigures: number[];
-    /** Those whose blank lines IPython emptied. */
-    withEmptiedLines?: number[];
-    /** The types of the names that each bound. */
-    types?: Record<number, Record<string, string>>;
-  };
-  /** Those that only a run can give. */
-  findings: Finding[];
-  /** The names of the parameter sets, each a reference in `sets/<name>`. */
-  sets: string[];
-  /** The outputs that are constants of the notebook. They cannot carry a verdict alone. */
-  literals?: string[];
-  /** Set when only the notebook's results are locked. */
-  lean?: Lean;
-  aliases?: Aliases;
-  recording: Recording;
-}
-
-export interface Lean {
-  results: Omit<NotebookResult, "output">[];
-  /** What `--keep` was given. */
-  keep?: string[];
-  /** The user chose the results, by `--keep` or by a tag, so none may be left out whole. */
-  areNamed: boolean;
-}
+/** The folder for what stays on this machine. */
+export const LOCAL = "local";
+export const BLOB_FOLDERS = ["blobs", "large", LOCAL];
 
 export interface Reference extends Lock, Stored {
   folder: string;
@@ -108,7 +50,7 @@ export function openReference(given: string): Reference {
     );
   }
   const { checksum, ...content } = readManifest(file);
-  const { format: _, version, ...stored } = content;
+  const { format: _, version, ...committed } = content;
   if (version > FORMAT.version) {
     throw new UserError(
       `The reference at ${
@@ -119,8 +61,11 @@ export function openReference(given: string): Reference {
     );
   }
   if (checksum !== sha256(JSON.stringify(content))) throw damaged(file, "does not match its checksum");
+  const local = committed.privacy && localLock(folder, checksum);
+  const stored = local ?? committed;
   const conditions = { ...stored.conditions, format: version };
-  const lock = withPaths({ ...stored, conditions }, (name) => pathOf(name, folder));
+  const placed = withPaths({ ...stored, conditions }, (name) => pathOf(name, folder));
+  const lock = committed.privacy && !local ? withNamesOnDisk(placed) : placed;
   const blobs = new Blobs(BLOB_FOLDERS.map((name) => join(folder, name)));
   for (
     const blob of new Map(
@@ -147,7 +92,19 @@ export function setsOf({ folder, sets }: Reference): Map<string, Reference> {
   return new Map(sets.map((name) => [name, openReference(setFolder(folder, name))]));
 }
 
-function readManifest(file: string): Lock & { format: string; version: FormatVersion; checksum: string } {
+/** The values of a private lock. A clone has none, and after a pull they may be those of an earlier lock. */
+function localLock(folder: string, checksum: string): Lock | undefined {
+  const file = join(folder, LOCAL, "manifest.json");
+  if (!exists(file)) return undefined;
+  const { checksum: own, ...content } = readManifest(file);
+  if (own !== sha256(JSON.stringify(content))) throw damaged(file, "does not match its checksum");
+  const { format: _, version: __, valuesOf, ...lock } = content;
+  return valuesOf === checksum ? lock : undefined;
+}
+
+function readManifest(
+  file: string,
+): Lock & { format: string; version: FormatVersion; checksum: string; valuesOf?: string } {
   const text = textIfThere(file);
   try {
     return { ...JSON.parse(text ?? "") };

@@ -7,11 +7,13 @@ import { exists, isInside, realPath, statOf, typedPath } from "../../support/pat
 import { Blobs } from "../../running/record/blobs.ts";
 import { storedName } from "../../running/record/names.ts";
 import type { Blob } from "../../running/record/node.ts";
+import { hashedLock, hashedSummary } from "./hashed_lock.ts";
 import {
   BLOB_FOLDERS,
   FORMAT,
   isReference,
   LARGEST_COMMITTED,
+  LOCAL,
   type Lock,
   type Reference,
   setFolder,
@@ -48,30 +50,81 @@ export function saveReference(
 ): Reference {
   const folder = realPath(given);
   checkRoomForReference(folder);
-  const { notebook, conditions, capture, cells, findings, sets, literals, lean, aliases, recording } = lock;
-  for (const [name, text] of Object.entries({ ...GIT_FILES, "summary.md": summary })) {
-    if (textIfThere(join(folder, name)) !== text) writeAtomically(join(folder, name), text);
-  }
+  const {
+    notebook,
+    conditions,
+    capture,
+    cells,
+    findings,
+    sets,
+    literals,
+    lean,
+    aliases,
+    privacy,
+    recording,
+  } = lock;
+  const kept = {
+    notebook,
+    conditions,
+    capture,
+    cells,
+    findings,
+    sets,
+    literals,
+    lean,
+    aliases,
+    privacy,
+    recording,
+  };
+  writeTexts(folder, GIT_FILES);
+  const blobs = new Blobs([join(folder, "blobs"), ...source.folders]);
+  const committed = privacy ? hashedLock(kept, blobs) : kept;
+
   const homes = new Map<string, Blob>();
-  for (const blob of recording.footprint.overwritten) homes.set(join(folder, "local", blob.sha256), blob);
-  for (const blob of recording.outputs.flatMap(({ blobs }) => blobs)) {
+  const blobsOf = ({ recording }: Lock) => recording.outputs.flatMap(({ blobs }) => blobs);
+  for (const blob of [...recording.footprint.overwritten, ...privacy ? blobsOf(kept) : []]) {
+    homes.set(join(folder, LOCAL, blob.sha256), blob);
+  }
+  for (const blob of blobsOf(committed)) {
     homes.set(join(folder, blob.size > LARGEST_COMMITTED ? "large" : "blobs", blob.sha256), blob);
   }
   for (const [home, blob] of homes) {
-    const from = source.pathOf(blob);
+    const from = source.pathOf(blob) ?? blobs.pathOf(blob);
     if (from && from !== home) placeBlob(from, home, !!scratch && isInside(scratch, from));
   }
-  const kept = { notebook, conditions, capture, cells, findings, sets, literals, lean, aliases, recording };
-  const stored = withPaths(kept, (path) => storedName(realPath(path), folder));
-  const { format: version, ...rest } = stored.conditions;
-  const content = { format: FORMAT.name, version, ...stored, conditions: rest };
-  const checksum = sha256(JSON.stringify(content));
-  writeAtomically(join(folder, "manifest.json"), manifestText({ ...content, checksum }));
+
+  const { checksum, text } = manifestOf(committed, folder);
+  if (privacy) {
+    const local = manifestOf(kept, folder, checksum).text;
+    writeTexts(join(folder, LOCAL), { "summary.md": summary, "manifest.json": local });
+  }
+  writeTexts(folder, { "summary.md": privacy ? hashedSummary(committed) : summary, "manifest.json": text });
+  if (!privacy) removeTexts(join(folder, LOCAL));
   removeBlobs(folder, (path) => !homes.has(path));
   for (const { name } of entriesOf(join(folder, "sets"))) {
     if (!sets.includes(name)) removeReference(setFolder(folder, name));
   }
   return { ...kept, folder, checksum, blobs: new Blobs(BLOB_FOLDERS.map((name) => join(folder, name))) };
+}
+
+/** `valuesOf` is the checksum of the committed manifest that this one holds the values of. */
+function manifestOf(lock: Lock, folder: string, valuesOf?: string): { checksum: string; text: string } {
+  const stored = withPaths(lock, (path) => storedName(realPath(path), folder));
+  const { format: version, ...conditions } = stored.conditions;
+  const content = { format: FORMAT.name, version, valuesOf, ...stored, conditions };
+  const checksum = sha256(JSON.stringify(content));
+  return { checksum, text: manifestText({ ...content, checksum }) };
+}
+
+function writeTexts(folder: string, texts: Record<string, string>): void {
+  for (const [name, text] of Object.entries(texts)) {
+    if (textIfThere(join(folder, name)) !== text) writeAtomically(join(folder, name), text);
+  }
+}
+
+function removeTexts(folder: string): void {
+  const own = ["manifest.json", "summary.md", ...Object.keys(GIT_FILES)].map((name) => join(folder, name));
+  for (const path of own.filter(exists)) Deno.removeSync(path);
 }
 
 /** With its parameter sets. */
@@ -80,7 +133,7 @@ export function copyReference(reference: Reference, folder: string): Reference {
     folder,
     reference,
     reference.blobs,
-    textIfThere(join(reference.folder, "summary.md")) ?? "",
+    textIfThere(join(reference.folder, reference.privacy ? LOCAL : "", "summary.md")) ?? "",
   );
   for (const [name, ofSet] of setsOf(reference)) copyReference(ofSet, setFolder(folder, name));
   return copy;
@@ -111,9 +164,9 @@ function removeBlobs(folder: string, isUnused: (path: string) => boolean): void 
 
 function removeReference(folder: string): void {
   if (!isReference(folder)) return;
+  removeTexts(join(folder, LOCAL));
   removeBlobs(folder, () => true);
-  const own = ["manifest.json", "summary.md", ...Object.keys(GIT_FILES)].map((name) => join(folder, name));
-  for (const path of own.filter(exists)) Deno.removeSync(path);
+  removeTexts(folder);
   removeIfEmpty(folder);
 }
 

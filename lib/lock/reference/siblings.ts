@@ -1,19 +1,15 @@
 import { dirname } from "node:path";
 import { keyOf } from "../../running/record/blobs.ts";
-import { projectRoot } from "../../running/record/project_root.ts";
 import type { Output } from "../../running/record/recording.ts";
 import { realPath, typedPath } from "../../support/paths.ts";
 import { listed } from "../../support/text.ts";
 import { aliasesOf } from "./aliases.ts";
-import { notebookOf, referencesBelow } from "./find_reference.ts";
+import { notebookOf, referencesOfProject } from "./find_reference.ts";
 import { type Reference, tryOpenReference } from "./reference.ts";
-
-/** Deep enough for `notebooks/a/.nbproof/<name>/reference`. */
-const DEPTH = 5;
 
 /** The project's other references of the same notebook and parameters, such as the copy in its package. */
 export function siblingsOf({ folder, notebook, conditions }: Reference): Reference[] {
-  return [...referencesBelow(projectRoot(dirname(notebook.path)), DEPTH)]
+  return referencesOfProject(dirname(notebook.path))
     .filter((other) => realPath(other) !== folder && notebookOf(other) === notebook.path)
     .flatMap((other) => tryOpenReference(other) ?? [])
     .filter((other) => JSON.stringify(other.conditions) === JSON.stringify(conditions))
@@ -39,7 +35,7 @@ export function partedNotes(reference: Reference, siblings = siblingsOf(referenc
     const parted = reference.recording.outputs.filter((output) => {
       const other = counterpartOf(output, reference, sibling);
       // A lean reference holds only some printed lines, and what is unstable never agrees.
-      const isComparable = other && !other.unstable && !output.unstable &&
+      const isComparable = other && !other.hashed && !output.hashed && !other.unstable && !output.unstable &&
         (output.role !== "printed" || (!sibling.lean && !reference.lean));
       return isComparable && !holdTheSame(output, other);
     });

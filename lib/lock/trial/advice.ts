@@ -77,6 +77,12 @@ export function nextSteps(
   const accept = shellJoin(["nbproof", "accept", "--reference", typedPath(reference.folder)]);
   if (verdict === "equivalent") return ["Keep going, and verify again after each change."];
   if (verdict === "inconclusive") {
+    if (compared.some(({ reference, outcome }) => reference.hashed && outcome.status === "inconclusive")) {
+      return [
+        "Verify on the machine that captured it, which has the values and shows what changed.",
+        "If git may hold the values, put `commit_data = true` in nbproof.toml and capture again. Or lock a sample with --sample.",
+      ];
+    }
     return compared.some(({ outcome }) => outcome.status === "inconclusive")
       ? [
         `Verify where the data is, or capture again on this machine. If the change is meant, run \`${accept}\`.`,

@@ -1,16 +1,19 @@
 import { isReadOnly } from "../../support/errors.ts";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Compared } from "../compare/compare.ts";
 import type { Outcome } from "../compare/outcome.ts";
 import { pathOf, storedName } from "../../running/record/names.ts";
 import { sideOf } from "../reference/aliases.ts";
 import { withDigests } from "../reference/digests.ts";
 import { lastVerifyFolder, pendingBlobs, writePending } from "../reference/pending.ts";
+import { privacyOf } from "../reference/privacy.ts";
+import { isSample } from "../reference/sample.ts";
 import type { Reference } from "../reference/reference.ts";
 import { printedLike } from "../reference/printed_cells.ts";
 import { writeAtomically } from "../../support/atomic_write.ts";
 import { evidenceText } from "../../support/evidence.ts";
 import { copyFile, entriesOf } from "../../support/file_system.ts";
+import { keepOutOfGit } from "../../support/git.ts";
 import { sha256IfFile } from "../../support/hash.ts";
 import { realPath } from "../../support/paths.ts";
 import type { Trial } from "./judge.ts";
@@ -44,6 +47,7 @@ function saveAsLast(reference: Reference, trial: Trial): Verification {
 function writeEvidence(out: string, reference: Reference, trial: Trial): Verification {
   const file = out.endsWith(".json") ? out : join(out, "verify.json");
   const { candidate, subject, rules } = trial;
+  if (reference.privacy) keepOutOfGit(dirname(file), [basename(file), "images"]);
   const modules = candidate?.recording.modules.map(({ name }) => pathOf(name, candidate.cwd)) ?? [];
   const files = [...rules.config.files, fileOf(subject) ?? [], ...modules].flat().map((
     path,
@@ -99,10 +103,14 @@ function keepPending(reference: Reference, { comparison, candidate, rules }: Tri
     },
   );
   const { inputs, environment } = candidate.recording;
+  const mayCommit = rules.config.commitsData || isSample(reference);
+  const sources = mayCommit ? undefined : privacyOf(candidate, candidate.cwd, "")?.sources;
   writePending(reference, {
     reference: reference.checksum,
     changes,
     side,
+    // The names that the lock holds are in git already.
+    privacy: sources && { sources },
     inputs,
     environment,
   });

@@ -47,7 +47,9 @@ export class Blobs {
 
   put(bytes: Uint8Array): Blob {
     const blob = { sha256: sha256(bytes), size: bytes.length };
-    if (!this.pathOf(blob)) Deno.writeFileSync(join(this.folders[0], blob.sha256), bytes);
+    if (this.pathOf(blob)) return blob;
+    Deno.mkdirSync(this.folders[0], { recursive: true });
+    Deno.writeFileSync(join(this.folders[0], blob.sha256), bytes);
     return blob;
   }
 

@@ -5,6 +5,7 @@ import type { Project } from "../../lock/project/project.ts";
 import { aliasesOf } from "../../lock/reference/aliases.ts";
 import { withDigests } from "../../lock/reference/digests.ts";
 import { literalOutputs } from "../../lock/reference/literals.ts";
+import { privacyOf } from "../../lock/reference/privacy.ts";
 import { type Lock, type Reference, setFolder } from "../../lock/reference/reference.ts";
 import { saveReference } from "../../lock/reference/save.ts";
 import { inScope, type Scope } from "../../lock/reference/scope.ts";
@@ -66,9 +67,15 @@ export function storeCaptures(
   scope: Scope,
   scratch: string,
 ): Reference {
-  const { referenceFolder } = project;
+  const { referenceFolder, notebook, config } = project;
   const [main] = captures.map((capture) => {
-    const [lock, { blobs }] = [lockOf(project, capture, scope), capture.ran];
+    const { ran, ran: { blobs }, conditions } = capture;
+    const code = [
+      ...runnableCells(notebook).map(({ source }) => source),
+      JSON.stringify(conditions.parameters),
+    ];
+    const privacy = config.commitsData ? undefined : privacyOf(ran, conditions.cwd, code.join("\n"));
+    const lock = { ...lockOf(project, capture, scope), privacy };
     const folder = capture.set ? setFolder(referenceFolder, capture.set) : referenceFolder;
     return saveReference(folder, lock, blobs, summaryFile(lock, blobs), scratch);
   });

@@ -5,6 +5,7 @@ import { lastVerifyFolder } from "../../lock/reference/pending.ts";
 import { sampleOf } from "../../lock/reference/sample.ts";
 import { UserError } from "../../support/errors.ts";
 import { copyFile, textIfThere } from "../../support/file_system.ts";
+import { keepOutOfGit } from "../../support/git.ts";
 import { exists, realPath, typedPath } from "../../support/paths.ts";
 import { failuresOf } from "../../lock/trial/verification.ts";
 import { cardSvg } from "./card.ts";
@@ -71,6 +72,7 @@ export async function writeReport(
     IMAGE.test(name) && exists(join(verifyFolder!, name))
   );
   Deno.mkdirSync(folder, { recursive: true });
+  if (reference?.privacy) keepOutOfGit(folder, [...TEXT_FILES, "card.png", "images"]);
   for (const name of images) {
     if (realPath(folder) !== realPath(verifyFolder!)) copyFile(join(verifyFolder!, name), join(folder, name));
   }

@@ -24,7 +24,9 @@ OF_THE_MACHINE = re.compile(
 NUMBER_OR_DATE = re.compile(r"[-+]?[\d.,:/ +TZ-]+([eE][-+]?\d+)?%?")
 LETTERS_AND_SPACES = re.compile(r"([^\W\d_]| )+")
 PATH = re.compile(r"([A-Za-z]:)?[\w ~.()-]*([/\\][\w .()/\\-]*|\.[a-z]\w{0,7})")
-ENDS_LIKE_A_HOST = re.compile(r"[\w.-]+\.(com|net|org|io|local|internal|corp|cloud|test|[a-z]{2}(?<!db|py|gz|md))")
+ENDS_LIKE_A_HOST = re.compile(
+    r"[\w.-]+\.(com|net|org|io|local|internal|corp|cloud|test|[a-z]{2}(?<!db|py|gz|md))"
+)
 # `name = value` or `name: value`, as .env, INI, TOML, YAML and JSON all write it.
 ENTRY = re.compile(
     r"""(?:(?:export |- )?["']?([\w.-]+)["']?[ \t]*[=:](?!//)[ \t]*)?"""
@@ -137,7 +139,9 @@ def _is_plain(value: str) -> bool:
 
 def _is_path(text: str) -> bool:
     is_there = os.path.isabs(text) and len(text) > 1 and os.path.lexists(text)
-    return is_there or bool(PATH.fullmatch(text) and not ENDS_LIKE_A_HOST.fullmatch(text) and not random_parts_of(text))
+    return is_there or bool(
+        PATH.fullmatch(text) and not ENDS_LIKE_A_HOST.fullmatch(text) and not random_parts_of(text)
+    )
 
 
 def _credentials_of(value: str) -> list[str]:
