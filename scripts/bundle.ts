@@ -1,10 +1,10 @@
 // Writes nbproof as plain JavaScript that needs no package: `main.js`, and chunks that load when first used.
-// Run as a script, it writes what the wheel holds: that, the assets and the permissions.
+// Run as a script, it writes what the wheel holds: that, the assets and Deno's flags.
 import { cpSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import config from "../deno.json" with { type: "json" };
-import { PERMISSIONS } from "../lib/support/self.ts";
+import { DENO_FLAGS } from "../lib/support/self.ts";
 import { ASSETS, readAsset } from "../wasm/assets.ts";
 import { pushedSource } from "./source.ts";
 import { ROOT, run } from "./shell.ts";
@@ -92,5 +92,5 @@ async function noteSource(main: string): Promise<void> {
 if (import.meta.main) {
   const folder = resolve(Deno.args[0]);
   await bundleWithAssets(folder);
-  Deno.writeTextFileSync(join(folder, "permissions.txt"), `${PERMISSIONS.join("\n")}\n`);
+  Deno.writeTextFileSync(join(folder, "flags.txt"), `${DENO_FLAGS.join("\n")}\n`);
 }

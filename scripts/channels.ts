@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import config from "../deno.json" with { type: "json" };
-import { PERMISSIONS } from "../lib/support/self.ts";
+import { DENO_FLAGS } from "../lib/support/self.ts";
 import { which } from "../lib/support/which.ts";
 import { serveJsr } from "./local_jsr.ts";
 import { attempt, fail, outputOf, ROOT, run } from "./shell.ts";
@@ -52,7 +52,7 @@ const CHANNELS: Record<string, (folder: string, env: Env) => Promise<void>> = {
     const env = { ...shared, JSR_URL: `http://127.0.0.1:${server.addr.port}/` };
     const publish = ["task", "--quiet", "publish", "--quiet", "--no-provenance", "--token", "local"];
     await run([deno, ...publish], { env: { JSR_URL: env.JSR_URL } });
-    const install = ["install", "--quiet", "--global", "--root", folder, "--name", "nbproof", ...PERMISSIONS];
+    const install = ["install", "--quiet", "--global", "--root", folder, "--name", "nbproof", ...DENO_FLAGS];
     await run([deno, ...install, `jsr:${config.name}/cli`], { cwd: folder, env });
     await check([join(folder, "bin/nbproof")], folder, env);
   },

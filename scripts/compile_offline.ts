@@ -65,7 +65,7 @@ Deno.writeTextFileSync(join(folder, "entry.js"), `import "./prelude.js";\nimport
 
 // Deno 1.41 has no permission named homedir, and calls FsFile's sync methods unstable.
 const flags = [...PERMISSIONS.map((flag) => flag.replace(",homedir", "")), "--no-prompt", "--unstable-fs"];
-// WASM runs too briefly here to repay optimizing it. Under Deno 2, the same flag is slower.
+// WASM runs too briefly here to repay optimizing it.
 flags.push("--v8-flags=--liftoff-only");
 Deno.mkdirSync(dirname(output), { recursive: true });
 await run([

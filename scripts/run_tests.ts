@@ -1,7 +1,7 @@
 // Runs the tests with the product's own permissions and a home folder of their own. Arguments go to `deno test`.
 import { join } from "node:path";
 import { exists } from "../lib/support/paths.ts";
-import { PERMISSIONS } from "../lib/support/self.ts";
+import { DENO_FLAGS } from "../lib/support/self.ts";
 import { attempt, outputOf, run } from "./shell.ts";
 import { virtualenvWith } from "./venv.ts";
 
@@ -18,7 +18,7 @@ const leaks =
 const env = Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => !leaks.test(name)));
 
 const code = await attempt(
-  [deno, "test", "--no-check", "--parallel", `--junit-path=${results}`, ...PERMISSIONS, ...Deno.args],
+  [deno, "test", "--no-check", "--parallel", `--junit-path=${results}`, ...DENO_FLAGS, ...Deno.args],
   { clearEnv: true, env: { ...env, HOME: home, USERPROFILE: home, DENO_DIR: denoDir } },
 );
 

@@ -11,10 +11,16 @@ export const PERMISSIONS: readonly string[] = [
   "--allow-sys=systemMemoryInfo,cpus,homedir,uid,gid,osRelease",
 ];
 
+/**
+ * What Deno is started with. V8 would spend more time optimizing the WASM of the parser, the formatter and the card than
+ * a command spends in it, so it waits until a function has run far longer.
+ */
+export const DENO_FLAGS: readonly string[] = [...PERMISSIONS, "--v8-flags=--wasm-tiering-budget=1000000000"];
+
 /** The words that start this nbproof from any folder, however it was started this time. */
 export function selfCommand(): string[] {
   if (Deno.build.standalone) return [Deno.execPath()];
-  const run = [Deno.execPath(), "run", "--quiet", ...PERMISSIONS];
+  const run = [Deno.execPath(), "run", "--quiet", ...DENO_FLAGS];
   const entry = new URL("../../main.ts", import.meta.url);
   if (entry.protocol !== "file:") return [...run, "--no-config", entry.href];
   // A bundle has no main.ts above it, and is only ever run as a program.

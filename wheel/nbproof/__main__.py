@@ -10,9 +10,8 @@ BUNDLE = os.path.join(PACKAGE, "bundle")
 
 
 def main() -> None:
-    with open(os.path.join(BUNDLE, "permissions.txt"), encoding="utf-8") as file:
-        permissions = file.read().split()
-    flags = ["--quiet", "--no-config", "--no-prompt", *permissions]
+    with open(os.path.join(BUNDLE, "flags.txt"), encoding="utf-8") as file:
+        flags = ["--quiet", "--no-config", "--no-prompt", *file.read().split()]
     command = [find_deno_bin(), "run", *flags, os.path.join(BUNDLE, "main.js"), *sys.argv[1:]]
     env = {"DENO_NO_UPDATE_CHECK": "1", **source_variable(), **os.environ}
     if sys.platform == "win32":
