@@ -10,10 +10,10 @@ export function syncText(
   if (!verify) {
     return paragraphs(
       [`${paint("red", "CONFLICT")} - ${reason}`],
-      ...conflicts.map(({ module, line, cells, yours, generated, function: name }) => [
+      ...conflicts.map(({ module, line, cells, yours, generated, function: name, breaks }) => [
         `${module}:${line}${name ? `, in ${name}()` : ""}${
           cells.length ? `, from ${cellNumbers(cells)}` : ""
-        }`,
+        }${breaks ? `, uses \`${breaks}\`, which would ${generated.length ? "change" : "be gone"}` : ""}`,
         ...indented([
           ...yours.map((text) => `yours:    ${text}`),
           ...generated.map((text) => `notebook: ${text}`),

@@ -1,4 +1,5 @@
 import { dirname, resolve } from "node:path";
+import type { PathOfPackage } from "../generate/paths/types.ts";
 import { defaultPackageFolder, referenceOfPackage } from "../lock/reference/find_reference.ts";
 import { checkRoomForReference } from "../lock/reference/save.ts";
 import { exposureNotes } from "../lock/reference/privacy.ts";
@@ -54,6 +55,8 @@ export interface PipelineResult extends Result, ReportFiles, Pick<Report, (typeo
   python: { path: string; why: string; version: string };
   /** The shell command that runs the generated test. */
   lock_test: string | null;
+  /** The files that a lean package reads and writes, each with its keyword. */
+  paths: PathOfPackage[];
   /** Files in `out` that the user had changed, and that stay as they are. */
   kept: string[];
   refactor: RefactorSummary;
@@ -148,6 +151,7 @@ export async function packageProject(
       lock_test: written
         ? `${shellJoin(["cd", typedPath(out)])} && ${shellJoin([python.path, "-m", "pytest"])}`
         : null,
+      paths: written?.paths ?? [],
       kept: written?.kept ?? [],
       ...files,
       refactor,

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { CELL_MAP, changedCells, readCellMap } from "../generate/project/cell_map.ts";
+import { changedCells, readRecord, RECORD_FILE } from "../lock/project/package_record.ts";
 import { type Conflict, MergeConflict } from "../generate/project/merge.ts";
 import { cellNumbers } from "../source/notebook/notebook.ts";
 import { withDefaults } from "../lock/options/config.ts";
@@ -43,10 +43,10 @@ export async function sync(
   context: Context = {},
 ): Promise<SyncResult> {
   const out = resolve(folder);
-  const [map, again] = [readCellMap(out), shellJoin(["nbproof", "sync", typedPath(out)])];
+  const [map, again] = [readRecord(out), shellJoin(["nbproof", "sync", typedPath(out)])];
   if (!map) {
     throw new UserError(
-      `${typedPath(out)} has no whole ${CELL_MAP}, which tells what nbproof wrote there.`,
+      `${typedPath(out)} has no whole ${RECORD_FILE}, which tells what nbproof wrote there.`,
       "Give a package's folder. Restore that file, or write the package again with `nbproof pipeline --force`.",
     );
   }
@@ -86,10 +86,7 @@ export async function sync(
     };
   } catch (error) {
     if (!(error instanceof MergeConflict)) throw error;
-    const conflicts = error.conflicts.map((conflict) => {
-      const edited = conflict.cells.filter((index) => changed_cells.includes(index));
-      return edited.length ? { ...conflict, cells: edited } : conflict;
-    });
+    const { conflicts } = error;
     const cells = unique(conflicts.flatMap(({ cells }) => cells));
     return {
       verdict: "differs",

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { changedCells, readCellMap } from "../generate/project/cell_map.ts";
+import { changedCells, readRecord } from "../lock/project/package_record.ts";
 import { cellNumbers } from "../source/notebook/notebook.ts";
 import { withDefaults } from "../lock/options/config.ts";
 import type { Context } from "../lock/options/context.ts";
@@ -47,7 +47,7 @@ export function verify(given: VerifyOptions, context: Context = {}): Promise<Ver
 function syncNote(reference: Reference): string[] {
   const { folder, lean, recording, conditions } = reference;
   const out = resolve(folder, isSample(reference) ? "../../.." : "../..");
-  const map = isSample(reference) || referenceOfPackage(out) === folder ? readCellMap(out) : undefined;
+  const map = isSample(reference) || referenceOfPackage(out) === folder ? readRecord(out) : undefined;
   const notebook = map && tryLockedNotebook(reference);
   const cells = notebook && changedCells(map, notebook);
   const modules = map && lean ? changedFiles(recording.modules, conditions.cwd) : [];

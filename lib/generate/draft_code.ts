@@ -11,6 +11,7 @@ import type { RunFacts } from "./facts.ts";
 import { fieldsOf, leanParameters, narrowed, packagesFor } from "./lean/narrow.ts";
 import { ownModules } from "./lean/own_modules.ts";
 import { type Lowered, lowerNotebook } from "./lower/notebook.ts";
+import type { PackagePaths } from "./paths/types.ts";
 import { plainReason } from "./plan/plain_reason.ts";
 import { planStages } from "./plan/plan.ts";
 import { segmentsOf } from "./plan/segments.ts";
@@ -32,6 +33,8 @@ export interface DraftCode {
   facts?: RunFacts;
   parameters: Parameter[];
   lean?: LeanSummary;
+  /** Set when `run()` takes a root. */
+  paths?: PackagePaths;
 }
 
 /** With `module`, all the code and its `run()` stand in that one module. */

@@ -3,6 +3,7 @@ import type { NotebookResult, SliceLevel } from "../source/program/mod.ts";
 import type { RunFacts } from "./facts.ts";
 
 export { SLICE_LEVELS, type SliceLevel } from "../source/program/mod.ts";
+import type { PathOfPackage } from "./paths/types.ts";
 
 export interface PackageRequest {
   analysis: Analysis;
@@ -25,6 +26,8 @@ export interface PackageRequest {
   plain?: string;
   /** Write only the code that some results need. */
   lean?: LeanRequest;
+  /** Absolute. With it, `run()` takes `root`, which is this folder by default, and a keyword for each file. */
+  root?: string;
   /** Then that is to be committed, and not the real inputs. */
   hasSample?: boolean;
 }
@@ -71,6 +74,7 @@ export interface WrittenPackage {
   /** Each file that `force` replaced, and where its copy is. */
   notes: string[];
   lean?: LeanSummary;
+  paths: PathOfPackage[];
   env: "uv" | "pip";
   next_steps: string[];
 }

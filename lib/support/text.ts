@@ -48,6 +48,11 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
+/** For Python's `glob`. */
+export function escapeGlob(text: string): string {
+  return text.replace(/[*?[]/g, "[$&]");
+}
+
 /** Text for XML, SVG or HTML, in an element or a quoted attribute. What XML cannot hold is replaced. */
 export function escapeXml(text: string): string {
   return text.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`)

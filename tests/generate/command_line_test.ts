@@ -12,13 +12,12 @@ Deno.test("the command line runs from any folder, and saves tables, figures and 
     "big = df.query('size >= @min_size')\ntotal, values, nothing = big['size'].sum(), big.to_numpy(), float('nan')",
     "plt.plot(big['size'])",
   ]);
-  const { err } = await python(project, ["-m", "nb", "--min-size", "4", "--out", "saved"], 0, "elsewhere");
-  assert.match(err, /\] load\n[^]*\] report\n/);
+  await python(project, ["-m", "nb", "--min-size", "4", "--out", "saved"], 0, "elsewhere");
   const { total, min_size, nothing } = JSON.parse(project.read("elsewhere/saved/results.json"));
   assert.deepEqual([total, min_size, nothing], [5, 4, "nan"]);
-  assert.match(project.read("elsewhere/saved/tables/big.csv"), /^,size\r?\n2,5/);
-  assert.match(project.read("elsewhere/saved/figures/figure_01.png"), /^.PNG/);
-  assert.match(project.read("elsewhere/saved/arrays/values.npy"), /^.NUMPY/);
+  assert.match(project.read("elsewhere/saved/big.csv"), /^,size\r?\n2,5/);
+  assert.match(project.read("elsewhere/saved/shown_1.png"), /^.PNG/);
+  assert.match(project.read("elsewhere/saved/values.npy"), /^.NUMPY/);
 });
 
 Deno.test("a value arrives as data of its parameter's type, or is refused", async () => {
@@ -28,7 +27,7 @@ Deno.test("a value arrives as data of its parameter's type, or is refused", asyn
   assert.equal((await python(project, ["-m", "nb", ...given])).out.trim(), `(1.0, "'); 1/0 #", True, (3,))`);
   assert.match(
     (await python(project, ["-m", "nb", "--min-size", "1.5"], 2)).err,
-    /min_size must be a whole number/,
+    /--min-size.*invalid int value: '1.5'/,
   );
   assert.match((await python(project, ["-m", "nb", "--sise", "1"], 2)).err, /unrecognized arguments: --sise/);
 });

@@ -94,8 +94,8 @@ def run(*, path: str = "visits.xlsx") -> Results:
 `,
   );
   assert.deepEqual(
-    written.filter((path) => path.startsWith("src/")),
-    ["__init__", "__main__", "pipeline"].map((name) => `src/nb/${name}.py`),
+    written.filter((path) => /^src\/nb\/\w+\.py$/.test(path)),
+    ["__init__", "__main__", "command", "pipeline"].map((name) => `src/nb/${name}.py`),
   );
   assert.deepEqual(summary, {
     level: "tight",

@@ -2,24 +2,30 @@ import { join } from "node:path";
 import { textIfThere } from "../../support/file_system.ts";
 import { portableRelative } from "../../support/paths.ts";
 import { VERSION } from "../../support/version.ts";
-import { minorVersion, type PackageSpec, shownDefault } from "./spec.ts";
+import { minorVersion, type PackageSpec } from "./spec.ts";
 
 export function workflowPath(project: Pick<PackageSpec, "package">): string {
   return `.github/workflows/${project.package}.yml`;
 }
 
-export function commandsOf({ env, package: name }: PackageSpec) {
-  const python = env === "uv" ? "uv run python" : "python";
+export function pythonCommand({ env }: Pick<PackageSpec, "env">): string {
+  return env === "uv" ? "uv run python" : "python";
+}
+
+/** The shell commands of the package, by their target in the Makefile. */
+export function commandsOf(project: PackageSpec): Record<string, string> {
+  const [{ env, package: name, additions = [] }, python] = [project, pythonCommand(project)];
+  const added = additions.flatMap(({ commands = {} }) => Object.entries(commands));
   return {
     install: env === "uv" ? "uv sync" : "python -m pip install -r requirements-dev.txt",
     test: `${python} -m pytest`,
     run: `${python} -m ${name} --out results`,
-    sweep: `${python} -m ${name}.sweep sweep.toml --out results/sweep`,
+    ...Object.fromEntries(added.map(([target, command]) => [target, `${python} -m ${command}`])),
   };
 }
 
 export function makefile(project: PackageSpec): string {
-  const targets = Object.entries(commandsOf(project)).filter(([name]) => name !== "sweep" || project.engine);
+  const targets = Object.entries(commandsOf(project));
   const rules = targets.map(([name, command]) => `${name}:\n\t${command}\n`);
   return [`.PHONY: ${targets.map(([name]) => name).join(" ")}\n`, ...rules].join("\n");
 }
@@ -32,12 +38,16 @@ const RUNNERS: Record<string, string> = {
   "Windows": "windows-latest",
 };
 
+/** Each new Ubuntu image leaves out the Pythons that have reached their end, so an old Python needs an old image. */
+export function runnerFor(system: string | undefined, python: string): string {
+  const minor = Number(python.split(".")[1]);
+  const ubuntu = minor < 8 ? "ubuntu-22.04" : minor < 11 ? "ubuntu-24.04" : "ubuntu-latest";
+  return RUNNERS[system ?? ""] ?? ubuntu;
+}
+
 export function workflow(project: PackageSpec): string {
   const python = minorVersion(project) ?? "3.12";
-  // Later images have no Python 3.7.
-  const runner = RUNNERS[project.facts?.system ?? ""] ??
-    (python === "3.7" ? "ubuntu-22.04" : "ubuntu-latest");
-  const usesLfs = textIfThere(join(project.root, ".gitattributes"))?.includes("filter=lfs");
+  const usesLfs = textIfThere(join(project.repository, ".gitattributes"))?.includes("filter=lfs");
   const isUv = project.env === "uv";
   return `# GitHub reads this file from .github/workflows at the root of the repository.
 name: ${JSON.stringify(project.package)}
@@ -49,11 +59,11 @@ permissions:
 
 jobs:
   equivalence:
-    runs-on: ${runner}
+    runs-on: ${runnerFor(project.facts?.system, python)}
     defaults:
       run:
         shell: bash
-        working-directory: ${yamlString(portableRelative(project.root, project.out))}
+        working-directory: ${yamlString(portableRelative(project.repository, project.out))}
     steps:
       - uses: actions/checkout@v7${usesLfs ? "\n        with:\n          lfs: true" : ""}
       - uses: ${isUv ? "astral-sh/setup-uv@v10.0.1" : "actions/setup-python@v7"}
@@ -90,13 +100,4 @@ function installsNbproof(): string {
 /** GitHub evaluates its expressions even inside quotes. */
 function yamlString(text: string): string {
   return JSON.stringify(text.replaceAll("${{", "${{ '${{' }}"));
-}
-
-/** A start for the sweep's file of parameter sets. */
-export function sweepSets(project: PackageSpec): string {
-  const lines = project.parameters.filter(({ type }) => !/^(none|dict)$/.test(type))
-    .map((parameter) => `# ${parameter.name} = ${shownDefault(parameter, project)}\n`);
-  return `# A table for each run. A parameter that is left out keeps the notebook's value.\n\n[notebook]\n${
-    lines.join("")
-  }`;
 }

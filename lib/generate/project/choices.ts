@@ -57,7 +57,7 @@ function isNew(out: string): boolean {
 }
 
 /** The root of the repository, or without one the folder that holds the package and the notebook's inputs. */
-export function rootOf({ out, cwd, facts }: PackageRequest): string {
+export function repositoryOf({ out, cwd, facts }: PackageRequest): string {
   const needed = [
     cwd,
     ...facts?.inputs.filter((path) => path.startsWith("..")).map((path) => dirname(join(cwd, path))) ?? [],

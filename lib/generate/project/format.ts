@@ -1,6 +1,7 @@
 import type { Diagnostic, Workspace } from "@astral-sh/ruff-wasm-web";
 import { loadRuff } from "../../../wasm/ruff.ts";
 import { applyEdits } from "../code/text.ts";
+import { ruffSettings } from "./ruff_settings.ts";
 import { minorVersion, type PackageSpec } from "./spec.ts";
 
 /** Code that can tell how its functions are laid out. */
@@ -14,20 +15,32 @@ export async function prepareFormatter(isLean = false): Promise<void> {
   ruff.free();
 }
 
-/** The Python files as `ruff format` leaves them. A lean package's imports are also sorted and all used. */
+/** The Python files as `ruff format` leaves them, by the repository's settings. A lean package's imports are also sorted and all used. */
 export async function formatted(
   files: Map<string, string>,
   project: PackageSpec,
 ): Promise<Map<string, string>> {
   const { package: name, lean, code } = project;
   const minor = Number(minorVersion(project)?.split(".")[1] ?? 9);
-  const ruff = (await loadRuff())({
-    "target-version": `py3${Math.min(Math.max(minor, 7), 14)}`,
-    lint: {
-      select: lean?.level === "tight" ? ["F401", "I001"] : ["I001"],
-      isort: { "known-first-party": [name, ...[...code.copies.keys()].map((path) => path.split(/[./]/)[1])] },
-    },
-  });
+  const ownModules = [name, ...[...code.copies.keys()].map((path) => path.split(/[./]/)[1])];
+  const workspace = await loadRuff();
+  const withSettings = ({ layout = {}, isort = {} }) =>
+    workspace({
+      ...layout,
+      // The layout must be one that the package's own Python can read.
+      "target-version": `py3${Math.min(Math.max(minor, 7), 14)}`,
+      lint: {
+        select: lean?.level === "tight" ? ["F401", "I001"] : ["I001"],
+        isort: { "known-first-party": ownModules, ...isort },
+      },
+    });
+  let ruff: Workspace;
+  try {
+    ruff = withSettings(ruffSettings(project.out));
+  } catch {
+    // They are for another version of ruff.
+    ruff = withSettings({});
+  }
   const keepsLayout = [...code.files.values()].some((text) => READS_ITSELF.test(text));
   const done = new Map([...files].map(([path, text]) => {
     if (!path.endsWith(".py") || keepsLayout && (code.files.has(path) || code.copies.has(path))) {

@@ -1,16 +1,18 @@
-// A three-way merge of what was generated last, what the owner has made of it, and what is generated now.
+// Merges what is generated now into a package that its owner has edited.
 import { join } from "node:path";
-import { diff3Merge } from "node-diff3";
+import { changedCells, type PackageRecord } from "../../lock/project/package_record.ts";
+import type { Notebook } from "../../source/notebook/notebook.ts";
 import { writeAtomically } from "../../support/atomic_write.ts";
 import { decode, type Decoded, encode, isLossless } from "../../support/encoding.ts";
 import { UserError } from "../../support/errors.ts";
-import { sha256 } from "../../support/hash.ts";
-import { exists, isInside, typedPath } from "../../support/paths.ts";
-import { CELL_MAP, type CellMap, lineHash, readCellMap } from "./cell_map.ts";
-import { noteWritten, removeFile, type Written } from "./folder.ts";
+import { exists, typedPath } from "../../support/paths.ts";
+import { brokenCallers } from "./callers.ts";
+import { Folder, type Generation, pathsOf, recordedElsewhere, type Updated } from "./folder.ts";
+import { type Clash, mergeLines } from "./merge_lines.ts";
 
-/** Lines of the package's code that both its owner and the notebook have changed. */
+/** Lines that both the owner and the notebook have changed, or a line of the owner's that the change would break. */
 export interface Conflict {
+  /** From the package's folder. */
   module: string;
   /** As it is generated now. Null outside any function. */
   function: string | null;
@@ -20,6 +22,8 @@ export interface Conflict {
   line: number;
   yours: string[];
   generated: string[];
+  /** The name that the owner's line uses, and that would be gone or take other arguments. */
+  breaks?: string;
 }
 
 export class MergeConflict extends Error {
@@ -28,49 +32,59 @@ export class MergeConflict extends Error {
   }
 }
 
+/** One file, as it is and as it would be. Without lines, it would be removed. */
+export interface MergedFile {
+  module: string;
+  file?: Decoded;
+  lines: string[];
+  clashes: Clash[];
+}
+
 /**
  * Writes every file or, at a conflict in the code, none. With `isResolved`, and in files that are not code, the
- * owner's lines win. `kept` lists the files that hold lines of the owner's.
+ * owner's lines win.
  */
-export function mergeIntoFolder(
-  out: string,
-  files: ReadonlyMap<string, string>,
-  record: Omit<Written, "hashes">,
+export async function mergeIntoFolder(
+  generation: Generation,
+  notebook: Notebook,
   isResolved: boolean,
-) {
-  const base = readCellMap(out)?.files ?? {};
-  const next: CellMap = JSON.parse(files.get(CELL_MAP) ?? "");
-  const [saves, kept, notes, conflicts]: [Map<string, () => void>, string[], string[], Conflict[]] = [
-    new Map(),
-    [],
-    [],
-    [],
-  ];
-  for (const module of Object.keys({ ...base, ...next.files })) {
-    const [path, isCode] = [join(out, module), module.startsWith("src/")];
-    if (!isInside(out, path) || base[module] === next.files[module] && !exists(path)) continue;
-    const file = exists(path) ? readWhole(path) : undefined;
-    const generated = files.get(module)?.split("\n") ?? [];
-    const yours = file?.text.split(/\r?\n/) ?? (isCode ? [] : generated);
-    const { lines, clashes } = mergedLines(yours, base[module]?.split(" ") ?? [], generated);
-    if (isCode) {
-      conflicts.push(...clashes.map((clash) => ({ module, ...clash, cells: cellsOf(next, module, clash) })));
-    } else if (clashes.length) {
-      notes.push(`Your lines in ${module} stay, where it would now be written otherwise.`);
-    }
-    if (lines.join("\n") !== generated.join("\n")) kept.push(module);
-    const text = lines.join(file?.text.includes("\r\n") ? "\r\n" : "\n");
-    if (!lines.length) file && saves.set(module, () => removeFile(path));
-    else if (text !== file?.text) saves.set(module, () => writeAtomically(path, encode({ ...file, text })));
+): Promise<Updated> {
+  const { out, files, record: next } = generation;
+  const merged = pathsOf(generation).flatMap((module) => mergedFile(module, generation) ?? []);
+  if (!isResolved) {
+    const clashing = merged.filter(isCode).flatMap((one) => conflictsIn(one, generation, notebook));
+    const conflicts = clashing.length ? clashing : await brokenCallers(merged.filter(isCode), generation);
+    if (conflicts.length) throw new MergeConflict(conflicts);
   }
-  if (conflicts.length && !isResolved) throw new MergeConflict(conflicts);
-  saves.forEach((save) => save());
-  writeAtomically(join(out, CELL_MAP), files.get(CELL_MAP) ?? "");
-  noteWritten(out, {
-    ...record,
-    hashes: Object.fromEntries([...files].map(([path, text]) => [path, sha256(text)])),
+  const folder = new Folder(generation);
+  const written = merged.filter(({ module, file, lines }) => {
+    const text = lines.join(file?.text.includes("\r\n") ? "\r\n" : "\n");
+    if (text === (file?.text ?? "")) return false;
+    if (lines.length) writeAtomically(join(out, module), encode({ ...file, text }));
+    else folder.remove(module, false);
+    return true;
   });
-  return { written: [...saves.keys()].sort(), kept: kept.sort(), notes, stages: record.stages ?? [] };
+  const record = { ...next, files: { ...recordedElsewhere(generation), ...next.files } };
+  folder.note(record);
+  const kept = merged.filter(({ module, lines }) => lines.join("\n") !== (files.get(module) ?? ""));
+  const notes = merged.filter((one) => !isCode(one) && one.clashes.length)
+    .map(({ module }) => `Your lines in ${module} stay, where it would now be written otherwise.`);
+  const names = (some: MergedFile[]) => some.map(({ module }) => module).sort();
+  return { written: names(written), kept: names(kept), notes: [...notes, ...folder.notes()], record };
+}
+
+function isCode({ module }: Pick<MergedFile, "module">): boolean {
+  return module.startsWith("src/");
+}
+
+/** Undefined for a file that the owner has removed, and that has not changed since. */
+function mergedFile(module: string, { out, files, record, before }: Generation): MergedFile | undefined {
+  const [path, base] = [join(out, module), before?.files[module]];
+  if (base === record.files[module] && !exists(path)) return undefined;
+  const file = exists(path) ? readWhole(path) : undefined;
+  const generated = files.get(module)?.split("\n") ?? [];
+  const yours = file?.text.split(/\r?\n/) ?? (isCode({ module }) ? [] : generated);
+  return { module, file, ...mergeLines(yours, base ? base.split(" ") : [], generated) };
 }
 
 function readWhole(path: string): Decoded {
@@ -80,24 +94,32 @@ function readWhole(path: string): Decoded {
   throw new UserError(`${typedPath(path)} is not UTF-8 text, so it cannot be merged.`, "Save it as UTF-8.");
 }
 
-/** `base` has hashes. Where both sides differ from it and from each other, the result has the owner's lines. */
-function mergedLines(yours: string[], base: string[], generated: string[]) {
-  const texts = new Map([...yours, ...generated].map((line) => [lineHash(line), line]));
-  const textOf = (hashes: string[]) => hashes.map((hash) => texts.get(hash) ?? "");
-  const regions = diff3Merge(yours.map(lineHash), base, generated.map(lineHash));
-  const clashes = regions.flatMap(({ conflict }) => {
-    if (!conflict) return [];
-    const { a, aIndex, b, bIndex } = conflict;
-    const opening = generated.slice(0, bIndex + 1).findLast((line) => /^\w/.test(line)) ?? "";
-    const name = /^(?:async )?def (\w+)/.exec(opening)?.[1] ?? null;
-    return { function: name, line: aIndex + 1, yours: textOf(a), generated: textOf(b) };
+function conflictsIn({ module, clashes }: MergedFile, generation: Generation, notebook: Notebook): Conflict[] {
+  const { files, record, before } = generation;
+  const edited = before && changedCells(before, notebook) || [];
+  return clashes.map(({ yoursAt, generatedAt, yours, generated }) => {
+    const above = (files.get(module) ?? "").split("\n").slice(0, generatedAt + Math.min(generated.length, 1));
+    const name = /^(?:async )?def (\w+)/.exec(above.findLast((line) => /^\w/.test(line)) ?? "")?.[1] ?? null;
+    const cells = cellsBehind(generated.length ? generated : yours, edited, notebook) ??
+      cellsOfFunction(record, module, name).filter((index) => edited.includes(index));
+    return { module, function: name, cells, line: yoursAt + 1, yours, generated };
   });
-  return { lines: textOf(regions.flatMap(({ ok, conflict }) => conflict ? conflict.a : ok)), clashes };
 }
 
-/** The cells of that function or, for code that is in none of them, of its module. */
-function cellsOf({ cells }: CellMap, module: string, clash: Pick<Conflict, "function">): number[] {
+/** The edited cell that has most of the words of these lines, which are formatted otherwise there. */
+function cellsBehind(lines: string[], edited: number[], { cells }: Notebook): number[] | undefined {
+  const wordsIn = (text: string) => text.match(/[\p{L}\d_]+/gu)?.filter((word) => word !== "return") ?? [];
+  const wanted = wordsIn(lines.join("\n"));
+  const shares = edited.map((index) => {
+    const own = new Set(wordsIn(cells[index].source));
+    return wanted.filter((word) => own.has(word)).length / wanted.length;
+  });
+  const best = Math.max(...shares);
+  return best > 0.5 ? edited.filter((_, at) => shares[at] === best) : undefined;
+}
+
+function cellsOfFunction({ cells }: PackageRecord, module: string, name: string | null): number[] {
   const inModule = cells.filter((cell) => cell.module === module);
-  const inFunction = inModule.filter((cell) => cell.function === clash.function);
+  const inFunction = inModule.filter((cell) => cell.function === name);
   return (inFunction.length ? inFunction : inModule).map(({ index }) => index);
 }

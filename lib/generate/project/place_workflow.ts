@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { hashesOf, readRecord, writeRecord } from "../../lock/project/package_record.ts";
 import { writeAtomically } from "../../support/atomic_write.ts";
 import { entriesOf, isTaken, removeIfEmpty, textIfThere } from "../../support/file_system.ts";
 import { sha256 } from "../../support/hash.ts";
@@ -15,31 +16,32 @@ export function withWorkflowAtRoot<Written extends WrittenPackage>(
   out: string,
   mayWrite = (_path: string) => true,
 ): Written {
-  const [root, name] = [gitRoot(out), workflowPath(written)];
-  if (!root || root === out || !written.written.includes(name)) return written;
-  const [from, folder] = [join(out, name), dirname(join(root, name))];
+  const [root, name, record] = [gitRoot(out), workflowPath(written), readRecord(out)];
+  const from = join(out, name);
+  const text = textIfThere(from);
+  if (!root || root === out || !record || text === undefined || hashesOf(text) !== record.files[name]) return written;
+  const folder = dirname(join(root, name));
   const withStep = (step: string) => ({ ...written, next_steps: [...written.next_steps, step] });
   const byHand = withStep(`Move ${typedPath(from)} to ${typedPath(folder)}, where GitHub reads it.`);
   if (!mayWrite(realPath(folder))) return byHand;
 
-  const text = Deno.readTextFileSync(from);
   const to = earlierCopy(text, folder) ?? freePath(folder, written.package);
-  const old = textIfThere(to)?.replaceAll("\r\n", "\n");
-  const isEdited = old !== undefined && old !== stamped(old);
+  const [moved, old] = [portableRelative(out, to), textIfThere(to)];
+  const isEdited = old !== undefined && !isAsGenerated(old, Object.values(record.files));
   try {
-    if (!isEdited) writeAtomically(to, stamped(text));
+    if (!isEdited) writeAtomically(to, text);
   } catch {
     return byHand;
   }
+  const { [name]: hashes, ...files } = record.files;
+  writeRecord(out, { ...record, files: isEdited ? files : { ...files, [moved]: hashes } });
   Deno.removeSync(from);
   for (const emptied of [dirname(from), dirname(dirname(from))]) removeIfEmpty(emptied);
   return {
     ...withStep(
       isEdited ? `Kept your ${typedPath(to)}.` : `Commit ${typedPath(to)} too: it runs the lock test.`,
     ),
-    written: written.written.flatMap((path) =>
-      path !== name ? path : isEdited ? [] : portableRelative(out, to)
-    ),
+    written: [...written.written.filter((path) => path !== name), ...isEdited ? [] : [moved]],
   };
 }
 
@@ -57,8 +59,8 @@ function freePath(folder: string, name: string): string {
   }
 }
 
-/** The first line becomes a hash of the rest, by which an edit shows in any clone. */
-function stamped(text: string): string {
-  const body = text.slice(text.indexOf("\n"));
-  return `# nbproof keeps this file up to date until you edit it. (${sha256(body).slice(0, 12)})${body}`;
+/** An earlier release had no record of it, and ended its first line with a hash of the rest. */
+function isAsGenerated(text: string, recorded: string[]): boolean {
+  const [first, ...rest] = text.split(/\r?\n/);
+  return recorded.includes(hashesOf(text)) || first.endsWith(`(${sha256(`\n${rest.join("\n")}`).slice(0, 12)})`);
 }

@@ -4,24 +4,21 @@ import { shorten } from "../../support/text.ts";
 import { commandsOf, ownSource, workflowPath } from "./automation.ts";
 import { type PackageSpec, shownDefault } from "./spec.ts";
 
+const MOST_FILES = 30;
+
 export function readme(project: PackageSpec): string {
-  const { package: name, parameters, code: { stages }, analysis, engine, lean } = project;
-  const commands = commandsOf(project);
+  const { package: name, parameters, code: { stages }, analysis, lean, additions } = project;
   const plain = stages.find((stage) => stage.plain)?.plain;
   const sections = [
     `# ${name}`,
     `The code of ${
       code(titleOfNotebook(analysis.notebook))
     } as a package, with a test that it gives the notebook's results.`,
-    ["```sh", commands.install, commands.test, commands.run, ...engine ? [commands.sweep] : [], "```"].join(
-      "\n",
-    ),
+    ["```sh", ...Object.values(commandsOf(project)), "```"].join("\n"),
     `From Python, \`${name}.pipeline.run()\` returns the results ${
       lean ? "as a dataclass" : "by name"
-    }. It reads its data relative to the working\n` +
-    `directory, so call it in the notebook's folder, ${
-      code(portableRelative(project.out, project.cwd))
-    } from here. The command line goes there by itself.`,
+    }.`,
+    ...pathsSection(project),
     ...lean
       ? [
         "## Results",
@@ -61,6 +58,7 @@ export function readme(project: PackageSpec): string {
         ),
       ]
       : [],
+    ...additions.flatMap(({ readme = [] }) => readme),
     "## The lock",
     "`tests/reference` holds what the notebook gave. The test runs the pipeline and has nbproof compare the two; it\n" +
     "finds nbproof through `$NBPROOF_COMMAND` or the `PATH`. After a change of results that you meant, run\n" +
@@ -71,6 +69,24 @@ export function readme(project: PackageSpec): string {
       : "\nSet the repository variable `NBPROOF_REPOSITORY` to nbproof's git URL; `NBPROOF_REF` picks a tag or commit."),
   ];
   return `${sections.join("\n\n")}\n`;
+}
+
+function pathsSection({ out, cwd, root, code: { paths } }: PackageSpec): string[] {
+  if (!root) {
+    return [
+      "It reads its data relative to the working directory, so call it in the notebook's folder,\n" +
+      `${code(portableRelative(out, cwd))} from here. The command line goes there by itself.`,
+    ];
+  }
+  const files = paths?.files ?? [];
+  const rows = files.slice(0, MOST_FILES).map(({ path, role, parameter }) => [code(path), role, code(parameter)]);
+  return !files.length ? [] : [
+    "## Files",
+    "Paths start at `root`, or `--root` on the command line. By default that is the nearest folder, at or above the\n" +
+    `working directory, that holds the inputs, and else ${code(portableRelative(out, root))} from here.`,
+    table(["file", "role", "parameter"], rows),
+    ...files.length > rows.length ? [`There are ${files.length - rows.length} more.`] : [],
+  ];
 }
 
 function code(text: string): string {

@@ -63,16 +63,22 @@ export function requirementFiles(project: PackageSpec): Map<string, string> {
   return new Map(Object.entries(files).map(([path, lines]) => [path, `${lines.join("\n")}\n`]));
 }
 
-function dependencies({ facts, analysis: { graph }, cwd, code, engine }: PackageSpec): string[] {
+function dependencies({ facts, analysis: { graph }, cwd, code, additions }: PackageSpec): string[] {
   const imported = () =>
     graph.cells.flatMap(({ imports }) => [...imports])
       .filter((module) => !STANDARD_LIBRARY.has(module) && !isLocal(module, { cwd, graph }))
       .map(distributionOf).sort();
   const own = (facts ? pinned("direct", facts.packages) : imported()).filter((line) =>
-    !JUPYTER.test(line.split(/[= ]/)[0])
+    !JUPYTER.test(nameIn(line))
   );
-  const sweep = engine ? ["dask[distributed]>=2024.1", "tomli; python_version < '3.11'"] : [];
-  return unique([...own, ...code.needsIPython ? ["ipython"] : [], ...sweep]);
+  const isListed = (line: string) => own.some((one) => nameIn(one) === nameIn(line));
+  const added = additions.flatMap(({ dependencies = [] }) => dependencies).filter((line) => !isListed(line));
+  return unique([...own, ...code.needsIPython ? ["ipython"] : [], ...added]);
+}
+
+/** With its extras. */
+function nameIn(requirement: string): string {
+  return requirement.split(/[=<>; ]/)[0];
 }
 
 /** A local version such as `+cpu` is on no public index, and the bare version matches it. */

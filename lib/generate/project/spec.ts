@@ -9,7 +9,29 @@ export interface PackageSpec extends PackageRequest {
   code: DraftCode;
   parameters: Parameter[];
   /** The root of the git repository that the package is in, or else the folder that would have to become it. */
-  root: string;
+  repository: string;
+  additions: Addition[];
+}
+
+/** What a feature, such as the sweep, adds to a package beyond the notebook's code. */
+export interface Addition {
+  /**
+   * By path from the package's folder. A module `src/<package>/commands/<name>.py` with a function
+   * `main(arguments: list[str])` is `python -m <package> <name>`.
+   */
+  files?: Map<string, string>;
+  dependencies?: string[];
+  /** By the name of a target of the Makefile, what follows `python -m`. */
+  commands?: Record<string, string>;
+  /** Modules of `support/`, each with a function of its own name that wraps `run` for the command line. */
+  wrappers?: string[];
+  /** Test functions for `tests/test_equivalence.py`, which may use its imports and helpers. */
+  tests?: string;
+  /** Paragraphs, with their heading. */
+  readme?: string[];
+  /** Lines of `.gitignore`. */
+  ignored?: string[];
+  nextSteps?: string[];
 }
 
 /** A parameter's default, for files other than the code. */
@@ -21,6 +43,6 @@ export function shownDefault({ name, cell, default: value }: Parameter, { analys
 }
 
 /** `3.12`: the reference's. */
-export function minorVersion({ facts }: PackageSpec): string | undefined {
+export function minorVersion({ facts }: Pick<PackageSpec, "facts">): string | undefined {
   return facts?.pythonVersion.split(".").slice(0, 2).join(".");
 }

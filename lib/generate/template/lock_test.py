@@ -10,11 +10,12 @@ import subprocess
 import sys
 import warnings
 from pathlib import Path
+from typing import Callable
 
 import pytest
 
 PROJECT = Path(__file__).resolve().parent.parent
-PIPELINE = "src/PACKAGE/pipeline.py:run"
+PIPELINE = "src/package/pipeline.py:run"
 REFERENCE = PROJECT / "tests" / "reference"
 # One reference for the notebook's own values, and one for each locked set of parameters.
 REFERENCES = [REFERENCE, *sorted(path for path in REFERENCE.glob("sets/*") if path.is_dir())]
@@ -41,22 +42,9 @@ def nbproof_command() -> list[str]:
     return list(json.loads(record.read_text(encoding="utf-8")))
 
 
-def has_full_data() -> bool:
-    if not REFERENCE.joinpath("manifest.json").exists():
-        return False
-    locked = json.loads(REFERENCE.joinpath("manifest.json").read_text(encoding="utf-8"))
-    folder = REFERENCE / os.path.expanduser(locked["conditions"]["cwd"])
-    inputs = [folder / os.path.expanduser(one["name"]) for one in locked["recording"]["inputs"]]
-    return all(path.exists() for path in inputs)
-
-
-@pytest.mark.parametrize("reference", REFERENCES, ids=lambda reference: reference.name)  # type: ignore[untyped-decorator]
-def test_outputs_match_the_notebook(reference: Path) -> None:
-    if SAMPLE in REFERENCES and reference != SAMPLE and not has_full_data():
-        warnings.warn("The full data or its reference is not here: only the sample was tested.", stacklevel=1)
-        pytest.skip("only the sample was tested")
-    command = [*nbproof_command(), "verify", "--pipeline", PIPELINE, "--strict", "--python", sys.executable]
-    command += ["--reference", str(reference.relative_to(PROJECT))]
+def nbproof(*arguments: str) -> str:
+    """Runs nbproof in the package's folder, and fails the test unless it passes. Gives what it printed."""
+    command = [*nbproof_command(), *arguments]
     try:
         done = subprocess.run(command, cwd=PROJECT, capture_output=True, encoding="utf-8", errors="replace")
     except OSError as error:
@@ -65,7 +53,36 @@ def test_outputs_match_the_notebook(reference: Path) -> None:
         )
     if done.returncode != 0:
         pytest.fail(f"{done.stdout}\n{done.stderr}".strip(), pytrace=False)
-    if "nbproof sync" in done.stdout:
+    return done.stdout
+
+
+def has_full_data() -> bool:
+    if not REFERENCE.joinpath("manifest.json").exists():
+        return False
+    locked = json.loads(REFERENCE.joinpath("manifest.json").read_text(encoding="utf-8"))
+    folder = REFERENCE / os.path.expanduser(locked["conditions"]["cwd"])
+    inputs = [folder / os.path.expanduser(one["name"]) for one in locked["recording"]["inputs"]]
+    # The notebook's folder, which these paths pass through, may be gone.
+    return all(os.path.exists(os.path.normpath(path)) for path in inputs)
+
+
+def usable(reference: Path) -> str:
+    """The reference as nbproof takes it. Skips the test if it needs data that is not here."""
+    if SAMPLE in REFERENCES and reference != SAMPLE and not has_full_data():
+        warnings.warn("The full data or its reference is not here: only the sample was tested.", stacklevel=1)
+        pytest.skip("only the sample was tested")
+    return str(reference.relative_to(PROJECT))
+
+
+each_reference: Callable[[Callable[[Path], None]], object] = pytest.mark.parametrize(
+    "reference", REFERENCES, ids=lambda reference: reference.name
+)
+
+
+@each_reference
+def test_outputs_match_the_notebook(reference: Path) -> None:
+    options = ["--reference", usable(reference), "--strict", "--python", sys.executable]
+    if "nbproof sync" in nbproof("verify", "--pipeline", PIPELINE, *options):
         warnings.warn(
             "The notebook has changed since this package was written. Run `nbproof sync`.", stacklevel=1
         )

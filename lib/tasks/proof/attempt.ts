@@ -116,18 +116,3 @@ export function withBlame(verification: Verification, draft: Draft): Verificatio
     ],
   };
 }
-
-/** A library that only dropped code loaded is no dependency, and the draft's own run tells which those are. */
-export async function trimDependencies(
-  proving: Proving,
-  { captures, reference, draft, trial }: Attempt,
-): Promise<void> {
-  const loaded = Object.keys(trial.candidate?.recording.environment.packages.direct ?? {});
-  const hasUnused = Object.keys(reference.recording.environment.packages.direct).some((name) =>
-    !loaded.includes(name)
-  );
-  // A parameter set may load others.
-  if (!draft.lean || !hasUnused || captures.length > 1 || trial.verification.verdict !== "equivalent") return;
-  const form = { level: draft.lean.level, plain: draft.plain, loaded };
-  await writeDraft(proving.project, captures, proving.scope, proving.options, form);
-}

@@ -15,7 +15,6 @@ import {
   retried,
   runBesideRepeat,
   RUNNING_THE_PACKAGE,
-  trimDependencies,
   tryDraft,
   withBlame,
   withMain,
@@ -97,7 +96,6 @@ export async function prove(given: Project, recorder: Recorder, options: DraftOp
   attempt = await confirmedByRepeats(proving, attempt);
   if (failedOf(attempt.captures)) return { project, captures: attempt.captures, notes };
   if (isRefuted(attempt.trial.verification)) attempt = await inSaferForm(proving, attempt);
-  await trimDependencies(proving, attempt);
 
   const trySet = (ofSet: Reference) => tryDraft(proving, ofSet, attempt.draft);
   const verification = await savedWithSets(attempt.reference, attempt.trial, trySet);

@@ -28,7 +28,7 @@ export class Package {
   /** Whether a pass may change this path. The rest of the code is generated, and the lock cannot prove it. */
   isEditable(path: string): boolean {
     return isInside(this.source, path) &&
-      !/^((command|support|sweep)\/|__main__\.py$)/.test(portableRelative(this.source, path));
+      !/^((commands?|support|sweep)\/|(__main__|command)\.py$)/.test(portableRelative(this.source, path));
   }
 
   /** The names of the modules that hold the notebook's code. */

@@ -27,7 +27,7 @@ export function promptOf({ package: name, reference, check, draft, earlier, port
   const quote = ({ reason, details = [] }: Rejection) =>
     shorten([reason, ...details].join("\n"), LONGEST_FEEDBACK).replace(/^/gm, "    ");
   const rules = [
-    `Edit only Python files in src/${name}/. Leave command/, cli.py, support/, sweep/ and __main__.py there as they are. To remove a module, delete it or make it empty.`,
+    `Edit only Python files in src/${name}/. Leave command.py, commands/, support/, sweep/ and __main__.py there as they are. To remove a module, delete it or make it empty.`,
     `Keep \`run()\` in src/${name}/pipeline.py, with the same keyword arguments and defaults. It returns ${
       reference.lean ? "the dataclass `Results`, with these fields" : "a dict with these keys"
     }: ${names("variable", "displayed") || "(none)"}`,

@@ -10,14 +10,14 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..command.folder import PACKAGE
 from .files import INPUTS, OUTPUTS
 
+PACKAGE = Path(__file__).resolve().parent.parent
 MOST_BYTES = 1 << 30
 
 
 class Bundle:
-    """A zip with the package below `code`, and the inputs below `data`, where `folder` is the notebook's."""
+    """A zip with the package below `code`, and the inputs below `data`, where paths start at `folder`."""
 
     def __init__(self, folder: Path, patterns: Iterable[str], out: Path):
         outputs = {Path(os.path.normpath(folder / name)) for name in OUTPUTS}
@@ -37,7 +37,7 @@ class Bundle:
 
         # The project's own modules lie beside the package. Installed, it has every library beside it.
         top = PACKAGE.parent if PACKAGE.parent.name == "src" else PACKAGE
-        code = [path for path in files_below(top) if path != PACKAGE / "sweep" / "files.py"]
+        code = files_below(top)
         self.folder = packed(folder)
         self.hashes: dict[str, str] = {}
         content = io.BytesIO()
@@ -49,6 +49,8 @@ class Bundle:
                 data = path.read_bytes()
                 archive.writestr(name, data)
                 self.hashes[Path(os.path.relpath(path, folder)).as_posix()] = hashlib.sha256(data).hexdigest()
+        # Naming more inputs outdates no run.
+        del self.hashes[Path(os.path.relpath(PACKAGE / "sweep" / "files.py", folder)).as_posix()]
         self.content = content.getvalue()
 
 

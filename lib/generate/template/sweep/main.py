@@ -15,9 +15,9 @@ import cloudpickle
 from dask import delayed
 from dask.distributed import Client, as_completed, get_worker
 
-from ..command.folder import PACKAGE, notebook_folder
+from ..support.project import project_folder
 from . import task
-from .bundle import Bundle
+from .bundle import PACKAGE, Bundle
 from .runs import Run, write_summary
 from .sets import read_sets
 
@@ -35,7 +35,7 @@ def main() -> int:
         "--cwd",
         type=Path,
         metavar="DIR",
-        default=notebook_folder(),
+        default=project_folder(),
         help="inputs are here (default: %(default)s)",
     )
     add("--force", action="store_true", help="also run again those that finished")

@@ -21,10 +21,15 @@ def end_with_worker() -> None:
 
 if __name__ == "__main__":
     end_with_worker()
-    from ..command.main import run_and_save
-    from ..command.parameters import checked
+    from ..__main__ import SAVERS, run
+    from ..command import save
+    from .files import FOLDER_KEYWORD
+    from .parameters import checked
 
     root = Path(sys.argv[1])
     given = json.loads((root / "parameters.json").read_text(encoding="utf-8"))
     os.chdir(root / sys.argv[2])
-    run_and_save({name: checked(name, value) for name, value in given.items()}, root / "out")
+    # Stages that parse arguments of their own must not see ours.
+    del sys.argv[1:]
+    keywords = {name: checked(name, value) for name, value in given.items()}
+    save(run(**keywords, **{FOLDER_KEYWORD: Path.cwd()}), root / "out", SAVERS)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..command.parameters import DEFAULTS
+from .parameters import DEFAULTS
 
 
 @dataclass

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from ..command.parameters import checked
+from .parameters import checked
 
 
 def read_sets(path: Path) -> dict[str, dict[str, Any]]:

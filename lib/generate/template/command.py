@@ -1,0 +1,67 @@
+"""The command line. Its options are the keywords of `run()`."""
+
+import argparse
+import inspect
+import json
+import math
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+
+def main(run: Any, out: Any = None, savers: Any = (), about: str = "") -> None:
+    parser = argparse.ArgumentParser(description=about, allow_abbrev=False)
+    parser.add_argument("--out", type=Path, default=out, help="gets the results")
+    for name, keyword in inspect.signature(run).parameters.items():
+        flag = f"--param_{name}" if name in ("out", "help") else f"--{name}"
+        flags = dict.fromkeys([flag.replace("_", "-"), flag])
+        usual = f"default: {keyword.default!r}".replace("%", "%%")
+        parser.add_argument(*flags, dest=f"_{name}", type=reader(keyword), help=usual)
+    options = vars(parser.parse_args())
+    out = options.pop("out")
+    del sys.argv[1:]  # Code that parses arguments of its own must not see ours.
+    results = run(**{key[1:]: one for key, one in options.items() if one is not None})
+    if out:
+        save(results, out, savers)
+
+
+def reader(keyword: inspect.Parameter) -> Any:
+    """Turns what is typed into a value. A path starts at the shell's folder."""
+    kind = type(keyword.default)
+
+    def value(text: str) -> Any:
+        try:
+            found = json.loads(text.lower() if kind is bool else text)
+        except ValueError:
+            found = text
+        found = tuple(found) if kind is tuple and isinstance(found, list) else found
+        if keyword.default is not None and type(found) is not kind:
+            raise argparse.ArgumentTypeError(f"give a {kind.__name__} as JSON")
+        return found
+
+    if "Path" in str(keyword.annotation):
+        return os.path.abspath
+    return kind if kind in (int, float, str) else value
+
+
+def save(results: Any, out: Path, savers: Any = ()) -> None:
+    """A table goes to a CSV file. What no saver takes goes to results.json."""
+    out.mkdir(parents=True, exist_ok=True)
+    rest = {}
+    for name, value in getattr(results, "__dict__", results).items():
+        if hasattr(type(value), "to_csv"):
+            value.to_csv(out / f"{name}.csv")
+        elif not any(saver(name, value, out) for saver in savers):
+            rest[name] = plain(value)
+    (out / "results.json").write_text(json.dumps(rest, indent=2), encoding="utf-8")
+
+
+def plain(value: Any) -> Any:
+    value = value.tolist() if hasattr(type(value), "tolist") else value
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [plain(item) for item in value]
+    is_finite = isinstance(value, float) and math.isfinite(value)
+    return value if is_finite or isinstance(value, (int, type(None))) else str(value)

@@ -1,0 +1,24 @@
+"""For a `run()` whose code does not take all its paths from keywords."""
+
+import functools
+from typing import Any, Callable, TypeVar, cast
+
+from .project import project_folder
+from .working_folder import working_folder
+
+Run = TypeVar("Run", bound=Callable[..., Any])
+
+
+def works_in(folder: str) -> Callable[[Run], Run]:
+    """Makes that folder, below the root, the working directory during a run."""
+
+    def decorate(run: Run) -> Run:
+        @functools.wraps(run)
+        def run_there(*, root: Any = None, **keywords: Any) -> Any:
+            root = project_folder(root)
+            with working_folder(root / folder):
+                return run(root=root, **keywords)
+
+        return cast(Run, run_there)
+
+    return decorate
