@@ -122,7 +122,8 @@ function stepsForCi(project: PackageSpec): string[] {
     : "set the repository variable NBPROOF_REPOSITORY to nbproof's git URL, then ";
   const commit = `For CI, ${move}${source}commit the package`;
   if (hasSample) return [`${commit} with its sample.`];
-  const isCopied = (name: string) => [...code.copies.keys()].some((copy) => `/${name}`.endsWith(copy.slice("src".length)));
+  const isCopied = (name: string) =>
+    [...code.copies.keys()].some((copy) => `/${name}`.endsWith(copy.slice("src".length)));
   const inputs = facts?.inputs.filter((name) => !facts.outputs.includes(name) && !isCopied(name))
     .map((name) => pathOf(name, cwd)) ?? [];
   const leftOut = leftOutByGit(inputs, cwd);
@@ -130,6 +131,8 @@ function stepsForCi(project: PackageSpec): string[] {
   const named = (paths: string[]) => listed(paths.map(typedPath), 6);
   return [
     `${commit}${taken.length ? ` with its inputs: ${named(taken)}` : ""}.`,
-    ...leftOut.size ? [`CI must fetch what git leaves out, or test on a --sample: ${named([...leftOut])}.`] : [],
+    ...leftOut.size
+      ? [`CI must fetch what git leaves out, or test on a --sample: ${named([...leftOut])}.`]
+      : [],
   ];
 }

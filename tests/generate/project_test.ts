@@ -11,8 +11,13 @@ const PINNED = facts({
 });
 
 Deno.test("for pip: pinned requirements, and a workflow whose paths start at the git root", async () => {
-  using project = new Project({ ".git/HEAD": "" });
-  const { next_steps } = await draft(project, TWO_STAGES, { facts: PINNED, out: project.path("sub", "pkg") });
+  using project = new Project({ ".gitignore": ".env\n" });
+  await project.run(["git", "init", "-q"]);
+  const withSettings = { ...PINNED, inputs: ["data.csv", ".env"] };
+  const { next_steps } = await draft(project, TWO_STAGES, {
+    facts: withSettings,
+    out: project.path("sub", "pkg"),
+  });
   assert.equal(project.read("sub/pkg/requirements.txt"), "-c constraints.txt\ntorch==2.1.0\n");
   assert.match(project.read("sub/pkg/constraints.txt"), /^sympy==1.12$/m);
   const workflow = project.read("sub/pkg/.github/workflows/nb.yml");
@@ -20,7 +25,7 @@ Deno.test("for pip: pinned requirements, and a workflow whose paths start at the
     workflow,
     /working-directory: "sub\/pkg"[^]*setup-python[^]*python-version: "3.11"[^]*nbproof @ git\+/,
   );
-  assert.match(next_steps.join("\n"), /commit .*inputs: .*data\.csv/);
+  assert.match(next_steps.join("\n"), /commit .*inputs: \S*data\.csv\.\nCI must fetch .*\.env/);
 });
 
 Deno.test("for uv, which a uv.lock asks for: a dev group and setup-uv", async () => {

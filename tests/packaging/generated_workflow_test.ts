@@ -55,7 +55,8 @@ Deno.test("the workflow runs on the lock's system, and fetches data that is in G
   using project = new Project({ ".gitattributes": "*.csv filter=lfs\n" });
   const jobOn = (system: string) => {
     const facts = { system, pythonVersion: "3.11.2" };
-    return parse(workflow({ package: "nb", env: "pip", repository: project.dir, out: project.dir, facts })).jobs
+    return parse(workflow({ package: "nb", env: "pip", repository: project.dir, out: project.dir, facts }))
+      .jobs
       .equivalence;
   };
   assert.deepEqual(["Linux x86_64", "Darwin arm64", "Windows"].map((system) => jobOn(system)["runs-on"]), [

@@ -35,22 +35,35 @@ export async function brokenCallers(merged: MergedFile[], generation: Generation
   });
   if (!gone.length) return [];
   const importsIt = new RegExp(String.raw`\b(from|import)\s+${record.package}\b`);
-  return [...codeBelow(projectRoot(record.notebook ? join(out, record.notebook, "..") : out), out)].flatMap((path) => {
-    const [module, text] = [portableRelative(out, path), textIfThere(path) ?? ""];
-    if (!module.startsWith(`src/${record.package}/`) && !importsIt.test(text)) return [];
-    const generated = new Set(before?.files[module]?.split(" "));
-    return text.split(/\r?\n/).flatMap((line, at) => {
-      const isOwners = !generated.has(lineHash(line)) && !/^\s*(#|(async )?def |class )/.test(line);
-      const used = isOwners && gone.find((offer) => usePattern(offer).test(line));
-      if (!used) return [];
-      const instead = used.now ? [used.now] : [];
-      return { module, function: null, cells: [], line: at + 1, yours: [line], generated: instead, breaks: used.name };
-    });
-  });
+  return [...codeBelow(projectRoot(record.notebook ? join(out, record.notebook, "..") : out), out)].flatMap(
+    (path) => {
+      const [module, text] = [portableRelative(out, path), textIfThere(path) ?? ""];
+      if (!module.startsWith(`src/${record.package}/`) && !importsIt.test(text)) return [];
+      const generated = new Set(before?.files[module]?.split(" "));
+      return text.split(/\r?\n/).flatMap((line, at) => {
+        const isOwners = !generated.has(lineHash(line)) && !/^\s*(#|(async )?def |class )/.test(line);
+        const used = isOwners && gone.find((offer) => usePattern(offer).test(line));
+        if (!used) return [];
+        const instead = used.now ? [used.now] : [];
+        return {
+          module,
+          function: null,
+          cells: [],
+          line: at + 1,
+          yours: [line],
+          generated: instead,
+          breaks: used.name,
+        };
+      });
+    },
+  );
 }
 
 function usePattern({ name, after }: Offer): RegExp {
-  return new RegExp(`${after ? escapeRegExp(after) : String.raw`(?<![\p{L}\d_])`}${name}(?![\\p{L}\\d_])`, "u");
+  return new RegExp(
+    `${after ? escapeRegExp(after) : String.raw`(?<![\p{L}\d_])`}${name}(?![\\p{L}\\d_])`,
+    "u",
+  );
 }
 
 function offersOf(statement: SyntaxNode): Offer[] {

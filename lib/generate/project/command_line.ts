@@ -27,7 +27,11 @@ export function mainModule(project: PackageSpec, texts: string[]): string {
   const helpers = [...wrappers, ...root ? [] : ["as_notebook"], ...savers].sort();
   const commands = subcommandsOf(project);
   const about = `Runs the pipeline. Other commands, each with its own --help: ${commands.join(", ")}.`;
-  const options = [...lean ? ['out="results"'] : [], "savers=SAVERS", ...commands.length ? [`about=${quote(about)}`] : []];
+  const options = [
+    ...lean ? ['out="results"'] : [],
+    "savers=SAVERS",
+    ...commands.length ? [`about=${quote(about)}`] : [],
+  ];
   const call = `main(run, ${options.join(", ")})`;
   return [
     ...commands.length ? ["import importlib", "import sys", ""] : [],

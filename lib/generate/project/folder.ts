@@ -104,14 +104,20 @@ export class Folder {
     if (!exists(path)) return;
     if (!isChanged && this.#canWriteAgain(name)) Deno.removeSync(path);
     else this.#displaced.keep(path, path, "No longer part of the package,");
-    [...upwards(dirname(path))].filter((folder) => folder !== out && isInside(out, folder)).forEach(removeIfEmpty);
+    [...upwards(dirname(path))].filter((folder) => folder !== out && isInside(out, folder)).forEach(
+      removeIfEmpty,
+    );
   }
 
   /** Stores the record, and how the package's test can start this nbproof on this machine. */
   note(record: PackageRecord): void {
     const { out, before } = this.generation;
     if (!before && exists(join(out, RECORD_FILE))) {
-      this.#displaced.keep(join(out, RECORD_FILE), join(out, RECORD_FILE), "Not a record that nbproof can read,");
+      this.#displaced.keep(
+        join(out, RECORD_FILE),
+        join(out, RECORD_FILE),
+        "Not a record that nbproof can read,",
+      );
     }
     writeRecord(out, record);
     writeAtomically(join(out, ".nbproof-local", ".gitignore"), "*\n");

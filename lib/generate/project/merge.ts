@@ -94,7 +94,11 @@ function readWhole(path: string): Decoded {
   throw new UserError(`${typedPath(path)} is not UTF-8 text, so it cannot be merged.`, "Save it as UTF-8.");
 }
 
-function conflictsIn({ module, clashes }: MergedFile, generation: Generation, notebook: Notebook): Conflict[] {
+function conflictsIn(
+  { module, clashes }: MergedFile,
+  generation: Generation,
+  notebook: Notebook,
+): Conflict[] {
   const { files, record, before } = generation;
   const edited = before && changedCells(before, notebook) || [];
   return clashes.map(({ yoursAt, generatedAt, yours, generated }) => {

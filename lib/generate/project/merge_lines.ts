@@ -20,7 +20,9 @@ export function mergeLines(yours: string[], base: string[], generated: string[])
   const clashes = regions.flatMap(({ conflict }): Clash[] => {
     if (!conflict) return [];
     const { a, aIndex, b, bIndex } = conflict;
-    return diffIndices(a, b).map(({ buffer1: [inYours], buffer1Content, buffer2: [inNew], buffer2Content }) => ({
+    return diffIndices(a, b).map((
+      { buffer1: [inYours], buffer1Content, buffer2: [inNew], buffer2Content },
+    ) => ({
       yoursAt: aIndex + inYours,
       generatedAt: bIndex + inNew,
       yours: textOf(buffer1Content),
@@ -36,7 +38,12 @@ export function mergeLines(yours: string[], base: string[], generated: string[])
  */
 function withMovedEdits(yours: string[], base: string[], generated: string[]): [string[], string[]] {
   const [newBase, newGenerated] = [[...base], [...generated]];
-  for (const { buffer1: [start, length], buffer1Content: old, buffer2Content: edited } of diffIndices(base, yours).reverse()) {
+  for (
+    const { buffer1: [start, length], buffer1Content: old, buffer2Content: edited } of diffIndices(
+      base,
+      yours,
+    ).reverse()
+  ) {
     const places = placesOf(old, newGenerated);
     if (!length || places.length !== 1 || placesOf(old, base).length !== 1) continue;
     newBase.splice(start, length, ...edited);

@@ -19,7 +19,9 @@ export function withWorkflowAtRoot<Written extends WrittenPackage>(
   const [root, name, record] = [gitRoot(out), workflowPath(written), readRecord(out)];
   const from = join(out, name);
   const text = textIfThere(from);
-  if (!root || root === out || !record || text === undefined || hashesOf(text) !== record.files[name]) return written;
+  if (!root || root === out || !record || text === undefined || hashesOf(text) !== record.files[name]) {
+    return written;
+  }
   const folder = dirname(join(root, name));
   const withStep = (step: string) => ({ ...written, next_steps: [...written.next_steps, step] });
   const byHand = withStep(`Move ${typedPath(from)} to ${typedPath(folder)}, where GitHub reads it.`);
@@ -62,5 +64,6 @@ function freePath(folder: string, name: string): string {
 /** An earlier release had no record of it, and ended its first line with a hash of the rest. */
 function isAsGenerated(text: string, recorded: string[]): boolean {
   const [first, ...rest] = text.split(/\r?\n/);
-  return recorded.includes(hashesOf(text)) || first.endsWith(`(${sha256(`\n${rest.join("\n")}`).slice(0, 12)})`);
+  return recorded.includes(hashesOf(text)) ||
+    first.endsWith(`(${sha256(`\n${rest.join("\n")}`).slice(0, 12)})`);
 }

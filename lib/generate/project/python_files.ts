@@ -6,7 +6,7 @@ import type { PackageSpec } from "./spec.ts";
 import { filled, TEMPLATES } from "./templates.ts";
 
 /** How a module of the package, or of `support/`, names a helper that it imports. */
-const HELPER = /(?:\.support\.|\.support import |from \.(?: import )?|__\}\.)(\w+)/g;
+const HELPER = /(?:\.support\.|\.support import |from \.(?!support\b)(?: import )?|__\}\.)(\w+)/g;
 
 /** The Python files that are not the notebook's own code, by path. Of the helpers, only those that are used. */
 export function pythonFiles(project: PackageSpec): Map<string, string> {
@@ -15,7 +15,10 @@ export function pythonFiles(project: PackageSpec): Map<string, string> {
   const texts = [...code.files.values(), ...code.copies.values(), ...added];
   const main = mainModule(project, texts);
   const files = new Map([
-    ["__init__.py", `${docstring(`${titleOfNotebook(analysis.notebook)} as a package. Start at pipeline.py.`)}\n`],
+    [
+      "__init__.py",
+      `${docstring(`${titleOfNotebook(analysis.notebook)} as a package. Start at pipeline.py.`)}\n`,
+    ],
     ["__main__.py", main],
     ["command.py", TEMPLATES["command.py"]],
     ...helpersOf([...texts, main], project),

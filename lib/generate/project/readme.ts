@@ -15,9 +15,7 @@ export function readme(project: PackageSpec): string {
       code(titleOfNotebook(analysis.notebook))
     } as a package, with a test that it gives the notebook's results.`,
     ["```sh", ...Object.values(commandsOf(project)), "```"].join("\n"),
-    `From Python, \`${name}.pipeline.run()\` returns the results ${
-      lean ? "as a dataclass" : "by name"
-    }.`,
+    `From Python, \`${name}.pipeline.run()\` returns the results ${lean ? "as a dataclass" : "by name"}.`,
     ...pathsSection(project),
     ...lean
       ? [
@@ -79,7 +77,9 @@ function pathsSection({ out, cwd, root, code: { paths } }: PackageSpec): string[
     ];
   }
   const files = paths?.files ?? [];
-  const rows = files.slice(0, MOST_FILES).map(({ path, role, parameter }) => [code(path), role, code(parameter)]);
+  const rows = files.slice(0, MOST_FILES).map((
+    { path, role, parameter },
+  ) => [code(path), role, code(parameter)]);
   return !files.length ? [] : [
     "## Files",
     "Paths start at `root`, or `--root` on the command line. By default that is the nearest folder, at or above the\n" +

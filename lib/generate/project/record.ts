@@ -11,7 +11,13 @@ export function recordOf(
 ): PackageRecord {
   const cells = runnableCells(notebook).map(({ index, id, source }) => {
     const stage = code.functions.find(({ cells }) => cells.includes(index));
-    return { index, id, sha256: cellHash(source), module: stage?.module ?? null, function: stage?.function ?? null };
+    return {
+      index,
+      id,
+      sha256: cellHash(source),
+      module: stage?.module ?? null,
+      function: stage?.function ?? null,
+    };
   });
   return {
     format: RECORD_FORMAT,

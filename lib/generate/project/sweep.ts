@@ -55,7 +55,9 @@ function filesOfARun({ facts, analysis, cwd, root = cwd }: PackageSpec) {
     ) => [...stringLiterals(cell.source), ...[...imports].map((module) => `${module}.py`)])
       .filter((text) => statOf(`${cwd}/${text}`)?.isFile);
   const fromRoot = (names: string[]) =>
-    names.filter((name) => !/^([/~]|\w:)/.test(name)).map((name) => portableRelative(root, resolve(cwd, name)));
+    names.filter((name) => !/^([/~]|\w:)/.test(name)).map((name) =>
+      portableRelative(root, resolve(cwd, name))
+    );
   const inputs = fromRoot(facts?.inputs ?? named());
   const patterns = inputs.map((path) => {
     const { dir, ext } = posix.parse(path);
