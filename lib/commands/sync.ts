@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { changedCells, readRecord, RECORD_FILE } from "../lock/project/package_record.ts";
-import { type Conflict, MergeConflict } from "../generate/project/merge.ts";
+import { type Conflict, MergeConflict } from "../generate/project/conflict.ts";
 import { cellNumbers } from "../source/notebook/notebook.ts";
 import { withDefaults } from "../lock/options/config.ts";
 import type { Context, Result } from "../lock/options/context.ts";

@@ -7,7 +7,7 @@ import { entriesOf, isToolFolder, textIfThere } from "../../support/file_system.
 import { isInside, portableRelative } from "../../support/paths.ts";
 import { escapeRegExp } from "../../support/text.ts";
 import type { Generation } from "./folder.ts";
-import type { Conflict, MergedFile } from "./merge.ts";
+import type { Conflict, MergedFile } from "./conflict.ts";
 
 /** What a module offers: a function with its parameters, a class, a field of a class, or a keyword of a function. */
 interface Offer {

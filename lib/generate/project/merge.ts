@@ -7,38 +7,9 @@ import { decode, type Decoded, encode, isLossless } from "../../support/encoding
 import { UserError } from "../../support/errors.ts";
 import { exists, typedPath } from "../../support/paths.ts";
 import { brokenCallers } from "./callers.ts";
+import { type Conflict, MergeConflict, type MergedFile } from "./conflict.ts";
 import { Folder, type Generation, pathsOf, recordedElsewhere, type Updated } from "./folder.ts";
-import { type Clash, mergeLines } from "./merge_lines.ts";
-
-/** Lines that both the owner and the notebook have changed, or a line of the owner's that the change would break. */
-export interface Conflict {
-  /** From the package's folder. */
-  module: string;
-  /** As it is generated now. Null outside any function. */
-  function: string | null;
-  /** The indices of the cells that give that code. */
-  cells: number[];
-  /** In the owner's file, from 1. */
-  line: number;
-  yours: string[];
-  generated: string[];
-  /** The name that the owner's line uses, and that would be gone or take other arguments. */
-  breaks?: string;
-}
-
-export class MergeConflict extends Error {
-  constructor(readonly conflicts: Conflict[]) {
-    super("the package and the notebook have changed the same lines");
-  }
-}
-
-/** One file, as it is and as it would be. Without lines, it would be removed. */
-export interface MergedFile {
-  module: string;
-  file?: Decoded;
-  lines: string[];
-  clashes: Clash[];
-}
+import { mergeLines } from "./merge_lines.ts";
 
 /**
  * Writes every file or, at a conflict in the code, none. With `isResolved`, and in files that are not code, the
