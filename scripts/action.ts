@@ -2,7 +2,7 @@
 import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Reply } from "../lib/cli/command.ts";
-import { COMMANDS } from "../lib/cli/commands.ts";
+import { COMMANDS, COMMANDS_BY_TASK } from "../lib/cli/commands.ts";
 import { parseArguments } from "../lib/cli/parse.ts";
 import { asUserError, EXIT, UserError } from "../lib/support/errors.ts";
 import { exists } from "../lib/support/paths.ts";
@@ -17,7 +17,7 @@ const report = Deno.makeTempDirSync({ dir: Deno.env.get("RUNNER_TEMP"), prefix: 
 
 /** Runs a command in this process, so that one run gives both its text and its result. */
 async function nbproof(...argv: string[]): Promise<Reply> {
-  const parsed = parseArguments(COMMANDS, argv);
+  const parsed = parseArguments(COMMANDS, COMMANDS_BY_TASK, argv);
   const reply = "help" in parsed
     ? undefined
     : await parsed.command.run(parsed.args, parsed.options as never, {});

@@ -9,7 +9,11 @@ export type Parsed =
   | { command: CliCommand; args: string[]; options: Record<string, unknown> };
 
 /** Turns arguments into a command to run, or text to show. The only file that knows the parsing library. */
-export function parseArguments(commands: readonly CliCommand[], argv: string[]): Parsed {
+export function parseArguments(
+  commands: readonly CliCommand[],
+  namesByTask: Readonly<Record<string, readonly string[]>>,
+  argv: string[],
+): Parsed {
   let parsed: Parsed | undefined;
   let help = "";
   const collect = (text: string) => void (help += text);
@@ -19,10 +23,16 @@ export function parseArguments(commands: readonly CliCommand[], argv: string[]):
     )
     .version(VERSION)
     .exitOverride()
+    .configureHelp({
+      subcommandTerm: (verb) => verb.options.length ? `${verb.name()} [options]` : verb.name(),
+    })
     .configureOutput({ writeOut: collect, writeErr: collect, outputError: () => {} })
-    .addHelpText("after", "\nStart with:\n  nbproof pipeline analysis.ipynb");
-  for (const command of commands) {
-    const verb = program.command(command.name).description(command.summary);
+    .addHelpText("after", "\nStart with:\n  nbproof pipeline analysis.ipynb --lean");
+  const listed = Object.entries(namesByTask).flatMap(([task, names]) =>
+    names.flatMap((name) => commands.filter((one) => one.name === name).map((command) => ({ task, command })))
+  );
+  for (const { task, command } of listed) {
+    const verb = program.command(command.name).description(command.summary).helpGroup(`${task}:`);
     if (command.arguments) verb.arguments(command.arguments);
     for (const [name, flag] of Object.entries(command.flags)) verb.addOption(optionFor(name, flag));
     verb.option("--json", "print one JSON object");
@@ -32,6 +42,7 @@ export function parseArguments(commands: readonly CliCommand[], argv: string[]):
       parsed = { command, args: verb.args, options: Object.fromEntries(typed) };
     });
   }
+  program.commandsGroup("Learn more:").helpCommand("help [command]", "show a command's flags and an example");
   try {
     program.parse(argv, { from: "user" });
   } catch (error) {

@@ -1,7 +1,7 @@
 import { asUserError, EXIT } from "../support/errors.ts";
 import { IS_WINDOWS } from "../support/paths.ts";
 import type { Reply } from "./command.ts";
-import { COMMANDS } from "./commands.ts";
+import { COMMANDS, COMMANDS_BY_TASK } from "./commands.ts";
 import { parseArguments } from "./parse.ts";
 import { print, printError } from "./print.ts";
 import { ProgressDisplay } from "./progress.ts";
@@ -12,7 +12,7 @@ export async function runCli(argv: string[]): Promise<number> {
   const signal = abortOnSignals();
   const progress = new ProgressDisplay();
   try {
-    const parsed = parseArguments(COMMANDS, argv);
+    const parsed = parseArguments(COMMANDS, COMMANDS_BY_TASK, argv);
     if ("help" in parsed) {
       print(parsed.help.trimEnd());
       return argv.length ? EXIT.ok : EXIT.usage;

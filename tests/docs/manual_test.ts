@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { COMMANDS } from "../../lib/cli/commands.ts";
+import { COMMANDS, COMMANDS_BY_TASK } from "../../lib/cli/commands.ts";
 import { spelled } from "../../lib/lock/options/flag.ts";
 import { exists } from "../../lib/support/paths.ts";
 import { ROOT } from "../support/project.ts";
@@ -33,6 +33,12 @@ Deno.test("the manual lists each command with exactly its flags", () => {
   for (const command of COMMANDS) {
     assert.deepEqual([...new Set(documented(command.name))].sort(), flagsOf(command).sort(), command.name);
   }
+});
+
+Deno.test("--help lists each command under one task, with the main job first", () => {
+  const listed = Object.values(COMMANDS_BY_TASK).flat();
+  assert.equal(listed[0], "pipeline");
+  assert.deepEqual(listed.toSorted(), COMMANDS.map(({ name }) => name).sort());
 });
 
 Deno.test("every nbproof command line in the docs uses flags that exist", () => {
