@@ -44,3 +44,17 @@ for (const body of [Blob, Response]) {
 provide(RegExp, {
   escape: (text) => text.replace(/[\\^$.*+?()[\]{}|/-]/g, (sign) => `\\x${sign.charCodeAt(0).toString(16)}`),
 });
+
+// It has only a lock that waits. Each wait takes a thread, so there is at most one for a file.
+const awaited = new Set();
+provide(Deno.FsFile.prototype, {
+  async tryLock(exclusive) {
+    const { ino, birthtime } = this.statSync();
+    const key = `${ino} ${birthtime?.getTime()}`;
+    if (awaited.has(key)) return false;
+    awaited.add(key);
+    const locked = this.lock(exclusive).then(() => true).finally(() => awaited.delete(key));
+    locked.catch(() => {});
+    return await Promise.race([locked, new Promise((resolve) => setTimeout(resolve, 200, false))]);
+  },
+});

@@ -1,8 +1,14 @@
 // Whose a change is: the run's is undone and counts, and another program's stays.
 import assert from "node:assert/strict";
-import { exists } from "../../lib/support/paths.ts";
+import { capture } from "../../lib/commands/capture.ts";
+import type { Context } from "../../lib/lock/options/context.ts";
+import { Claim } from "../../lib/running/record/files/lock.ts";
+import { withUndo } from "../../lib/running/record/files/provisional.ts";
+import { exists, IS_WINDOWS } from "../../lib/support/paths.ts";
 import { appears, captured, filesBelow, userFiles, verifyScript } from "../proof/scenes.ts";
-import { Project, PYTHON } from "../support/project.ts";
+import { COMMAND, Project, PYTHON } from "../support/project.ts";
+
+const POSIX = { ignore: IS_WINDOWS };
 
 /** Code that waits for `meanwhile`, once. The home's hidden files are not watched. */
 const PAUSE = `import os, time
@@ -147,4 +153,110 @@ Deno.test("--force keeps a copy of each file that its owner had changed", async 
   project.write("nb-pipeline/README.md", "mine");
   const { text } = await project.nbproof(["scaffold", "nb.ipynb", "--force"]);
   assert.equal(project.read(/README\.md is kept as (\S+)\./.exec(text)![1]), "mine");
+});
+
+Deno.test(
+  "a change in place happens once, whether a pool, a Python or any other program makes it",
+  POSIX,
+  async () => {
+    const files = {
+      "double.py":
+        "def double(path):\n    text = open(path).read()\n    with open(path, 'w') as file:\n        file.write(text * 2)\n" +
+        "if __name__ == '__main__':\n    import os, sys\n    assert os.getenv('PYTHONPATH') == 'mine' and 'start-up' not in str(sys.path)\n    double('b.txt')\n    open('in.txt')",
+      "double.sh": "cat c.txt c.txt > c.new; mv c.new c.txt",
+      "in.txt": "read by a child",
+      ...Object.fromEntries([..."abc"].map((name) => [`${name}.txt`, name])),
+    };
+    using project = new Project(files);
+    project.env.PYTHONPATH = "mine";
+    project.notebook([
+      "import double, joblib, os, sys\n_ = joblib.Parallel(2)([joblib.delayed(double.double)('a.txt')])",
+      "!{sys.executable} double.py\n!sh double.sh",
+      "sizes = [os.path.getsize(name + '.txt') for name in 'abc']",
+    ]);
+    const { json } = await project.nbproof(["capture", "nb.ipynb", "--repeat", "2", "--json"]);
+    assert.ok(json.artifacts.every(({ stable }: { stable: boolean }) => stable));
+    assert.deepEqual([..."abc"].map((name) => project.read(`${name}.txt`)), ["aa", "bb", "cc"]);
+    assert.ok(json.storage.holds_data_from.includes("in.txt"));
+  },
+);
+
+Deno.test("a backup, a change of permissions and a write to a hidden folder are undone", POSIX, async () => {
+  using project = await captured(["x = 1"], [], { "a.db": "", "run.sh": "", "../home/.private/x.csv": "x" });
+  const script = `import os, shutil, sqlite3
+x, source, target = 1, sqlite3.connect(':memory:'), sqlite3.connect('a.db')
+source.execute('create table t (x)')
+source.backup(target)
+assert type(target) is sqlite3.Connection
+os.chmod('run.sh', 0o700)
+open(os.path.expanduser('~/.private/x.csv'), 'w').close()`;
+  const { mode } = Deno.statSync(project.path("run.sh"));
+  assert.match((await verifyScript(project, script, 1)).out, /a\.db.*overwrote it/);
+  assert.deepEqual([project.read("a.db"), project.read("../home/.private/x.csv")], ["", "x"]);
+  assert.equal(Deno.statSync(project.path("run.sh")).mode, mode);
+  const tidy = "import shutil\nopen('run.sh', 'w').write('x')\nshutil.rmtree('.nbproof')";
+  assert.match((await verifyScript(project, tidy, 3)).text, /the copies lie in that folder/);
+  assert.equal(project.read("run.sh"), "");
+});
+
+Deno.test("what another program appends to a file that the run has open is kept", async () => {
+  using project = await captured(["x = 1"], [], { "app.log": "old\n" });
+  const script = `x, log = 1, open('app.log', 'a')\n${PAUSE}\nlog.write('run\\n')\nlog.close()`;
+  const append = () => Deno.writeTextFileSync(project.path("app.log"), "other\n", { append: true });
+  await meanwhile(project, append, () => verifyScript(project, script, 1));
+  assert.deepEqual([project.read("app.log"), ...displaced(project)], ["old\n", "old\nother\nrun\n"]);
+});
+
+Deno.test(
+  "after a kill, what the user has done since stays done, and no file keeps a second link",
+  POSIX,
+  async () => {
+    const files = { "d/big.bin": "", "open.txt": "old", "written.txt": "old", "gone.txt": "old" };
+    using project = await captured(["x = 1"], [], files);
+    Deno.truncateSync(project.path("d/big.bin"), 3e8);
+    project.write(
+      "killed.py",
+      `import os, signal\nos.system('true')\nheld = open('open.txt', 'w')\nopen('written.txt', 'w').write('run')
+os.kill(os.getppid(), signal.SIGKILL)\nsignal.pause()`,
+    );
+    await project.run([...COMMAND, "verify", "-r", "nb.ipynb", "-p", "killed.py"]);
+    await new Promise((resolve) => setTimeout(resolve, 500));
+    Deno.renameSync(project.path("d"), project.path("renamed"));
+    Deno.removeSync(project.path("gone.txt"));
+    project.write("open.txt", "mine");
+    await verifyScript(project, "x = 1", 0);
+    assert.deepEqual(["d", "gone.txt"].filter((name) => exists(project.path(name))), []);
+    assert.deepEqual([project.read("open.txt"), project.read("written.txt")], ["mine", "old"]);
+    assert.equal(Deno.statSync(project.path("renamed/big.bin")).nlink, 1);
+    assert.deepEqual(displaced(project), ["old", "old"]);
+  },
+);
+
+Deno.test("a run is live for as long as the system holds its lock, whatever its process is called", async () => {
+  using project = new Project({ "runs/alone_elsewhere_1_a/lock": "" });
+  const lock = Deno.openSync(project.path("runs/alone_elsewhere_1_a/lock"), { write: true });
+  lock.lockSync(true);
+  let waits = 0;
+  const onWait = () => ++waits === 2 && lock.close();
+  const { claim, abandoned } = await Claim.take(project.path("runs"), false, { onWait });
+  claim.release();
+  assert.deepEqual([waits, abandoned], [2, [project.path("runs/alone_elsewhere_1_a")]]);
+});
+
+Deno.test("the files of a first run can be taken back at the end of a command, or kept", async () => {
+  using project = new Project({ "count.txt": "1", "out.txt": "November" });
+  project.notebook([
+    "n = int(open('count.txt').read())\nfor name in 'count.txt', 'out.txt', 'new.txt': open(name, 'w').write(str(n + 1))",
+  ]);
+  const options = { python: PYTHON, repeat: 2, out: project.path("../reference") };
+  const run = (stays: boolean) =>
+    withUndo({} as Context, async (context) => {
+      await capture(project.path("nb.ipynb"), options, context);
+      assert.equal(project.read("new.txt"), "2");
+    }, () => stays);
+  await run(false);
+  assert.deepEqual(userFiles(project), { "count.txt": "1", "out.txt": "November" });
+  assert.ok(!exists(project.path(".nbproof")));
+  await run(true);
+  assert.deepEqual([project.read("out.txt"), displaced(project)], ["2", ["1", "November"]]);
 });

@@ -1,3 +1,5 @@
+import type { Provisional } from "../../running/record/files/provisional.ts";
+
 /** Where a command has got to. */
 export interface Progress {
   /** What is going on: `running the notebook`. */
@@ -15,6 +17,8 @@ export interface Context {
   onWarning?: (text: string) => void;
   /** Limits what is written outside the folders that the options name: a workflow at the repository's root. */
   mayWrite?: (path: string) => boolean;
+  /** Set by `withUndo`, for a command that may take back the files of its first runs. */
+  provisional?: Provisional;
 }
 
 /** Every result ends with what to do next. */

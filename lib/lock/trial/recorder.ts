@@ -9,7 +9,7 @@ export interface Launch {
   asNotebook: boolean;
   /** For progress: `running the notebook`. */
   activity: string;
-  settings: Omit<RunSettings, "signal" | "onCell" | "onWait" | "onWarning">;
+  settings: Omit<RunSettings, "signal" | "onCell" | "onWait" | "onWarning" | "provisional">;
 }
 
 export interface RunRequest extends Omit<Launch, "asNotebook">, Start {
@@ -77,7 +77,7 @@ class Pool implements Recorder {
   }
 
   #take(launch: Launch): Run {
-    const { signal, onProgress, onWarning } = this.context;
+    const { signal, onProgress, onWarning, provisional } = this.context;
     const { asNotebook, activity, settings } = launch;
     const waiting = this.#waiting.get(keyOf(launch));
     this.#waiting.delete(keyOf(launch));
@@ -85,6 +85,7 @@ class Pool implements Recorder {
       ...settings,
       signal,
       onWarning,
+      provisional,
       onWait: () => onProgress?.({ activity: "waiting for another nbproof that runs in this project" }),
       onCell: (cell) => onProgress?.({ activity, cell }),
     });

@@ -103,6 +103,11 @@ export class Worker {
     if (this.#waiting) this.#write("interrupt");
   }
 
+  /** Has the watchdog set the time of this file when it ends the worker, which it does even if nbproof is killed. */
+  touchAtEnd(path: string): void {
+    this.#queue.then(() => this.#write(`touch ${asciiJson(path)}`), () => {});
+  }
+
   /** Lets exit handlers run for a moment, then kills. */
   async stop(): Promise<void> {
     const timer = setTimeout(() => this.kill(), GRACE_MS);

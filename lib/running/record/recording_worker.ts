@@ -1,6 +1,6 @@
 import { Worker, WorkerDied } from "../python/worker.ts";
 import type { Stored } from "./recording.ts";
-import { PARENT_VARIABLE } from "./files/lock.ts";
+import { PARENT_VARIABLE, THIS_PROCESS } from "./files/lock.ts";
 import type { Data } from "./node.ts";
 import type { Scrubber } from "./scrub.ts";
 import { settingsToHide } from "./settings.ts";
@@ -50,7 +50,7 @@ export class RecordingWorker extends Worker {
     const { interpreter, hashSeed, seed = null, pin = null, perturbed = false, format = NEWEST_FORMAT } =
       settings;
     const { blobs, scrubber, transcript } = sinks;
-    const parents = `${Deno.env.get(PARENT_VARIABLE) ?? ""} ${Deno.pid}`;
+    const parents = `${Deno.env.get(PARENT_VARIABLE) ?? ""} ${THIS_PROCESS}`;
     super({
       interpreter,
       service: RECORD_SERVICE,

@@ -4,6 +4,7 @@ import type { Interpreter } from "../environment/interpreter.ts";
 import { partAlone, partsOf, qualified } from "../../source/program/parts.ts";
 import { realPath } from "../../support/paths.ts";
 import type { FormatVersion } from "./format.ts";
+import type { Provisional } from "./files/provisional.ts";
 
 /** What is run, and how many seconds all of it may take. */
 export type Subject =
@@ -64,6 +65,8 @@ export interface RunSettings extends Conditions {
   /** Seconds for each cell of a notebook. */
   cellTimeout?: number;
   signal?: AbortSignal;
+  /** Takes a first run that succeeds, to keep or undo its files later. */
+  provisional?: Provisional;
   /** Another command is running in this project, and this run waits for it. */
   onWait?: () => void;
   /** Something that the user should know before the code starts. It is among the run's notes too. */

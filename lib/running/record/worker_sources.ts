@@ -9,6 +9,7 @@ import databases from "../python/worker/record/files/databases.py" with { type: 
 import journal from "../python/worker/record/files/journal.py" with { type: "text" };
 import lookups from "../python/worker/record/files/lookups.py" with { type: "text" };
 import native from "../python/worker/record/files/native.py" with { type: "text" };
+import openFiles from "../python/worker/record/files/open_files.py" with { type: "text" };
 import programs from "../python/worker/record/files/programs.py" with { type: "text" };
 import scope from "../python/worker/record/files/scope.py" with { type: "text" };
 import unclosed from "../python/worker/record/files/unclosed.py" with { type: "text" };
@@ -35,7 +36,7 @@ export const RECORD_SERVICE = {
     ...inPackage("record", { import_hooks: importHooks, seen_types: seenTypes }),
     ...inPackage("record.files", { audit, copies, databases, journal, native, programs, scope, unclosed }),
     ...inPackage("record", { callers, observer, settings, variables }),
-    ...inPackage("record.files", { lookups, workers }),
+    ...inPackage("record.files", { lookups, open_files: openFiles, workers }),
     ...VALUE_SOURCES,
     "values.secret_forms": secretForms,
   },

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import gc
+import json
 import os
 import signal
 import sys
@@ -14,6 +15,7 @@ from typing import BinaryIO, Callable, NoReturn
 from .channel import c_library, flush_streams
 
 INTERRUPT = b"interrupt\n"
+TOUCH_AT_END = b"touch "
 
 
 def guarded_requests() -> BinaryIO:
@@ -56,13 +58,19 @@ def _watch_group(source: int, reader: int, writer: int) -> None:
 
 def _relay(source: int, writer: int, interrupt: Callable[[], None]) -> None:
     requests = open(writer, "wb")  # noqa: SIM115 (it lasts as long as the process)
+    marks = []
     with open(source, "rb") as lines:
         for line in lines:
             if line == INTERRUPT:
                 interrupt()
+            elif line.startswith(TOUCH_AT_END):
+                marks.append(json.loads(line[len(TOUCH_AT_END) :]))
             else:
                 requests.write(line)
                 requests.flush()
+    for mark in marks:
+        with contextlib.suppress(OSError):
+            os.utime(mark)
 
 
 def leave() -> NoReturn:

@@ -89,6 +89,17 @@ export function isByTheRun({ path, before, now, steps, author, isAnnounced }: Ch
   return (isAnnounced || author !== "other") && !(wasOnlyOpened && isAsBefore({ path, before }));
 }
 
+/** The user has had time to go on working, so a change that the run only may have made counts as theirs. */
+export function afterAKill(change: Change, journal: Journal, timeOfDeath: number): Change {
+  const { path, now, left, author } = change;
+  if (journal.undoing.has(path)) return { ...change, author: author === "run" ? "run" : "probably" };
+  const folder = dirname(path);
+  const isKnown = now === null
+    ? left.at(-1) === null && (!!statOf(folder) || journal.folders.get(folder) === "rmdir")
+    : author === "run" || (author === "probably" && timeOfChange(path)[0] <= timeOfDeath);
+  return isKnown ? change : { ...change, author: "other" };
+}
+
 export function isAsBefore({ path, before }: Pick<Change, "path" | "before">): boolean {
   const copy = copyOf(before);
   return copy !== undefined && haveSameContent(copy, path);

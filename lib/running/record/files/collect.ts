@@ -121,7 +121,7 @@ function footprintOf(changes: Change[], { journal, scanned }: Observed, collecto
     const isTooLarge = (statOf(before.copy ?? "")?.size ?? 0) > LARGEST_SCRUBBED &&
       !needsOriginal(change.path);
     if (before.stamp === null || isFromScratch) created.push(change);
-    else (isTooLarge || (mayBeAnothers && now !== null) ? inPlace : replaced).push(change);
+    else (isTooLarge || (mayBeAnothers && isAsBefore(change)) ? inPlace : replaced).push(change);
   }
   const overwritten = replaced.flatMap(({ path, before }): Footprint["overwritten"] => {
     const [name, link, copy] = [nameOf(path), linkOf(before), copyOf(before)];

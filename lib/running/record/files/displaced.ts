@@ -3,6 +3,7 @@ import { entriesOf, isTaken, moveFile } from "../../../support/file_system.ts";
 import { isInside, statOf, typedPath } from "../../../support/paths.ts";
 import { byteSize, listed } from "../../../support/text.ts";
 import { projectRoot } from "../project_root.ts";
+import { detach } from "./links.ts";
 
 /** Keeps the versions of files that lose their place, each under its own path in one new folder. */
 export class Displaced {
@@ -20,6 +21,7 @@ export class Displaced {
     let copy = join(this.#folder, name);
     for (let number = 2; isTaken(copy); number++) copy = join(`${this.#folder}-${number}`, name);
     transfer(version, copy);
+    detach(copy);
     if (!this.#kept.size) Deno.writeTextFileSync(join(this.home, ".gitignore"), "*\n");
     const same = this.#kept.get(why) ?? [];
     this.#kept.set(why, same);

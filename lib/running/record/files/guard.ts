@@ -2,7 +2,7 @@ import { dirname, join, relative } from "node:path";
 import type { Worker } from "../../python/worker.ts";
 import { writeAtomically } from "../../../support/atomic_write.ts";
 import { EXIT, isReadOnly, UserError } from "../../../support/errors.ts";
-import { isTaken, textIfThere } from "../../../support/file_system.ts";
+import { entriesOf, isTaken, textIfThere } from "../../../support/file_system.ts";
 import { isInside, realPath, statOf, typedPath } from "../../../support/paths.ts";
 import { byteSize, listed } from "../../../support/text.ts";
 import type { Blobs } from "../blobs.ts";
@@ -10,15 +10,17 @@ import { pathOf } from "../names.ts";
 import { projectRoot } from "../project_root.ts";
 import { type Footprint, type Recording, touchedFiles } from "../recording.ts";
 import type { RunSettings } from "../subject.ts";
-import { changesOf, type Scan, scan } from "./changes.ts";
+import { afterAKill, type Change, changesOf, type Scan, scan } from "./changes.ts";
 import { Displaced } from "./displaced.ts";
 import { Journal } from "./journal.ts";
-import { claim, release } from "./lock.ts";
+import { Claim, removeClaim } from "./lock.ts";
+import type { Pending } from "./provisional.ts";
+import { Pulse, timeOfDeath } from "./pulse.ts";
 import { type Plan, putBack, rewind } from "./rewind.ts";
 import { ignoredPrefixes, UNWATCHED_FOLDER } from "./scope.ts";
-import { type Observed, undo } from "./undo.ts";
+import { BY_ANOTHER, type Extent, type Observed, undo } from "./undo.ts";
 
-type Waiting = Pick<RunSettings, "signal" | "onWait">;
+type Settings = Pick<RunSettings, "cwd" | "signal" | "onWait" | "provisional">;
 
 /** What the worker cannot protect from another program. */
 interface Unprotected {
@@ -34,15 +36,17 @@ export class Guard {
   /** By path, the names that the earlier runs have for their files. */
   readonly names: Map<string, string>;
   readonly #plan: Plan;
+  readonly #isRepeat: boolean;
+  readonly #pulse: Pulse;
 
   private constructor(
     readonly root: string,
-    cwd: string,
-    private readonly folder: string,
+    private readonly settings: Settings,
+    private readonly claim: Claim,
     footprint: Footprint,
     earlier?: Recording,
   ) {
-    const pathTo = (name: string) => locate(name, cwd);
+    const pathTo = (name: string) => locate(name, settings.cwd);
     const written = [footprint, ...earlier ? [earlier.footprint] : []];
     const names = written.flatMap((one) => [...touchedFiles(one), ...one.inPlace ?? []]);
     this.names = new Map(names.map((name) => [pathTo(name), name]));
@@ -50,15 +54,18 @@ export class Guard {
     const results = new Map(earlier?.outputs.map(({ name, data }) => [name, data]));
     this.#plan = {
       root,
-      isFirst: !earlier,
+      isFirst: !earlier && !settings.provisional,
       files: touchedFiles(footprint).map((name) => {
         const [path, data] = [pathTo(name), results.get(name)];
         const result = data && "sha256" in data ? data.sha256 : undefined;
         return { path, original: originals.get(name), result, wasThere: isTaken(path) };
       }),
-      alsoExpected: earlier ? touchedFiles(earlier.footprint).map(pathTo) : [],
+      alsoExpected: names.map(pathTo),
       folders: footprint.folders.map(pathTo).map((path) => ({ path, wasThere: isTaken(path) })),
     };
+    this.#isRepeat = !!earlier;
+    writeAtomically(join(claim.folder, "plan.json"), JSON.stringify(this.#plan));
+    this.#pulse = new Pulse(claim.folder);
   }
 
   /**
@@ -66,7 +73,7 @@ export class Guard {
    * `footprint`. Runs that repeat an `earlier` one which wrote nothing share the lock.
    */
   static async take(
-    settings: Waiting & { cwd: string },
+    settings: Settings,
     scratch: string,
     { footprint, blobs }: { footprint: Footprint; blobs: Blobs },
     earlier?: Recording,
@@ -74,17 +81,17 @@ export class Guard {
     const { cwd } = settings;
     const root = projectRoot(cwd);
     const alone = !earlier || [footprint, earlier.footprint].some(writesAnything);
-    const { folder, abandoned } = await claimNearest([root, cwd, scratch], alone, settings);
+    const { claim, abandoned } = await claimNearest([root, cwd, scratch], alone, settings);
+    const { folder } = claim;
     let guard: Guard;
     try {
       Deno.writeTextFileSync(join(folder, ".gitignore"), "*\n");
       Deno.mkdirSync(join(folder, "copies"));
       const notes = abandoned.flatMap((killed) => recover(killed, root));
-      guard = new Guard(root, cwd, folder, footprint, earlier);
+      guard = new Guard(root, settings, claim, footprint, earlier);
       guard.notes.push(...notes);
-      writeAtomically(join(folder, "plan.json"), JSON.stringify(guard.#plan));
     } catch (error) {
-      release(folder);
+      claim.release();
       throw error;
     }
     try {
@@ -98,7 +105,8 @@ export class Guard {
 
   /** Has a worker watch the files, and warns of those that it cannot protect. `own` is a folder of nbproof's. */
   async startJournal(worker: Worker & { cwd: string }, own: string, onWarning?: (text: string) => void) {
-    const { root, folder } = this;
+    const { root, claim: { folder } } = this;
+    worker.touchAtEnd(this.#pulse.endMark);
     const scope = {
       root,
       own: [dirname(folder), own].map((path) => join(realPath(path), "/")),
@@ -116,12 +124,55 @@ export class Guard {
 
   /** What the run has done so far. An earlier look saves the walk, if nothing can have written unannounced since. */
   observe(scanned?: Scan): Observed {
-    return observe(this.folder, this.#plan, new Journal(this.folder), scanned);
+    return observe(this.claim.folder, this.#plan, new Journal(this.claim.folder), scanned);
   }
 
   /** Call once the run's processes have ended. Only a first run that succeeded keeps its files. */
   finish(observed: Observed, succeeded: boolean): void {
-    this.notes.push(...settle(this.folder, this.#plan, observed, succeeded));
+    const { provisional } = this.settings;
+    this.#pulse.stop();
+    if (this.#isRepeat) provisional?.confirm(observed.changes);
+    if (provisional && succeeded && !this.#isRepeat) provisional.add(this.#suspended(observed));
+    else this.notes.push(...this.#settle(observed, succeeded && !this.#isRepeat ? "nothing" : undefined));
+  }
+
+  #settle(observed: Observed, extent?: Extent): string[] {
+    try {
+      return settle(this.claim.folder, this.#plan, observed, extent);
+    } finally {
+      this.claim.release(isTaken(join(this.claim.folder, "plan.json")));
+    }
+  }
+
+  /** Lets the command's next runs start, and keeps only the copies that undoing this one needs. */
+  #suspended(observed: Observed): Pending {
+    const { folder } = this.claim;
+    const needed = new Set(
+      observed.changes.flatMap(({ before, strays }) => [before, ...strays].map(({ copy }) => copy)),
+    );
+    for (const { name } of entriesOf(join(folder, "copies"))) {
+      if (!needed.has(join(folder, "copies", name))) Deno.removeSync(join(folder, "copies", name));
+    }
+    this.claim.idle();
+    // The repeats have told whose those were.
+    const settled = (seen: Observed, extent: Extent) =>
+      this.#settle(seen, extent).filter((note) => !note.startsWith(BY_ANOTHER));
+    return {
+      keep: () => settled(observed, "nothing"),
+      takeBack: async (confirmed) => {
+        const { claim } = await Claim.take(dirname(folder), true, {});
+        try {
+          const changed = new Set(observed.changes.map(({ path }) => path));
+          const now = this.observe(observed.scanned);
+          const changes = now.changes.filter(({ path }) => changed.has(path)).map((change): Change =>
+            confirmed.has(change.path) && !change.isAnnounced ? { ...change, author: "probably" } : change
+          );
+          return settled({ ...now, changes }, "all");
+        } finally {
+          claim.release();
+        }
+      },
+    };
   }
 }
 
@@ -160,9 +211,9 @@ function writesAnything(footprint: Footprint): boolean {
 }
 
 /** In the first of `places` that can be written to, since a project may be read-only. */
-async function claimNearest([place, ...rest]: string[], alone: boolean, settings: Waiting) {
+async function claimNearest([place, ...rest]: string[], alone: boolean, settings: Settings) {
   try {
-    return await claim(join(place, ".nbproof", "runs"), alone, settings);
+    return await Claim.take(join(place, ".nbproof", "runs"), alone, settings);
   } catch (error) {
     if (!isReadOnly(error) || !rest.length) throw error;
     return await claimNearest(rest, alone, settings);
@@ -178,14 +229,17 @@ function observe(folder: string, plan: Plan, journal: Journal, scanned = scan(jo
 }
 
 /** Each step can be done again, so a kill at any point leaves the rest to the next command. */
-function settle(folder: string, plan: Plan, observed: Observed, succeeded: boolean): string[] {
+function settle(
+  folder: string,
+  plan: Plan,
+  observed: Observed,
+  extent: Extent = plan.isFirst ? "all but new files" : "all",
+): string[] {
   const displaced = new Displaced(plan.root, join(dirname(dirname(folder)), "displaced"));
-  const extent = !plan.isFirst ? "all" : succeeded ? "nothing" : "all but new files";
   const notes = undo(folder, plan, observed, extent, displaced);
   if (isTaken(join(folder, "journal"))) Deno.removeSync(join(folder, "journal"));
-  putBack(folder, plan, displaced, extent === "nothing");
+  putBack(folder, plan, displaced, extent === "nothing", observed.wasKilled);
   if (isTaken(join(folder, "plan.json"))) Deno.removeSync(join(folder, "plan.json"));
-  release(folder);
   return [...notes, ...displaced.notes()];
 }
 
@@ -193,7 +247,7 @@ function recover(folder: string, root: string): string[] {
   const text = textIfThere(join(folder, "plan.json"));
   if (!text) {
     // Nothing moves before there is a plan, and it is removed only when all is back.
-    release(folder);
+    removeClaim(folder);
     return [];
   }
   const oldRoot: string = JSON.parse(text).root;
@@ -201,6 +255,12 @@ function recover(folder: string, root: string): string[] {
     oldRoot !== root && isInside(oldRoot, path) ? join(root, relative(oldRoot, path)) : path;
   const old: Plan = JSON.parse(text, (key, value) => key === "path" ? moved(value) : value);
   const plan = { ...old, root, alsoExpected: old.alsoExpected.map(moved) };
-  const notes = settle(folder, plan, observe(folder, plan, new Journal(folder, moved)), false);
-  return ["An earlier run was killed. The files that it had changed are back in place.", ...notes];
+  const seen = observe(folder, plan, new Journal(folder, moved));
+  const changes = seen.changes.map((change) => afterAKill(change, seen.journal, timeOfDeath(folder)));
+  const notes = settle(folder, plan, { ...seen, changes, wasKilled: true });
+  removeClaim(folder);
+  return [
+    "An earlier run was killed. The files that it is known to have changed are back in place.",
+    ...notes,
+  ];
 }

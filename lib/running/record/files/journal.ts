@@ -10,6 +10,8 @@ export interface Version {
   /** Where a copy of it is. */
   copy?: string;
   inode?: number;
+  /** How many names the file had, apart from nbproof's own. */
+  names?: number;
 }
 
 /** `named` is to a program that the run started, and `held` by one of its variables. */
@@ -49,6 +51,10 @@ export class Journal {
   /** The times, in milliseconds, in which it may have written unannounced. */
   readonly windows = new Map<string, { from: number; to: number }>();
   readonly parts: Part[] = [];
+  /** The permissions that the run changed: what they were, and what it last set. */
+  readonly modes = new Map<string, { before: number; set: number }>();
+  /** The files that nbproof had begun to put back when it was killed. */
+  readonly undoing = new Set<string>();
   readonly consulted: Consulted = newConsulted();
   /** It started a program that is not observed. The workers of a pool are. */
   spawned = false;
@@ -77,6 +83,9 @@ export class Journal {
         });
       } else if (event === "consulted") this.#consulted(subject, detail);
       else if (event === "variable") this.consulted.variables.push({ name: subject, ...detail });
+      else if (event === "mode") {
+        this.modes.set(path, { ...detail, ...this.modes.get(path), set: detail.set });
+      } else if (event === "undoing") this.undoing.add(path);
       else if (event === "worker") this.hadWorkers = true;
       else if (event === "missed") this.#missed(path);
       else if (event === "found") this.#found(path, detail);
@@ -159,9 +168,9 @@ export class Journal {
     history.left.push(stamp);
   }
 
-  #found(path: string, { stamp, copy, inode }: Version): void {
+  #found(path: string, { stamp, copy, inode, names }: Version): void {
     const history = this.historyOf(path, () => stamp);
-    const version = { stamp, copy: copy ? join(this.folder, "copies", copy) : undefined, inode };
+    const version = { stamp, copy: copy ? join(this.folder, "copies", copy) : undefined, inode, names };
     const { before, steps, left } = history;
     const isUntouched = ![...steps].some(isChange);
     const isUnlisted = this.listedStamp(path) === undefined && !before.copy;

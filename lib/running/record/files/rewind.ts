@@ -19,7 +19,7 @@ interface PlannedFile {
 /** Written before anything moves, so that the next command can finish the job after a kill. */
 export interface Plan {
   root: string;
-  /** It is a first run, whose new files stay. */
+  /** It is a first run whose new files stay, even if it fails. */
   isFirst: boolean;
   files: PlannedFile[];
   /** Other files that it should write. */
@@ -58,8 +58,20 @@ function standIn(source: string, folder: string, mode?: number | null): string {
   return path;
 }
 
-/** Returns what was set aside, once the run is undone. With `keepsNew`, what the run wrote replaces it. */
-export function putBack(folder: string, plan: Plan, displaced: Displaced, keepsNew: boolean): void {
+/**
+ * Returns what was set aside, once the run is undone. With `keepsNew`, what the run wrote replaces it. After a kill, a
+ * folder that the user has since moved away is not made again.
+ */
+export function putBack(
+  folder: string,
+  plan: Plan,
+  displaced: Displaced,
+  keepsNew: boolean,
+  wasKilled = false,
+): void {
+  const emptied = new Set(plan.folders.map(({ path }) => path));
+  const hasPlace = (path: string): boolean =>
+    !wasKilled || isTaken(dirname(path)) || (emptied.has(dirname(path)) && hasPlace(dirname(path)));
   plan.files.forEach(({ path, original, wasThere }, at) => {
     const aside = asideOf(folder, at);
     if (keepsNew && isTaken(path)) return;
@@ -70,11 +82,14 @@ export function putBack(folder: string, plan: Plan, displaced: Displaced, keepsN
     // A file that was there and is not aside was never moved, so it is the user's own.
     if (original && (isTaken(aside) || !wasThere) && isStandIn()) Deno.removeSync(path);
     if (!isTaken(aside)) return;
-    if (canHoldFile(path) && (!isTaken(path) || haveSameContent(aside, path))) moveFile(aside, path);
+    const isFree = canHoldFile(path) && (!isTaken(path) || haveSameContent(aside, path));
+    if (isFree && hasPlace(path)) moveFile(aside, path);
     else displaced.keep(aside, path, "The earlier content of");
   });
   for (const { path, wasThere } of plan.folders) {
-    if (wasThere && !isTaken(path) && canHoldFile(path)) Deno.mkdirSync(path, { recursive: true });
+    if (wasThere && !isTaken(path) && canHoldFile(path) && hasPlace(path)) {
+      Deno.mkdirSync(path, { recursive: true });
+    }
   }
   for (const { path, wasThere } of [...plan.folders].reverse()) {
     if (!wasThere && !keepsNew) removeIfEmpty(path);

@@ -1,12 +1,29 @@
-import { sep } from "node:path";
+import { join, sep } from "node:path";
 import { TOOL_FOLDER } from "../../../support/file_system.ts";
 import { homeDir, realPath } from "../../../support/paths.ts";
 
-const SYSTEM_FOLDERS =
-  "/dev/ /proc/ /sys/ /etc/ /usr/ /bin/ /lib/ /var/cache/ /System/ /Library/ /private/etc/";
-/** Where libraries keep their own files and downloads. */
+const INSTALLED = "bin sbin lib lib64 libexec include share etc Cellar cuda texlive".split(" ");
+const SYSTEM_FOLDERS = [
+  ..."/proc/ /sys/ /etc/ /bin/ /lib/ /var/cache/ /System/ /Library/ /private/etc/".split(" "),
+  ...["/usr", "/usr/local"].flatMap((top) => INSTALLED.map((name) => `${top}/${name}/`)),
+];
+/** Where tools and libraries keep their own settings, caches and downloads. Any other folder may hold data. */
 const HOME_FOLDERS = [
   ..."AppData scikit_learn_data seaborn-data nltk_data statsmodels_data tensorflow_datasets".split(" "),
+  ..."cache config conda pyenv virtualenvs cargo npm nvm ipython jupyter matplotlib fonts fontconfig".split(
+    " ",
+  )
+    .map((name) => `.${name}`),
+  ..."astropy bokeh cmdstan dask duckdb keras nv plotly pytensor theano torch triton ivy2 m2".split(" ")
+    .map((name) => `.${name}`),
+  ..."aws azure docker gnupg kaggle kube ssh streamlit".split(" ").map((name) => `.${name}`),
+  ...[
+    "bin",
+    "lib",
+    "state",
+    ..."cartopy fonts jupyter proj uv virtualenvs".split(" ").map((name) => `share/${name}`),
+  ]
+    .map((name) => `.local/${name}`),
   // macOS also keeps the user's cloud drives in Library.
   ...["Application Support", "Caches", "Fonts", "Jupyter", "Logs", "Preferences", "Python"].map((name) =>
     `Library/${name}`
@@ -22,10 +39,8 @@ export const UNWATCHED_FOLDER = new RegExp(`${TOOL_FOLDER.source}|^\\.nbproof(-l
 export function ignoredPrefixes(): string[] {
   const home = homeDir();
   return [
-    ...SYSTEM_FOLDERS.split(" "),
-    ...home
-      ? [".", ...HOME_FOLDERS.map((name) => name + sep)].map((name) => realPath(home) + sep + name)
-      : [],
+    ...SYSTEM_FOLDERS,
+    ...home ? HOME_FOLDERS.map((name) => join(realPath(home), name, sep)) : [],
     ...CACHE_VARIABLES.split(" ").flatMap((name) => Deno.env.get(name) || []).map((path) =>
       realPath(path) + sep
     ),

@@ -2,20 +2,23 @@ import { join } from "node:path";
 import { groupBy } from "../../../support/collections.ts";
 import { copyFile, isTaken, makeLink, moveFile, removeIfEmpty } from "../../../support/file_system.ts";
 import { haveSameContent, sha256IfFile } from "../../../support/hash.ts";
-import { statOf, typedPath } from "../../../support/paths.ts";
+import { IS_WINDOWS, statOf, typedPath } from "../../../support/paths.ts";
 import { listed } from "../../../support/text.ts";
 import { type Change, isAsBefore, type Scan } from "./changes.ts";
 import type { Displaced } from "./displaced.ts";
 import { copyOf, type Journal, linkOf, stampOf, type Version } from "./journal.ts";
+import { detach, largeAndRenamed } from "./links.ts";
 import { asideOf, canHoldFile, type Plan } from "./rewind.ts";
 
 /** How much of a run is taken back: a first run stays if it succeeds, and its new files stay if it fails. */
-type Extent = "all" | "all but new files" | "nothing";
+export type Extent = "all" | "all but new files" | "nothing";
 
 export interface Observed {
   journal: Journal;
   scanned: Scan;
   changes: Change[];
+  /** What is gone may then have been moved or removed by the user since. */
+  wasKilled?: boolean;
 }
 
 export const BY_ANOTHER = "Changed during the run, perhaps by another program, and left in place";
@@ -29,7 +32,8 @@ export function undo(
   extent: Extent,
   displaced: Displaced,
 ): string[] {
-  const { journal, scanned, changes } = seen;
+  const { journal, scanned, changes, wasKilled } = seen;
+  const isStillThere = largeAndRenamed(join(folder, "copies"));
   const planned = new Map(plan.files.map((file, at) => [file.path, { ...file, aside: asideOf(folder, at) }]));
   /** Whether the same bytes are at hand anyway. */
   const isRedundant = (version: string, { path, before }: Change) => {
@@ -41,24 +45,27 @@ export function undo(
     if (extent === "nothing" || (before.stamp !== null && !canRestore(before))) return false;
     if (extent !== "all" && before.stamp === null && !planned.get(path)?.wasThere) return false;
     return author === "run" || author === "probably" ||
-      (now === null && (extent === "all" || author === "maybe"));
+      (now === null && !wasKilled && (extent === "all" || author === "maybe"));
   };
   const undone = new Set(changes.filter(isUndone));
-  const notes = notesOn(changes, undone, extent);
+  const notes = wasKilled ? [] : notesOn(changes, undone, extent);
   // Should this be cut short, the next command must take a half-restored file for the run's.
-  const reopened = [...undone].map(({ path }) => `${JSON.stringify(["update", path, null])}\n`);
+  const reopened = [...undone].map(({ path }) => `${JSON.stringify(["undoing", path, null])}\n`);
   if (undone.size) appendIfThereIsRoom(join(folder, "journal"), reopened.join(""));
 
   for (const change of changes) {
     const { path, before, strays, now, author } = change;
     for (const copy of strays.flatMap((stray) => copyOf(stray) ?? [])) {
-      if (!isRedundant(copy, change) && !haveSameContent(copy, path)) {
+      const staysInPlace = !undone.has(change) && haveSameContent(copy, path);
+      if (!isRedundant(copy, change) && !staysInPlace) {
         displaced.keep(copy, path, "A version that the run replaced of");
       }
     }
     const earlier = copyOf(before);
     if (!undone.has(change)) {
-      if (earlier && !haveSameContent(earlier, path)) displaced.keep(earlier, path, EARLIER);
+      if (earlier && !isStillThere(earlier) && !haveSameContent(earlier, path)) {
+        displaced.keep(earlier, path, EARLIER);
+      }
     } else if (stampOf(path) !== null) {
       const isOwn = author === "run" && stampOf(path) === now;
       if (!isOwn && !isRedundant(path, change)) {
@@ -69,11 +76,19 @@ export function undo(
   const folders = (event: string) =>
     [...journal.folders].flatMap(([path, first]) => first === event ? path : []);
   if (extent === "all") folders("mkdir").sort().reverse().forEach(removeIfEmpty);
-  for (const path of extent === "nothing" ? [] : [...folders("rmdir"), ...scanned.goneFolders].sort()) {
+  const gone = [...folders("rmdir"), ...wasKilled ? [] : scanned.goneFolders].sort();
+  for (const path of extent === "nothing" ? [] : gone) {
     if (!isTaken(path) && canHoldFile(path)) Deno.mkdirSync(path, { recursive: true });
   }
   for (const { path, before } of undone) restore(path, before, displaced);
+  if (extent !== "nothing") restoreModes(journal);
   return notes;
+}
+
+function restoreModes({ modes }: Journal): void {
+  for (const [path, { before, set }] of IS_WINDOWS ? [] : modes) {
+    if (((statOf(path)?.mode ?? -1) & 0o7777) === set) Deno.chmodSync(path, before);
+  }
 }
 
 function canRestore(version: Version): boolean {
@@ -86,8 +101,11 @@ function restore(path: string, before: Version, displaced: Displaced): void {
   if (before.stamp !== null) removeIfEmpty(path);
   const isFree = canHoldFile(path) && !isTaken(path);
   if (link !== undefined && isFree) makeLink(link, path);
-  else if (copy && isFree) moveFile(copy, path);
-  else if (copy && statOf(path)?.isFile && statOf(path)?.ino === before.inode) {
+  else if (copy && isFree) {
+    // The run may have renamed the file, and that name may stay.
+    detach(copy, before.names);
+    moveFile(copy, path);
+  } else if (copy && statOf(path)?.isFile && statOf(path)?.ino === before.inode) {
     // A hard link to the file itself, which is unchanged.
     if (statOf(copy)?.ino !== before.inode) copyFile(copy, path);
   } else if (copy) displaced.keep(copy, path, EARLIER);

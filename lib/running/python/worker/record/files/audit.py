@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import contextlib
+import functools
 import io
 import os
 import pathlib
@@ -15,6 +16,7 @@ from typing import Any, Callable
 from ..import_hooks import BuiltinWrapper, listen
 from .copies import size_of, stamp_of
 from .journal import BEFORE_A_PROGRAM, BEFORE_THE_RUN, NAMED_TO_A_PROGRAM, Journal, files_at
+from .open_files import OpenFile
 from .scope import Scope
 
 CHANGES = os.O_WRONLY | os.O_RDWR
@@ -32,6 +34,7 @@ class FileAudit:
         self._busy = threading.local()
         self._instants: dict[str, tuple[float, int]] = {}
         self._paths_by_descriptor: dict[int, str] = {}
+        self._open_files: dict[int, OpenFile] = {}
         handlers: dict[str, Callable[..., object]] = {
             "open": self._open,
             "os.rename": self._rename,
@@ -39,7 +42,7 @@ class FileAudit:
             "shutil.rmtree": lambda journal, path, *_: self._remove(journal, path),
             "os.mkdir": lambda journal, path, _, folder: _folder(journal, "mkdir", path, folder),
             "os.rmdir": lambda journal, path, folder: _folder(journal, "rmdir", path, folder),
-            "os.chmod": lambda *_: None,
+            "os.chmod": _mode,
             "mmap.__new__": self._map,
             "os.truncate": self._instant,
             "os.utime": lambda journal, path, *_: self._instant(journal, path),
@@ -99,6 +102,8 @@ class FileAudit:
             self.journal = journal
 
     def finish(self) -> None:
+        for file in [*self._open_files.values()]:
+            file.check()
         self.handler(Journal.let_go_of_all)()
 
     def _open(self, journal: Journal, path: Any, _: object, flags: int) -> None:
@@ -121,9 +126,13 @@ class FileAudit:
         path, descriptor = _resolve(journal, raw.name), raw.fileno()
         if path is None:
             return
+        shared = functools.partial(journal.shared.add, path)
+        self._open_files[descriptor] = file = OpenFile(raw, path, shared)
 
         def close() -> None:
             del raw.close
+            file.end()
+            self._open_files.pop(descriptor, None)
             self._paths_by_descriptor.pop(descriptor, None)
             journal.handles[path] -= 1
             try:
@@ -165,6 +174,8 @@ class FileAudit:
         real = _resolve(journal, path, folder, follow=False)
         if real is None:
             return
+        if journal.scope.holds_copies(real):
+            journal.refuse(real, "the copies lie in that folder")
         for below, _, _ in () if os.path.islink(real) else os.walk(real):
             journal.note("rmdir", below)
         for file in filter(lambda file: _resolve(journal, file, follow=False), files_at(real)):
@@ -185,6 +196,8 @@ class FileAudit:
                 journal.adopt(file)
             elif old:
                 journal.read(file)
+                # A link would not outlast another program's write under the new name.
+                journal.protect([file], BEFORE_THE_RUN)
             if new:
                 journal.change("write", new + file[len(start) :], in_place=False)
                 if not is_unknown:
@@ -211,6 +224,12 @@ def _folder(journal: Journal, event: str, path: Any, folder: int | None = None) 
     real = _resolve(journal, path, folder)
     if real and os.path.isdir(real) == (event == "rmdir"):
         journal.note(event, real)
+
+
+def _mode(journal: Journal, path: Any, mode: int, folder: int | None = None) -> None:
+    real = _resolve(journal, path, folder)
+    if real:
+        journal.note("mode", real, {"before": os.stat(real).st_mode & 0o7777, "set": mode & 0o7777})
 
 
 def _temporary(journal: Journal, path: Any) -> None:

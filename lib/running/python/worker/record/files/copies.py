@@ -62,6 +62,9 @@ class Copies:
         self._links.setdefault((found.st_dev, found.st_ino), name)
         return name
 
+    def is_linked(self, file: os.stat_result) -> bool:
+        return (file.st_dev, file.st_ino) in self._links
+
     def unshare(self, path: str) -> None:
         """Turns a link to a file that is about to be written into a copy."""
         found = os.stat(path)

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import gc
 import itertools
 import os
 import re
 import sys
+from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Any
 from urllib.parse import unquote
 
-from ..import_hooks import after_import, wrap
+from ..import_hooks import after_import, listen, wrap
 from .audit import FileAudit
 from .journal import Journal
 from .native import begin_write, note_read, wrap_matching
@@ -59,27 +63,65 @@ def _write_databases(journal: Journal, paths: list[str | None], is_sqlite: bool 
 
 
 def _hook_sqlite(audit: FileAudit, sqlite3: Any) -> None:
-    """SQLite asks the authorizer about each statement before it runs."""
+    """SQLite asks the authorizer about each statement before it runs. A backup and a blob go past it."""
     open_database, write = audit.handler(_open_database), audit.handler(_write_databases)
+    set_authorizer = sqlite3.Connection.set_authorizer
 
-    def connect(original: Any, database: Any, *rest: Any, **options: Any) -> Any:
-        paths = [open_database(database)]
-
-        def authorize(action: int, subject: str | None, value: object, schema: str | None, _: object) -> int:
+    def watch(connection: Any, paths: list[str | None], theirs: Any = None) -> None:
+        def authorize(
+            action: int, subject: str | None, value: object, schema: str | None, cause: object
+        ) -> Any:
             # A virtual table that is only read shows as an update of the schema.
             is_read = action in SQLITE_READS or (action, subject) == (SQLITE_UPDATE, "sqlite_master")
             if action == SQLITE_ATTACH:
                 paths.append(open_database(subject))
             elif schema != "temp" and (not is_read or (subject in SQLITE_STORED_PRAGMAS and value)):
                 write(paths[:1] if schema == "main" else paths, True)
-            return 0
+            return theirs(action, subject, value, schema, cause) if theirs else 0
 
+        set_authorizer(connection, authorize)
+
+    def files_of(connection: Any) -> list[str | None]:
+        with contextlib.suppress(Exception):
+            rows = sqlite3.Cursor(connection).execute("pragma database_list").fetchall()
+            return [open_database(file) for _, _, file in rows]
+        return []
+
+    def connect(original: Any, database: Any, *rest: Any, **options: Any) -> Any:
+        paths = [open_database(database)]
         connection = original(database, *rest, **options)
-        connection.set_authorizer(authorize)
+        watch(connection, paths)
         return connection
+
+    def backup(original: Any, source: Any, target: Any, *rest: Any, **options: Any) -> Any:
+        write(files_of(target)[:1], True)
+        return original(source, target, *rest, **options)
+
+    def open_blob(original: Any, connection: Any, *rest: Any, **options: Any) -> Any:
+        if not options.get("readonly"):
+            write(files_of(connection), True)
+        return original(connection, *rest, **options)
+
+    def share_authorizer(_: Any, connection: Any, authorizer_callback: Any) -> None:
+        watch(connection, files_of(connection), authorizer_callback)
 
     for module in (sqlite3, sqlite3.dbapi2):
         wrap(module, "connect", connect)
+    methods = {"backup": backup, "blobopen": open_blob, "set_authorizer": share_authorizer}
+    _wrap_native_methods(sqlite3.Connection, methods)
+    # A connection can also be made from its class.
+    listen({"sqlite3.connect": open_database})
+
+
+def _wrap_native_methods(kind: type, arounds: Mapping[str, Any]) -> None:
+    """A native class refuses `setattr`, and a subclass in its place would show in `type()`."""
+    members = gc.get_referents(vars(kind))[0]
+    holder = SimpleNamespace(**members)
+    for name in set(arounds) & set(members):
+        wrap(holder, name, arounds[name])
+        members[name] = getattr(holder, name)
+    # Python remembers where it last found each method.
+    getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
 
 
 def _hook_duckdb(audit: FileAudit, duckdb: Any) -> None:
@@ -112,7 +154,18 @@ def _hook_duckdb(audit: FileAudit, duckdb: Any) -> None:
 
     def connect(original: Any, *arguments: Any, **options: Any) -> Any:
         databases.append(audit.handler(_open_database)([*arguments, options.get("database")][0]))
-        return original(*arguments, **options)
+        connection = original(*arguments, **options)
+        if databases[-1]:
+            audit.handler(read_views)(connection)
+        return connection
+
+    def read_views(journal: Journal, connection: Any) -> None:
+        """A stored view may read files that no query of the run names."""
+        with connection.cursor() as cursor:
+            for (sql,) in cursor.execute("select sql from duckdb_views() where not internal").fetchall():
+                for _, _, path in SQL_PATH.findall(sql):
+                    if re.search(r"[\w*]\.\w", path):
+                        note_read(journal, os.path.expanduser(path))
 
     def store(original: Any, *arguments: Any, **options: Any) -> Any:
         audit.handler(_write_databases)(databases)

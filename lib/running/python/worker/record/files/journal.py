@@ -14,6 +14,7 @@ import math
 import os
 import time
 from collections.abc import Container, Iterable, Iterator
+from typing import NoReturn
 
 from .copies import Copies, size_of, stamp_of
 from .scope import Scope
@@ -47,7 +48,7 @@ class Journal:
         self._writing: set[str] = set()
         self._new: set[str] = set()
         self.changed: set[str] = set()
-        #: Those that several programs write by design, which the run never lets go of.
+        #: Those that other programs write too, which the run never lets go of.
         self.shared: set[str] = set()
         #: How many of Python's file objects write to each.
         self.handles: collections.Counter[str] = collections.Counter()
@@ -86,10 +87,12 @@ class Journal:
 
     def found(self, path: str, stamp: str | None, copy: str | None = None) -> None:
         """Notes a state of a file that the run did not make."""
-        self._covered[path], inode = stamp, None
+        self._covered[path] = stamp
+        version: dict[str, object] = {"stamp": stamp, "copy": copy}
         with contextlib.suppress(OSError):
-            inode = os.lstat(path).st_ino
-        self.note("found", path, {"stamp": stamp, "copy": copy, "inode": inode})
+            now = os.lstat(path)
+            version.update(inode=now.st_ino, names=now.st_nlink - self.copies.is_linked(now))
+        self.note("found", path, version)
 
     def watch(self, folder: str, deep: bool = False) -> None:
         """Lists a folder, so that nbproof finds what changes there unannounced."""
@@ -146,7 +149,7 @@ class Journal:
         return path in self._writing
 
     def let_go(self, path: str) -> None:
-        if path in self._writing and not self.handles[path]:
+        if path in self._writing and not self.handles[path] and path not in self.shared:
             self.leave(path, stamp_of(path))
 
     def leave(self, path: str, stamp: str | None) -> None:
@@ -211,6 +214,11 @@ class Journal:
             # In a large project, a loop of programs spends at most a tenth of its time here.
             self._next_sweep = started + 10 * seconds if seconds > QUICK_SWEEP_SECONDS else 0
 
+    def refuse(self, path: str, reason: str | None) -> NoReturn:
+        """Stops the run before a change that could not be undone."""
+        self.note("failed", path, reason)
+        raise CannotKeep(path, reason) from None
+
     def _announce(self, how: str, path: str) -> None:
         self.changed.add(path)
         self._writing.add(path)
@@ -230,8 +238,7 @@ class Journal:
             yield
         except OSError as error:
             if os.path.lexists(path):
-                self.note("failed", path, error.strerror)
-                raise CannotKeep(path, error.strerror) from None
+                self.refuse(path, error.strerror)
 
 
 def files_at(path: str) -> list[str]:

@@ -1,7 +1,8 @@
-"""Tells the journal of the programs that a run starts. Only their command lines show what they do to files."""
+"""Tells the journal of the programs that a run starts. Of all but Python, only the command line shows what it does."""
 
 from __future__ import annotations
 
+import contextlib
 import glob
 import importlib
 import os
@@ -9,13 +10,14 @@ import re
 import shlex
 import subprocess
 import sys
+from collections.abc import Iterator
 from typing import Any, Callable
 
 from ...values.objects import is_library_path
 from ..import_hooks import after_import, listen, wrap
 from .audit import FileAudit
 from .journal import NAMED_TO_A_PROGRAM, Journal
-from .workers import STARTS_A_WORKER
+from .workers import STARTS_A_WORKER, python_path
 
 # Asked about the machine by numpy, joblib and matplotlib.
 HARMLESS_COMMAND = re.compile(
@@ -29,20 +31,26 @@ WRITES = {">": "write", ">>": "update"}
 
 def watch_programs(audit: FileAudit) -> None:
     begin, end = audit.handler(_begin), audit.handler(lambda _, ended: ended and ended())
+    path_for = audit.handler(python_path)
     starting: list[object] = []
 
     def system(original: Any, command: Any) -> Any:
         ended = begin(command, True, None)
         try:
-            return original(command)
+            with _inherited(ended and path_for(None)):
+                return original(command)
         finally:
             end(ended)
 
     def start(original: Any, process: Any, args: Any, *rest: Any, **options: Any) -> None:
         ended = begin(args, options.get("shell"), options.get("cwd"))
+        path = ended and path_for(options.get("env"))
+        if path and options.get("env") is not None:
+            options["env"] = {**options["env"], "PYTHONPATH": path}
         starting.append(process)
         try:
-            original(process, args, *rest, **options)
+            with _inherited(path):
+                original(process, args, *rest, **options)
         except BaseException:
             end(ended)
             raise
@@ -82,6 +90,21 @@ def watch_programs(audit: FileAudit) -> None:
     if sys.platform != "win32":
         # Pools start their fresh interpreters with this, which raises no event.
         wrap(importlib.import_module("_posixsubprocess"), "fork_exec", fork_exec)
+
+
+@contextlib.contextmanager
+def _inherited(python_path: str | None) -> Iterator[None]:
+    """Sets PYTHONPATH for the programs that start meanwhile, and not in `os.environ`."""
+    if python_path:
+        os.putenv("PYTHONPATH", python_path)
+    try:
+        yield
+    finally:
+        if python_path:
+            own = os.environ.get("PYTHONPATH")
+            os.environ["PYTHONPATH"] = own or ""
+            if own is None:
+                del os.environ["PYTHONPATH"]
 
 
 def _begin(journal: Journal, command: Any, in_shell: bool, cwd: Any) -> Callable[[], None] | None:

@@ -18,6 +18,10 @@ MOST_ENTRIES = 100_000
 MOST_SECONDS = 10
 # nbproof could not open a file with such a name.
 NO_UNICODE = re.compile("[\ud800-\udfff]")
+# Devices, and the files through which joblib hands arrays to its workers. `/dev/shm` is a folder like any other.
+NO_DATA = re.compile(r"^/dev/(?!shm/)|joblib_memmapping_folder_")
+# Such as `~/.netrc`.
+SETTINGS_IN_HOME = re.compile(r"\.[^.]*|\..*\.(json|ya?ml|toml|cfg|ini|conf)")
 
 
 class Scope:
@@ -30,7 +34,8 @@ class Scope:
         self._ignored = (*ignored, sys.prefix + os.sep, sys.base_prefix + os.sep)
         self._ignored_inside = tuple(start for start in self._ignored if not self._inside.startswith(start))
         self._is_tool_folder = re.compile(tool_folder).match
-        crowded = ["~", os.sep, "/tmp", *filter(None, map(os.environ.get, ("TMPDIR", "TEMP")))]
+        self._home = os.path.realpath(os.path.expanduser("~"))
+        crowded = ["~", os.sep, "/tmp", "/dev/shm", *filter(None, map(os.environ.get, ("TMPDIR", "TEMP")))]
         self._crowded = {os.path.realpath(os.path.expanduser(folder)) for folder in crowded}
         #: The stamp of each file and link in the listed folders, nearest first.
         self.stamps: dict[str, str] = {}
@@ -122,7 +127,17 @@ class Scope:
 
     def _is_ignored(self, path: str) -> bool:
         ignored = self._ignored_inside if path.startswith(self._inside) else self._ignored
-        return (path + os.sep).startswith(ignored) or (path + os.sep).startswith(self._own)
+        if (
+            (path + os.sep).startswith(ignored)
+            or (path + os.sep).startswith(self._own)
+            or NO_DATA.search(path)
+        ):
+            return True
+        is_in_home = path.startswith(self._home) and os.path.dirname(path) == self._home
+        return is_in_home and bool(SETTINGS_IN_HOME.fullmatch(os.path.basename(path)))
+
+    def holds_copies(self, path: str) -> bool:
+        return any(own.startswith(os.path.join(path, "")) for own in self._own)
 
 
 def _is_installed_or_no_path(text: str) -> bool:

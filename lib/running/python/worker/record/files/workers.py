@@ -1,12 +1,13 @@
-"""Carries the observer into the fresh interpreters of multiprocessing and joblib. A forked child has it already."""
+"""Carries the observer into the fresh interpreters that a run starts. A forked child has it already."""
 
 from __future__ import annotations
 
-import io
-import json
+import contextlib
 import os
 import re
 import sys
+import threading
+from collections.abc import Mapping
 from typing import Any
 
 from ..import_hooks import after_import, wrap
@@ -19,51 +20,80 @@ STARTS_A_WORKER = re.compile(
     rf"[^;&|]* -[cm] (import sys; )?(from )?({'|'.join(POOLS)})\.(spawn|forkserver|popen_loky_\w+)\b.*",
     re.DOTALL,
 )
-# It runs in the worker, where a failure would break the user's pool.
-JOIN = """
-import json, sys
+# A program's Python imports this as `sitecustomize`, whatever its version. It then leaves no trace on the path.
+ON_START = """
+import os, sys
+folder = os.path.dirname(os.path.abspath(__file__))
+sys.path[:] = [entry for entry in sys.path if entry != folder]
+rest = [entry for entry in os.environ.pop("PYTHONPATH", "").split(os.pathsep) if entry != folder]
+if rest:
+    os.environ["PYTHONPATH"] = os.pathsep.join(rest)
+if sys.version_info >= (3, 7):
+    with open(os.path.join(folder, "join"), "rb") as file:
+        exec(file.read(), {})
+this = sys.modules.pop("sitecustomize")
 try:
-    with open(path, encoding="utf-8") as file:
-        sources = json.load(file)
-except OSError:
-    pass
-else:
-    if "_nbproof" not in sys.modules:
-        exec(sources["boot"], globals())
-        sys.meta_path.insert(0, SourceImporter(sources))
-        __import__(module, fromlist=["join"]).join(**arguments)
+    import sitecustomize
+except ImportError:
+    sys.modules["sitecustomize"] = this
+"""
+JOIN = """
+import sys
+if "_nbproof" not in sys.modules:
+    exec(SOURCES["boot"], globals())
+    sys.meta_path.insert(0, SourceImporter(SOURCES))
+    __import__(MODULE, fromlist=["join"]).join(**ARGUMENTS)
 """
 
 
 class _Joining:
     """Starts the observer where it is unpickled."""
 
-    def __init__(self, **names: object) -> None:
-        self._names = names
+    def __init__(self, folder: str) -> None:
+        self._path = os.path.join(folder, "join")
 
     def __reduce__(self) -> tuple[object, ...]:
-        return exec, (JOIN, self._names)
+        return exec, (f"with open({self._path!r}, 'rb') as file: exec(file.read(), {{}})", {})
 
 
 def watch_workers(audit: FileAudit) -> None:
+    @audit.handler
+    def joining(journal: Journal) -> _Joining:
+        journal.note_once("worker", "")
+        return _Joining(_start_up_folder(journal))
+
     def prepare(original: Any, *arguments: Any, **options: Any) -> Any:
-        return {"nbproof": audit.handler(_joining)(), **original(*arguments, **options)}
+        return {"nbproof": joining(), **original(*arguments, **options)}
 
     for pool in POOLS:
         after_import(f"{pool}.spawn", lambda spawn: wrap(spawn, "get_preparation_data", prepare))
 
 
-def _joining(journal: Journal) -> _Joining:
-    path = os.path.join(journal.folder, "sources.json")
-    if not os.path.exists(path):
+def python_path(journal: Journal, environment: Mapping[str, str] | None) -> str:
+    """The PYTHONPATH under which any Python that a program starts is observed."""
+    given = (os.environ if environment is None else environment).get("PYTHONPATH")
+    return os.pathsep.join(filter(None, [_start_up_folder(journal), given]))
+
+
+def _start_up_folder(journal: Journal) -> str:
+    folder = os.path.join(journal.folder, "start-up")
+    if not os.path.exists(folder):
         sources = next(finder.sources for finder in sys.meta_path if hasattr(finder, "sources"))
-        part = f"{path}.{os.getpid()}"
-        with io.BufferedWriter(io.FileIO(part, "w")) as file:
-            file.write(json.dumps({name.partition(".")[2]: text for name, text in sources.items()}).encode())
-        os.replace(part, path)
-    journal.note_once("worker", "")
-    arguments = {"folder": journal.folder, "scope": journal.scope.arguments}
-    return _Joining(path=path, module=__name__, arguments=arguments)
+        constants = {
+            "SOURCES": {name.partition(".")[2]: text for name, text in sources.items()},
+            "MODULE": __name__,
+            "ARGUMENTS": {"folder": journal.folder, "scope": journal.scope.arguments},
+        }
+        join = "".join(f"{name} = {value!r}\n" for name, value in constants.items()) + JOIN
+        # Forked children may get here at the same time.
+        part = f"{folder}.{os.getpid()}.{threading.get_ident()}"
+        os.mkdir(part)
+        for name, text in {"join": join, "sitecustomize.py": ON_START}.items():
+            with open(os.path.join(part, name), "w", encoding="utf-8") as file:
+                file.write(text)
+        with contextlib.suppress(OSError):
+            os.rename(part, folder)
+    return folder
 
 
 def join(folder: str, scope: dict[str, Any]) -> None:
