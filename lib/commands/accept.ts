@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { Exceptions } from "../lock/compare/exceptions.ts";
 import { withDefaults } from "../lock/options/config.ts";
 import type { Result } from "../lock/options/context.ts";
 import { ACCEPT_FLAGS } from "../lock/options/prove_flags.ts";
 import { Blobs } from "../running/record/blobs.ts";
 import type { Output } from "../running/record/recording.ts";
 import { broughtUpToDate, upgraded, withAccepted } from "../lock/reference/accept.ts";
+import { changesNamed, howToChoose, unclearMove } from "../lock/reference/choose_changes.ts";
 import { findReference, referenceOfPackage } from "../lock/reference/find_reference.ts";
 import {
   type OutputChange,
@@ -38,7 +38,9 @@ export function accept(names: string[], given: { reference?: string } = {}): Acc
   const reference = openReference(findReference(withDefaults(given, ACCEPT_FLAGS, ".").reference));
   const pending = pendingOf(reference);
   const taken = changesNamed(names, pending);
-  const remaining = pending.changes.filter((change) => !taken.includes(change));
+  const remaining = pending.changes.filter(({ name, role }) =>
+    !taken.some((change) => change.name === name && change.role === role)
+  );
   const changes = new Map(
     reference.recording.outputs.flatMap((output) =>
       taken.filter(({ name, role }) => name === output.name && role === output.role)
@@ -84,7 +86,10 @@ export function accept(names: string[], given: { reference?: string } = {}): Acc
     remaining: remaining.map(({ name }) => name),
     also_updated: others.filter((one) => !siblings.includes(one)).map(({ folder }) => folder),
     notes: [...notes, ...partedNotes(saved, others)],
-    next_steps: [`Review ${typedPath(saved.folder)}/summary.md, and commit the reference with the change.`],
+    next_steps: [
+      ...remaining.filter(({ mayBe }) => mayBe).map((open) => `${unclearMove(open)} ${howToChoose(open)}`),
+      `Review ${typedPath(saved.folder)}/summary.md, and commit the reference with the change.`,
+    ],
   };
 }
 
@@ -115,20 +120,6 @@ function pendingOf(reference: Reference): Pending {
       ? "The reference has changed since the last verify."
       : "The last verify left no difference to accept.",
     "Run `nbproof verify` or `nbproof check` first.",
-  );
-}
-
-/** An output that has moved answers to its new name too. */
-function changesNamed(names: string[], { changes }: Pending): OutputChange[] {
-  const globs = new Exceptions(names.map((glob) => ({ glob, optional: true })));
-  const taken = changes.filter(({ name, movedTo = name }) =>
-    !names.length || globs.at([name, movedTo]).optional
-  );
-  const unknown = globs.all.find((glob) => !globs.matched.has(glob));
-  if (!unknown) return taken;
-  throw new UserError(
-    `\`${unknown.glob}\` did not differ in the last verify.`,
-    `These did: ${changes.map(({ name }) => name).join(", ")}.`,
   );
 }
 

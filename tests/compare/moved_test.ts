@@ -36,6 +36,21 @@ _ = open('report.txt', 'w').write('x')
   await verifyScript(project, `${script(5).replace("0.9", "0.7")}done = True`, 1, ...renames);
 });
 
+Deno.test("where several places hold a missing value and none fits best, the user chooses", async () => {
+  using project = await captured(["test_score, size, rows = 0.96, 4, 1"]);
+  const script = "folds, train_score, mean, a, b, rows = (0.96, 0.5), 0.96, 0.96, 4, 4, 2";
+  const { json } = await verifyScript(project, script, 1, "--json");
+  assert.deepEqual([json.renamed, json.artifacts[0].may_be], [{}, ["folds[0]", "train_score", "mean"]]);
+  const accept = (code: number, ...words: string[]) => project.nbproof(["accept", ...words, "--json"], code);
+  assert.deepEqual((await accept(0)).json.remaining, ["test_score", "size"]);
+  for (const word of ["test_score", "test_score=rows"]) {
+    assert.match((await accept(2, word)).text, /is in folds\[0\], train_score and mean/);
+  }
+  await accept(0, "test_score=mean", "size=");
+  await verifyScript(project, "mean, rows = 0.96, 2", 0);
+  await verifyScript(project, script.replace("0.96, 4", "0.5, 4"), 1);
+});
+
 Deno.test("a changed figure is paired with the one that it most resembles", async () => {
   const draw = (call: string) => `plt.figure(figsize=(2, 2))\nplt.${call}\nplt.show()`;
   const start = "import matplotlib.pyplot as plt";

@@ -1,15 +1,19 @@
 // Changes that look like something which is rightly passed over.
 import assert from "node:assert/strict";
 import { Project } from "../support/project.ts";
-import { judgePairs } from "./pairs.ts";
+import { judgePairs, type Pair } from "./pairs.ts";
 
-const SETUP = `import json, pickle, numpy as np, pandas as pd
+const SETUP = `import json, pathlib, pickle, sqlite3, types, numpy as np, pandas as pd
 def _marked(frame, **state):
     for name, value in state.items(): setattr(frame, name, value)
     return frame
+def _chain(length, last):
+    for _ in range(length): last = types.SimpleNamespace(next=last)
+    return last
+def _write(path, text): pathlib.Path(path).write_text(text)
 _frame = lambda: pd.DataFrame({'a': [1, 2]})`;
 
-Deno.test("a fill value, a frame's own attribute and a file's format hide no change", async () => {
+Deno.test("no tolerance, spelling, depth or file format hides a change", async () => {
   await judgePairs(SETUP, [
     { value: "np.nan_to_num([np.inf, 0.5, -np.inf])", wrong: [["0.5", "700.25"]] },
     { value: "np.array([9.97e36, 280.5, 1e-15])", wrong: [["280.5", "281.5"]], same: [["1e-15", "2e-15"]] },
@@ -22,6 +26,26 @@ Deno.test("a fill value, a frame's own attribute and a file's format hide no cha
       wrong: [["pickle.dumps({'a': 1})", "json.dumps({'a': 1}).encode()"]],
     },
     { value: "_frame().to_parquet(path)", ending: "bin", wrong: [["parquet", "feather"]] },
+    { value: "12345678.91", same: [["1", "1e-9 + 1"]], wrong: [["678", "679"]] },
+    { value: "_chain(400, 'end')", wrong: [["end", "and"]] },
+    ...["code,mean\\n", ""].map((header): Pair & { ending: string } => ({
+      value: `_write(path, f'${header}250.10,{0.1 + 0.2}\\n1E5,-0.0\\n')`,
+      ending: "csv",
+      same: [["0.1 + 0.2", "0.3"], ["-0.0", "0.0"]],
+      wrong: [["250.10,{0.1 + 0.2}", "250.1,{0.3}"], ["1E5", "100000.0"]],
+    })),
+    { value: `_write(path, 'a,b\\n1,""\\n')`, ending: "csv", wrong: [['""', ""]] },
+    {
+      value: "pd.DataFrame({'size': pd.Categorical(['s', 's'], ['s', 'm'], True)}).to_parquet(path)",
+      ending: "parquet",
+      wrong: [["'s', 'm'", "'m', 's'"]],
+    },
+    {
+      value: "sqlite3.connect(path).execute('create table t (n int unique check (n > 0))').connection.close()",
+      ending: "db",
+      same: [["table t (n", 'TABLE  "t"(n']],
+      wrong: [[" unique", ""], ["> 0", "> 1"]],
+    },
   ]);
 });
 

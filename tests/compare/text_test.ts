@@ -123,7 +123,7 @@ Deno.test("more lines differ when they are results, and are noted otherwise", as
   assert.ok(!await passes([cells[0], ["total: 3", "and more"]]));
   assert.ok(await passes([...cells, ["a new cell"]]));
   assert.ok(await passes([...cells.flat(), "total: 4"], { strict: false }));
-  assert.ok(await passes([...cells.flat(), "total: 4"], { format: 1 }));
+  assert.ok(!await passes([...cells.flat(), "total: 4"], { format: 1 }));
   assert.deepEqual(notesOn(await comparison(["loading...", ...cells.flat()])), [
     "1 new printed line, not locked: 'loading...'.",
   ]);

@@ -64,7 +64,8 @@ Deno.test("small is not zero, unless it lies beside what is large", async () => 
 Deno.test("by value, the container makes no difference and the data does", async () => {
   const setup = "import numpy as np, pandas as pd, polars as pl, pyarrow as pa\n" +
     "from sklearn.neighbors import KNeighborsRegressor as Knn\nfrom sklearn.tree import DecisionTreeRegressor as Tree\n" +
-    "def having(model, **state): vars(model).update(state); return model";
+    "def having(model, **state): vars(model).update(state); return model\n" +
+    "def labelled(frame): frame.attrs['unit'] = 'kg'; return frame";
   const outcomeOf = await judgePairs(setup, [
     {
       value: "pd.DataFrame({'k': ['a', None], 'v': [1, 2]})",
@@ -109,6 +110,31 @@ Deno.test("by value, the container makes no difference and the data does", async
       wrong: [["-", ""]],
     },
     { value: "Tree().fit([[0], [1]], [0.5, 1.5])", wrong: [["1.5", "2.5"]] },
+    {
+      value: "pd.Series(pd.Categorical(['lo'], ['lo', 'hi'], True))",
+      same: [["pd.Series(pd.Categorical(['lo'], ['lo', 'hi'], True))", "pl.Series(['lo'], dtype=pl.Enum(['lo', 'hi']))"]],
+      wrong: [["'lo', 'hi'", "'hi', 'lo'"], ["True", "False"]],
+    },
+    { value: "pl.Series(['lo'], dtype=pl.Enum(['lo', 'hi']))", wrong: [["'lo', 'hi'", "'hi', 'lo'"]] },
+    { value: "np.array([1234567.89], 'f8')", wrong: [["f8", "f4"]] },
+    { value: "np.array([0.5, 3], 'f8')", same: [["f8", "f4"]] },
+    { value: "np.array([0.1], 'f4')", same: [["f4", "f8"]] },
+    {
+      value: "pd.DataFrame({'k': ['a'], 'n': [1]}).to_parquet(path)",
+      ending: "parquet",
+      same: [
+        ["})", "}).astype({'k': 'category', 'n': 'Int8'})"],
+        ["})", "}).set_index('k')"],
+        ["pd.DataFrame({'k': ['a'], 'n': [1]}).to_", "pl.DataFrame({'k': ['a'], 'n': [1]}).cast({'k': pl.Categorical}).write_"],
+      ],
+      wrong: [["})", "}, range(4, 5))"], ["})", "}).pipe(labelled)"], ["'a'", "'b'"]],
+    },
+    {
+      value: "open(path, 'wb', 0).write(b'p,code\\n1e-05,250.10\\n')",
+      ending: "csv",
+      same: [["1e-05", "0.00001"]],
+      wrong: [["250.10", "250.1"]],
+    },
   ], ["--by-value"]);
   assert.match(outcomeOf("pa.table").by_value!.candidate, /pyarrow/);
 });

@@ -73,15 +73,18 @@ Deno.test("capturing again changes no byte", async () => {
   assert.deepEqual(filesBelow(project.path(REFERENCE)), before);
 });
 
-Deno.test("a reference of format version 1 opens, and judges as it did", async () => {
-  using project = new Project();
-  cpSync(join(ROOT, "tests/proof/format_1"), project.dir, { recursive: true });
-  const verify = (code: number) =>
-    project.nbproof(["verify", "-p", "analysis.py", "-r", "reference", "--strict", "--json"], code);
-  assert.equal((await verify(0)).json.counts.passed, 9);
-  project.write("analysis.py", project.read("analysis.py").replace("RATE = 0.25", "RATE = 0.26"));
-  assert.equal((await verify(1)).json.counts.failed, 9);
-});
+for (const [version, outputs] of [[1, 9], [2, 12]]) {
+  Deno.test(`a reference of format ${version} opens whole, and is judged by today's rules`, async () => {
+    using project = new Project();
+    cpSync(join(ROOT, `tests/proof/format_${version}`), project.dir, { recursive: true });
+    const verify = (code: number) =>
+      project.nbproof(["verify", "-p", "analysis.py", "-r", "reference", "--strict", "--json"], code);
+    assert.equal((await verify(0)).json.counts.passed, outputs);
+    // Both formats were released with an rtol of 1e-7.
+    project.write("analysis.py", project.read("analysis.py").replace("RATE = 0.25", "RATE = 0.25000001"));
+    assert.equal((await verify(1)).json.counts.failed, outputs);
+  });
+}
 
 Deno.test("exceptions hold for their own outputs, and are listed", async () => {
   const toml =

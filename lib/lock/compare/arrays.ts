@@ -33,10 +33,11 @@ export function compareArrays(
       "nothing",
     );
   }
+  compareCategoryOrder(reference, candidate, place, tally, compareNodes);
   const isPacked = holdsOnlyData(reference) && holdsOnlyData(candidate);
   if (isPacked || shape.includes(0)) tally.compared++;
   if (isPacked && !orders && contentKey(reference) === contentKey(candidate)) return;
-  if (isPacked && tally.checksTypes && reference.labels && candidate.labels) {
+  if (isPacked && tally.checksTypes && reference.labels && candidate.labels && !isOrdered(reference)) {
     compareNodes(reference.labels, candidate.labels, place.asOnePart().field("categories"), tally);
   }
 
@@ -62,7 +63,7 @@ export function compareArrays(
   const placeOf = itemPlaces(
     reference,
     (isPacked && reference.type !== "lines") || orders ? place.asOnePart() : place,
-    tally.rules.format,
+    tally.masks,
     rowsMoveTogether(reference, candidate, place, tally),
   );
   const scale = skipped.length ? 0 : scaleOf(reference, left);
@@ -75,6 +76,29 @@ export function compareArrays(
   if (tally.rules.now && reference.items && candidate.items && reference.type !== "lines") {
     markChance([reference.items, candidate.items], place, placeOf, tally);
   }
+}
+
+/** The order of categories decides how values sort and compare, so it is data and no part of the dtype. */
+function compareCategoryOrder(
+  reference: Listed,
+  candidate: Listed,
+  place: Place,
+  tally: Tally,
+  compareNodes: CompareNodes,
+): void {
+  if (!isOrdered(reference)) return;
+  const categories = place.asOnePart().field("categories");
+  if (isOrdered(candidate)) {
+    const [mine, theirs] = [reference, candidate].map((one) => one.kind === "array" && (one.labels ?? one.order));
+    if (mine && theirs) compareNodes(mine, theirs, categories, tally);
+  } else if (tally.rules.byValue) {
+    tally.differ(place.mask, () => ({ path: categories.path, reference: "ordered", candidate: "without an order" }));
+  }
+}
+
+/** As pandas, Arrow and polars spell it. */
+function isOrdered(node: Listed): boolean {
+  return node.kind === "array" && /^ordered category$|^dictionary<.*ordered=1>|^Enum/.test(node.dtype);
 }
 
 function differInShape(reference: Listed, candidate: Listed, place: Place, tally: Tally): void {

@@ -10,6 +10,7 @@ import {
   type Table,
 } from "../../running/record/node.ts";
 import { elementsOf, isListed, NANOSECONDS } from "./elements.ts";
+import { withoutWriterNotes } from "./writer_notes.ts";
 
 type Pair = [reference: Node, candidate: Node];
 type Keyed = Mapping | ObjectNode;
@@ -36,7 +37,8 @@ export function withoutContainers(pair: Pair, blobs: Blobs): Pair {
   const [reference, candidate] = pair.map((node, side) => unwrapped(node, pair[1 - side], blobs));
   if (isScalar(reference) || isScalar(candidate)) return [plain(reference), plain(candidate)];
   if (reference.kind === "table" && candidate.kind === "table") {
-    return [plainTable(reference, candidate, blobs), plainTable(candidate, reference, blobs)];
+    const [left, right] = [withoutWriterNotes(reference), withoutWriterNotes(candidate)];
+    return [plainTable(left, right, blobs), plainTable(right, left, blobs)];
   }
   if (isKeyed(reference) && isKeyed(candidate)) return publicParts(reference, candidate);
   const [mine, theirs] = [reference, candidate].map((node) => node.kind === "array" ? node.shape.length : 1);

@@ -7,7 +7,7 @@ import {
   type PrintedLine,
   type Stored,
 } from "../../running/record/recording.ts";
-import { count } from "../../support/text.ts";
+import { count, listed } from "../../support/text.ts";
 import { type Exception, Exceptions } from "./exceptions.ts";
 import { ONLY_A_HASH, withValuesFrom } from "./hashed.ts";
 import { findMoved, rootOf } from "./moved.ts";
@@ -105,7 +105,7 @@ export async function compare(
   }
 
   const missing = compared.filter(({ outcome }) => outcome.status === "missing" && !settings.now);
-  const moved = await findMoved(
+  const { moved, open } = await findMoved(
     missing.map(({ reference }) => reference),
     extra,
     blobs,
@@ -118,6 +118,8 @@ export async function compare(
   for (const { outcome, reference } of missing) {
     const name = moved.get(reference)?.name;
     if (name) Object.assign(outcome, { moved_to: name, detail: `the same value is now ${name}` });
+    const may_be = open.get(reference)?.map((place) => place.name);
+    if (may_be) Object.assign(outcome, { may_be, detail: `it is gone, and its value is in ${listed(may_be)}` });
   }
   const homes = new Set(Object.values(renamed).flatMap((path) => [path, rootOf(path)]));
   return {
@@ -168,6 +170,7 @@ function outcomeOf(
     through_atol: tally.throughAtol,
     within_tolerance: [...tally.tolerated].slice(0, MOST_NAMED),
     in_part: !!passed && left_out.some(({ why }) => why === "opaque"),
+    unread: status === "inconclusive" ? tally.unreadPath : undefined,
     drift: status === "differs" ? tally.drift : undefined,
     ...more,
   };

@@ -48,6 +48,11 @@ export function isFloat(field: string): boolean {
   return isNumber(field) && /[.e]/i.test(field);
 }
 
+/** Noise around zero, once it is rounded, is written `-0.0` or `0.0`. */
+export function differOnlyInSignOfZero(number: string, other: string): boolean {
+  return Number(number) === 0 && number.replace(/^-/, "") === other.replace(/^-/, "");
+}
+
 export function isStamp(field: string): boolean {
   return A_STAMP.test(field);
 }

@@ -2,12 +2,11 @@ import type { Difference } from "./outcome.ts";
 import type { Place } from "./place.ts";
 import type { Tally } from "./tally.ts";
 
-const RTOL = { float64: 1e-7, float32: 1e-5 };
+const RTOL = { float64: 1e-9, float32: 1e-5 };
 /** The default `atol`, as a share of the largest magnitude in the same array or column. */
 const SHARE_OF_LARGEST = 1e-13;
 /** From here up, one number that dwarfs all others marks what is missing, as in netCDF or after `nan_to_num`. */
 const SMALLEST_FILL_VALUE = 1e20;
-const ATOL_OF_FORMAT_1 = 1e-10;
 /** Below this a float64 holds every whole number, so one is likely an id or a count. */
 const LARGEST_ID = 1e15;
 /** A clock may be read in days, seconds, milliseconds, microseconds or nanoseconds. */
@@ -24,7 +23,7 @@ export class Tolerance {
   constructor(private readonly place: Place, private readonly tally: Tally, isFloat32 = false) {
     const [rtol, atol] = [place.leeway.rtol ?? tally.rules.rtol, place.leeway.atol ?? tally.rules.atol];
     this.#rtol = rtol ?? (isFloat32 ? RTOL.float32 : RTOL.float64);
-    this.#atol = atol ?? (tally.rules.format === 1 ? ATOL_OF_FORMAT_1 : SHARE_OF_LARGEST * place.scale);
+    this.#atol = atol ?? SHARE_OF_LARGEST * place.scale;
     this.#idsAreExact = !isFloat32 && rtol === undefined && atol === undefined;
   }
 
@@ -57,10 +56,10 @@ export class Tolerance {
 
   #mustBeEqual(reference: number, candidate: number): boolean {
     return !Number.isFinite(reference) || !Number.isFinite(candidate) ||
-      (this.#idsAreExact && isId(reference) && isId(candidate));
+      (this.#idsAreExact && reference !== candidate && isId(reference) && isId(candidate));
   }
 
-  /** `time.time()` stays within rtol for three minutes, so it would look stable and fail a little later. */
+  /** `time.time()` stays within rtol for a moment, so it could look stable and fail a little later. */
   #isTime(value: number): boolean {
     const { now } = this.tally.rules;
     return !!now && PER_SECOND.some((unit) => Math.abs(value / unit - now) < 86_400);

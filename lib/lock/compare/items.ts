@@ -1,19 +1,19 @@
 /** Which items of a list are unstable on their own, and which only together. */
 import { isScalar, type Node, typeOf } from "../../running/record/node.ts";
+import type { Masks } from "../../running/record/recording.ts";
 import type { Elements, Listed } from "./elements.ts";
 import type { Place } from "./place.ts";
 import { numberOf } from "./scalars.ts";
 import type { CompareNodes, Tally } from "./tally.ts";
-import { type FormatVersion, NEWEST_FORMAT } from "../../running/record/format.ts";
 
 /** A list up to this long may be a row of results, where each position has a meaning of its own. */
 const SHORT = 16;
 
-/** Gives the place of each item of a list or an array. */
+/** Gives the place of each item of a list or an array. Where `masks` speak of any item, the items are alike. */
 export function itemPlaces(
   list: Listed,
   place: Place,
-  format: FormatVersion = NEWEST_FORMAT,
+  masks: Masks = {},
   rowsAreAlike = true,
 ): (position: number) => Place {
   if (list.type === "lines") return (position) => place.line(position + 1);
@@ -22,9 +22,15 @@ export function itemPlaces(
   const isRecord = types.size > 1 || (type === "tuple" && items.length <= 4 && items.length > 0);
   const isRow = (item: Node) => !isScalar(item) && item.kind !== "array" && item.kind !== "table";
   const isOfLoop = rowsAreAlike && items.length >= 3 && items.every(isRow);
-  const alike = items.length > SHORT || !(isRecord || (format > 1 && kind === "sequence" && !isOfLoop));
+  const standAlone = isRecord || (kind === "sequence" && !isOfLoop && !speakOfAnyItem(masks, place));
+  const alike = items.length > SHORT || !standAlone;
   return (position) =>
     place.item(coordinatesOf(position, list.kind === "array" ? list.shape : [Infinity]), alike);
+}
+
+function speakOfAnyItem(masks: Masks, place: Place): boolean {
+  const below = Object.keys(masks).filter((mask) => mask.startsWith(`${place.mask}[`));
+  return below.length > 0 && below.every((mask) => mask.startsWith(`${place.mask}[*]`));
 }
 
 /** A field that moves in two rows of a list may move in each. One row that moves alone is a timing among results. */

@@ -1,11 +1,12 @@
 import { AbsentBlob } from "../../running/record/blobs.ts";
-import { type Digest, isScalar, type Node, schemaOf, typeOf } from "../../running/record/node.ts";
+import { type Digest, isScalar, type Node, type Opaque, schemaOf, typeOf } from "../../running/record/node.ts";
 import { sha256 } from "../../support/hash.ts";
 import { compareArrays } from "./arrays.ts";
 import { withoutContainers } from "./by_value.ts";
 import { isListed } from "./elements.ts";
 import { type Entry, type EntryOptions, pairEntries } from "./entries.ts";
 import { isAtOrBelow, unmarked } from "./masks.ts";
+import type { Reason } from "./outcome.ts";
 import type { Place } from "./place.ts";
 import { compareScalars } from "./scalars.ts";
 import { show } from "./show.ts";
@@ -21,11 +22,13 @@ export function compareNodes(reference: Node, candidate: Node, place: Place, tal
   const differ = (left: string, right: string) =>
     tally.differ(place.mask, () => ({ path: place.path, reference: left, candidate: right }), "nothing");
   const keeps = tally.masks[place.mask];
-  const opaque = !isScalar(reference) && reference.kind === "opaque" ? reference : undefined;
+  const opaque = opaqueOf(reference);
+  const unread = !keeps && whyUnread(reference, candidate, tally);
+  if (unread) return tally.unread(place, unread);
   if (keeps || opaque) {
     const [type, otherType] = [reference, candidate].map((side) => typeToKeep(side, tally));
     if ((keeps ?? "type") === "type" && type !== otherType) return differ(type, otherType);
-    return tally.leaveOut(place, opaque && !keeps ? { why: opaque.why, type } : { why: "unstable" });
+    return tally.leaveOut(place, opaque && !keeps ? { why: opaque.why as Reason, type } : { why: "unstable" });
   }
   if (!isScalar(reference) && reference.kind === "digest") {
     return compareDigest(reference, candidate, place, tally);
@@ -43,6 +46,20 @@ export function compareNodes(reference: Node, candidate: Node, place: Place, tal
     if (!(error instanceof AbsentBlob)) throw error;
     tally.undecided = `${place.path}: ${ABSENT}`;
   }
+}
+
+function opaqueOf(node: Node): Opaque | undefined {
+  return !isScalar(node) && node.kind === "opaque" ? node : undefined;
+}
+
+/** What to say of a part that may hold data, if one of the two runs did not read it. */
+function whyUnread(reference: Node, candidate: Node, tally: Tally): string | undefined {
+  const [mine, theirs] = [opaqueOf(reference), opaqueOf(candidate)];
+  if (theirs?.why === "error") return `could not be read: ${theirs.error}`;
+  if (mine?.why === "error") return `could not be read at the capture: ${mine.error}`;
+  // Before format 3, a part that raised an error was stored as one that holds no data.
+  const holdsData = mine?.why === "opaque" && !theirs && mine.type === typeOf(candidate) && !tally.rules.now;
+  return holdsData ? "was not read at the capture, and can be now" : undefined;
 }
 
 function areOfOneKind(reference: Node, candidate: Node, tally: Tally): boolean {
@@ -86,6 +103,9 @@ export function digestOf(node: Node): Digest {
 
 function compareDigest(reference: Digest, candidate: Node, place: Place, tally: Tally): void {
   const { schema, hash } = digestOf(candidate);
+  // Equal hashes say nothing of a part that neither run could read.
+  const hasError = hash === reference.hash && JSON.stringify(candidate).includes('"why":"error"');
+  if (hasError) return compareNodes(candidate, candidate, place, tally);
   if (hash === reference.hash) return void tally.compared++;
   if (schema !== reference.schema) {
     return tally.differ(

@@ -57,10 +57,14 @@ export interface Outcome {
   within_tolerance?: string[];
   /** It passed, but a part of it could not be read. */
   in_part?: boolean;
+  /** If it is inconclusive for that reason: the path of the first part that could not be read or drawn. */
+  unread?: string;
   /** If it passed only by value: the first thing that looks different. */
   by_value?: Difference;
   /** If it is missing: the name or path under which the candidate has its value. */
   moved_to?: string;
+  /** If it is missing, and no one place fits best: those that hold its value. */
+  may_be?: string[];
   drift?: Drift;
   /** The index of the notebook's cell that made it. */
   cell?: number;

@@ -1,5 +1,5 @@
 import { AbsentBlob, keyOf } from "../../running/record/blobs.ts";
-import type { Data } from "../../running/record/node.ts";
+import type { Data, Opaque } from "../../running/record/node.ts";
 import { holdsTree, type Output, type PrintedLine } from "../../running/record/recording.ts";
 import { byteSize, count } from "../../support/text.ts";
 import { NAME_MOVES, PIXELS_MOVE } from "./masks.ts";
@@ -47,21 +47,17 @@ export async function compareOutput(
     } else if (data && holdsTree(reference)) {
       if (isSame && isWhole && !place.mayHaveExceptions) tally.compared++;
       else compareTrees(data, place, tally);
-    } else if (!reference.data || tally.masks[""]) {
-      tally.leaveOut(place, { why: reference.data ? "unstable" : "opaque" });
-    } else if (plotted && (tally.rules.byValue || tally.masks[PIXELS_MOVE])) {
+      noteUnreadParts([reference, candidate], place, tally);
+    } else if (reference.data && tally.masks[""]) tally.leaveOut(place, { why: "unstable" });
+    else if (!data) tally.unread(place, whyNotDrawn(reference, candidate, tally));
+    else if (plotted && (tally.rules.byValue || tally.masks[PIXELS_MOVE])) {
       if (tally.masks[PIXELS_MOVE]) tally.leaveOut(place, { why: "unstable", part: "its pixels" });
       compareTrees(plotted, place, tally);
-      if (tally.differenceCount && data && reference.role === "figure") {
+      if (tally.differenceCount && reference.role === "figure") {
         return await drawnDifference(data, tally);
       }
     } else if (isSame && isWhole && !mayBeStamped(reference, tally)) tally.compared++;
-    else if (!data) {
-      tally.differ(
-        "",
-        () => ({ path: place.path, reference: "a figure", candidate: "one that cannot be drawn" }),
-      );
-    } else if (content) compareTrees(content, place, tally);
+    else if (content) compareTrees(content, place, tally);
     else if (plotted && now && marksOnlyText(plotted, place, tally)) return {};
     else if (reference.role === "figure") return await compareFigures(data, place, tally);
     else await compareFiles(reference.name, data, place, tally);
@@ -73,6 +69,19 @@ export async function compareOutput(
     if (!isSame) tally.moved[""] = "type";
   }
   return {};
+}
+
+/** For an error that the walk did not come by, as in a key or in a library's private state. */
+function noteUnreadParts(sides: Output[], place: Place, tally: Tally): void {
+  const [, type] = sides.flatMap(({ unread = [] }) => unread).find(([why]) => why === "error") ?? [];
+  const mayBeLeftOut = [...tally.leftOut.values()].some(({ why }) => why === "ignored" || why === "unstable");
+  if (type && !mayBeLeftOut) tally.unread(place, `holds a ${type} that could not be read`);
+}
+
+function whyNotDrawn(reference: Output, candidate: Output, { blobs }: Tally): string {
+  const { plotted } = candidate.data ? reference : candidate;
+  const error = plotted && blobs.json<Opaque>(plotted).error;
+  return `could not be drawn${candidate.data ? " at the capture" : ""}${error ? `: ${error}` : ""}`;
 }
 
 /** Two runs agree on a date in a file, and tomorrow's run will not. */
@@ -99,9 +108,9 @@ async function compareFiles(name: string, sides: Sides, place: Place, tally: Tal
   const { decodeFile, LARGEST_DECODED } = await import("./formats/decode.ts");
   const sizes = sides.map((data) => "size" in data ? data.size : 0);
   if (Math.max(...sizes) <= LARGEST_DECODED) {
-    const [left, right] = sides.map((data) =>
-      decodeFile(tally.blobs.read(data), tally.rules.format === 1 ? name : undefined)
-    );
+    // A reference's masks name the parts of a file as its own format read them.
+    const readers = tally.rules.format === 1 ? (await import("./formats/format_1.ts")).READERS : undefined;
+    const [left, right] = sides.map((data) => decodeFile(tally.blobs.read(data), name, readers));
     if (left.format === right.format) return compareNodes(left.node, right.node, place, tally);
     const [reference, candidate] = [left, right].map(({ format }) => `a ${format} file`);
     return tally.differ("", () => ({ path: place.path, reference, candidate }));

@@ -33,7 +33,7 @@ export function comparePrinted(
   place: Place,
   tally: Tally,
 ): PrintedExtras {
-  const { byValue, strict, format } = tally.rules;
+  const { byValue, strict } = tally.rules;
   const isDigested = reference.every(([text]) => DIGEST.test(text));
   const hidden = isDigested ? [] : [...place.hidden, ...byValue ? NO_WORDS : []];
   // A field that moves changes the width of its column, and so the padding in its cell's other lines.
@@ -67,7 +67,7 @@ export function comparePrinted(
 
   const lacking = matchLines(mine, theirs, place, tally);
   const added = theirs.filter(({ partner }) => !partner);
-  const changes = added.length && strict && format !== 1
+  const changes = added.length && strict
     ? linesThatAddResults(mine, theirs, tally, !isDigested)
     : new Map<Line, Line>();
   for (const { text } of changes.keys()) {

@@ -1,4 +1,5 @@
 import { type Scalar, typeOf } from "../../running/record/node.ts";
+import { differOnlyInSignOfZero } from "./fields.ts";
 import { Tolerance } from "./floats.ts";
 import type { Place } from "./place.ts";
 import { show, showTexts } from "./show.ts";
@@ -7,6 +8,10 @@ import { compareTexts } from "./texts.ts";
 
 /** The types of scalars that only name something, and hold no data. */
 export const NOT_DATA: readonly string[] = ["handle", "function", "class", "module", "cycle", "same as"];
+/** The tag of a float in a table's file, which keeps its spelling. */
+export const WRITTEN_FLOAT = "written float";
+/** How libraries write a float unless told otherwise. They differ in when they use an exponent. */
+const SHORTEST_FLOAT = /^-?\d+(\.0|\.\d*[1-9])?(e[-+]?\d+)?$/;
 const NO_VALUE = /^(None|<NA>|NaT|nan)$/;
 
 export function compareScalars(reference: Scalar, candidate: Scalar, place: Place, tally: Tally): void {
@@ -35,13 +40,21 @@ export function compareScalars(reference: Scalar, candidate: Scalar, place: Plac
   const [left, right] = [numberOf(reference), numberOf(candidate)];
   if (left === undefined || right === undefined) return differ();
   // A bigint equals a float only when that holds it exactly.
-  if (left == right) return;
+  if (left == right) return isRespelled(reference, candidate, tally) ? differ() : undefined;
   const isWhole = (value: number | bigint) => typeof value === "bigint" || Number.isInteger(value);
   if ([left, right].some((value) => typeof value === "bigint") && isWhole(left) && isWhole(right)) {
     return differ();
   }
-  const isFloat32 = [type, otherType].some((name) => /^float(16|32)$/.test(name));
+  // The reference says how many digits count, so a narrower candidate must not lose any.
+  const isFloat32 = /^float(16|32)$/.test(type);
   new Tolerance(place, tally, isFloat32).judge(Number(left), Number(right), describe);
+}
+
+/** For two equal numbers in a table's file. `250.10` may be a code, and `250.1` another. */
+function isRespelled(reference: Scalar, candidate: Scalar, { checksTypes }: Tally): boolean {
+  const spellings = [reference, candidate].flatMap((side) => tagOf(side) === WRITTEN_FLOAT ? show(side, Infinity) : []);
+  if (spellings.length === 2 && differOnlyInSignOfZero(spellings[0], spellings[1])) return false;
+  return checksTypes ? spellings.length > 0 : spellings.some((spelling) => !SHORTEST_FLOAT.test(spelling));
 }
 
 /** The text of a string, a path or a few bytes, in which a field may be unstable or masked. */
@@ -65,7 +78,7 @@ export function numberOf(scalar: Scalar): number | bigint | undefined {
   if (!Array.isArray(scalar)) return undefined;
   const [type, text] = scalar;
   if (type === "int") return text.startsWith("-") ? -BigInt(text.slice(1)) : BigInt(text);
-  return /^float(16|32)?$/.test(type) ? Number(text.replace("inf", "Infinity")) : undefined;
+  return /^(written )?float(16|32)?$/.test(type) ? Number(text.replace("inf", "Infinity")) : undefined;
 }
 
 /** `<__main__.Fit object at 0x7f3a>` is the same text at another address, and once the class lives in a module. */

@@ -20,7 +20,7 @@ export interface Rules {
   byValue?: boolean;
   /** What the candidate lacks counts, and so do the results that it prints beyond the reference's. */
   strict?: boolean;
-  /** The format of the reference. One of format 1 is compared by the rules under which it was captured. */
+  /** The format of the reference. It says how the reference's files are read, and changes no rule. */
   format?: FormatVersion;
   /** Both runs were made just now, in seconds since 1970. A float near that is a time, and gets no tolerance. */
   now?: number;
@@ -45,6 +45,8 @@ export class Tally {
   readonly leftOut = new Map<string, LeftOut>();
   /** Why it cannot be decided. */
   undecided?: string;
+  /** The path of the first part that could not be read or drawn. */
+  unreadPath?: string;
   /** The parts that differed, which are the unstable ones when both runs were of the same code. */
   readonly moved: Masks = {};
 
@@ -81,6 +83,11 @@ export class Tally {
       this.differences.push(difference);
     }
     if (this.moved[mask] !== "nothing") this.moved[mask] = keeps;
+  }
+
+  /** No part passes unread. The first that could not be read is named. */
+  unread(place: Place, what: string): void {
+    if (this.unreadPath === undefined) [this.unreadPath, this.undecided] = [place.path, `${place.path} ${what}`];
   }
 
   tolerate(place: Place): void {

@@ -1,4 +1,4 @@
-import { fieldsOf, isFloat, isNumber, isSign, isStamp, isTimeUnit, visibleFields } from "./fields.ts";
+import { differOnlyInSignOfZero, fieldsOf, isFloat, isNumber, isSign, isStamp, isTimeUnit, visibleFields } from "./fields.ts";
 import { largestOf, Tolerance } from "./floats.ts";
 import { marked, type Marker, type MovingFields } from "./masks.ts";
 import type { Difference } from "./outcome.ts";
@@ -8,6 +8,8 @@ import type { Tally } from "./tally.ts";
 type FloatPair = [reference: number, candidate: number];
 
 const DAY_MS = 86_400_000;
+/** A row of an array or a frame, as numpy and pandas print it. */
+const ALIGNED = /[[\]]| {2}|^ /;
 const NO_VALUE = /^(None|NaN|nan|NaT|NA|null)$/;
 
 /** A text as it is compared: field by field, without what `hidden` matches. It is split only when needed. */
@@ -60,13 +62,14 @@ export class Text {
         if (!pair.every(isFloat) && !(byValue && pair.some(isFloat) && pair.every(isNumber))) {
           return undefined;
         }
-        if (Number(field) === Number(other)) isRespelled = true;
+        if (Number(field) === Number(other) && !differOnlyInSignOfZero(field, other)) isRespelled = true;
         else floats.push([Number(field), Number(other)]);
       }
     }
-    // Noise in one float can change how the others are written and padded. Without it, `3.10` for `3.1` is a change.
-    if (floats.length || byValue) return floats;
-    return !isRespelled && (this.moving || this.hidesSome || candidate.hidesSome) ? floats : undefined;
+    if (byValue) return floats;
+    // Where floats are aligned, noise in one changes how the others are written. Elsewhere `3.10` for `3.1` is a change.
+    if (isRespelled) return floats.length && ALIGNED.test(this.text + candidate.text) ? floats : undefined;
+    return floats.length || this.moving || this.hidesSome || candidate.hidesSome ? floats : undefined;
   }
 
   /** Whether all that should hold is equal, or within the tolerance. */

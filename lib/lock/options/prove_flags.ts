@@ -201,7 +201,7 @@ export const VERIFY_FLAGS: Flags<VerifyOptions> = {
   timeout: seconds("how long the pipeline may run (default: 1800, or ten times the notebook's run)"),
   artifacts: { kind: "list", placeholder: "A,B", help: "compare only these variables" },
   rename: { kind: "list", placeholder: "REF=NEW", help: "the pipeline has this result under another name" },
-  rtol: { kind: "number", placeholder: "X", help: "relative tolerance for floats (default: 1e-7)" },
+  rtol: { kind: "number", placeholder: "X", help: "relative tolerance for floats (default: 1e-9)" },
   atol: {
     kind: "number",
     placeholder: "X",

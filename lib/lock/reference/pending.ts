@@ -16,6 +16,8 @@ export interface OutputChange {
   now: Output | null;
   /** Where the candidate had the same value instead. */
   movedTo?: string;
+  /** The places that had it, if none of them clearly was its new one. The user chooses. */
+  mayBe?: string[];
 }
 
 /** The differences of the last verify, for `accept`. */

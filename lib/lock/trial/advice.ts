@@ -76,6 +76,13 @@ export function nextSteps(
 ): string[] {
   const accept = shellJoin(["nbproof", "accept", "--reference", typedPath(reference.folder)]);
   if (verdict === "equivalent") return ["Keep going, and verify again after each change."];
+  const unread = compared.find(({ outcome }) => outcome.unread)?.outcome;
+  if (verdict === "inconclusive" && unread) {
+    return [
+      `Mend what raises the error. If it was raised only at the capture, capture again, or run \`${accept}\`.`,
+      `If that part is no result, leave it out in nbproof.toml:\n      [outputs.${JSON.stringify(unread.unread)}]\n      ignore = true`,
+    ];
+  }
   if (verdict === "inconclusive") {
     if (compared.some(({ reference, outcome }) => reference.hashed && outcome.status === "inconclusive")) {
       return [
@@ -96,6 +103,11 @@ export function nextSteps(
   const failed = compared.map(({ outcome }) => outcome).filter(({ passed }) => passed === false);
   if (failed.every(({ moved_to }) => moved_to)) {
     return [`If the new names are meant, \`${accept}\` keeps the values locked under them.`];
+  }
+  const open = failed.find(({ may_be }) => may_be);
+  if (open?.may_be && failed.every(({ moved_to, may_be }) => moved_to || may_be)) {
+    const choice = shellJoin([`${open.name}=${open.may_be[0]}`]);
+    return [`If ${open.name} was renamed, say where it is now, as in \`${accept} ${choice}\`.`];
   }
   const drift = admitting(failed);
   const admit = `these lines in nbproof.toml admit it:\n${

@@ -4,6 +4,8 @@ import charts from "./worker/values/charts.py" with { type: "text" };
 import columnar from "./worker/values/columnar.py" with { type: "text" };
 import encoder from "./worker/values/encoder.py" with { type: "text" };
 import files from "./worker/values/files.py" with { type: "text" };
+import format1 from "./worker/values/format_1.py" with { type: "text" };
+import format2 from "./worker/values/format_2.py" with { type: "text" };
 import frames from "./worker/values/frames.py" with { type: "text" };
 import handles from "./worker/values/handles.py" with { type: "text" };
 import ids from "./worker/values/ids.py" with { type: "text" };
@@ -25,6 +27,8 @@ export const VALUE_SOURCES: Record<string, string> = {
   "values.columnar": columnar,
   "values.encoder": encoder,
   "values.files": files,
+  "values.format_1": format1,
+  "values.format_2": format2,
   "values.frames": frames,
   "values.handles": handles,
   "values.ids": ids,

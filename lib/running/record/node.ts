@@ -44,6 +44,8 @@ export interface ArrayNode {
   missing?: Data;
   /** The categories, of which `data` holds the codes. */
   labels?: ArrayNode;
+  /** The ordered categories of an Arrow or polars column, whose `data` holds the values themselves. */
+  order?: ArrayNode;
   items?: Node[];
   range?: [start: string, step: string];
   /** For `records`: what each item is. */
@@ -76,7 +78,9 @@ export interface ObjectNode {
 export interface Opaque {
   kind: "opaque";
   type: string;
-  why: "opaque" | "timing" | "secret";
+  /** `opaque` is what is known to be no data. With `error`, reading it failed. */
+  why: "opaque" | "timing" | "secret" | "error";
+  error?: string;
 }
 
 /** Stands for a node whose data the user did not want stored. */
@@ -93,7 +97,7 @@ export function isScalar(node: Node): node is Scalar {
 
 export function typeOf(node: Node): string {
   if (node === null) return "None";
-  if (Array.isArray(node)) return node[0].replace(/^(cleaned|escaped) /, "");
+  if (Array.isArray(node)) return node[0].replace(/^(cleaned|escaped|written) /, "");
   if (typeof node === "object") return node.type;
   return typeof node === "number" ? "float" : typeof node === "string" ? "str" : "bool";
 }

@@ -29,7 +29,10 @@ export interface Output {
   data: Data | null;
   /** A file's data as a tree of nodes, where Python has a reader for its format. */
   content?: Data;
-  /** What a figure, or the figure saved in a file, plots, as a tree of nodes. Absent if a part cannot be read. */
+  /**
+   * What a figure, or the figure saved in a file, plots, as a tree of nodes. Absent if a part cannot be read.
+   * For a figure that could not be drawn, it is the node of that error.
+   */
   plotted?: Data;
   /** Those that must be stored with it. */
   blobs: Blob[];

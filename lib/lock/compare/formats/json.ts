@@ -13,6 +13,10 @@ export function decodeJson(text: string): Node {
   return nodeOf(JSON.parse(tagged));
 }
 
+export function decodeJsonLines(text: string): Node {
+  return { kind: "sequence", type: "JSON lines", items: text.trimEnd().split("\n").map(decodeJson) };
+}
+
 function nodeOf(value: unknown, depth = 0): Node {
   if (depth > 200) throw new Error("it is nested too deeply");
   if (value === null || typeof value === "boolean") return value;

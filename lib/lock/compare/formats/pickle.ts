@@ -19,9 +19,8 @@ const DEEPEST = 200;
  * Reads the pickles in a file as plain data. Nothing is imported or called: a call
  * becomes a node with its arguments, and a class is known by its bare name.
  */
-export function decodePickle(bytes: Uint8Array, isFormat1: boolean): Node {
-  if (isFormat1 && bytes[0] !== 0x80) throw new Error("format 1 read an old protocol as text");
-  const reader = new Reader(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), isFormat1);
+export function decodePickle(bytes: Uint8Array, { readsOldBytes = true } = {}): Node {
+  const reader = new Reader(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), readsOldBytes);
   const items: Node[] = [];
   while (reader.at < bytes.length) items.push(asTree(readOne(reader), [], { nodes: 0 }));
   return items.length === 1 ? items[0] : sequence("pickles", items);
@@ -29,7 +28,7 @@ export function decodePickle(bytes: Uint8Array, isFormat1: boolean): Node {
 
 class Reader {
   at = 0;
-  constructor(private readonly bytes: Buffer, readonly isFormat1: boolean) {}
+  constructor(private readonly bytes: Buffer, readonly readsOldBytes: boolean) {}
 
   take(length: number): Buffer {
     if (this.at + length > this.bytes.length) throw new Error("it is cut off");
@@ -144,7 +143,7 @@ function readOne(input: Reader): Node {
     "\x93": () => named(last(2)[1]),
     R: () => {
       const parts = last(2);
-      return !input.isFormat1 && oldBytes(parts) || call(parts);
+      return input.readsOldBytes && oldBytes(parts) || call(parts);
     },
     "\x81": () => call(last(2)),
     "\x92": () => call(last(3)),

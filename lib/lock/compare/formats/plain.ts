@@ -1,4 +1,4 @@
-import type { ArrayNode, Node } from "../../../running/record/node.ts";
+import type { ArrayNode, Mapping, Node } from "../../../running/record/node.ts";
 import { showFloat } from "../show.ts";
 
 export function bytesNode(bytes: Uint8Array): ArrayNode {
@@ -12,7 +12,7 @@ export function bytesNode(bytes: Uint8Array): ArrayNode {
   };
 }
 
-export function membersNode(type: string, entries: [string, Node][]): Node {
+export function membersNode(type: string, entries: [string, Node][]): Mapping {
   return { kind: "mapping", type, entries };
 }
 

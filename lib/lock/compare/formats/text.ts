@@ -1,7 +1,5 @@
 import { Buffer } from "node:buffer";
 import type { Node } from "../../../running/record/node.ts";
-import { decodeDelimited, looksLikeTable } from "./delimited.ts";
-import { decodeJson } from "./json.ts";
 import { membersNode } from "./plain.ts";
 
 /** Each loses nothing, or throws. Latin-1 stands for every encoding in which digits and line ends are ASCII. */
@@ -19,65 +17,45 @@ const GENERATED_ID =
 const DECLARATION = /(?:\sid=(?:["']|&quot;)|\b(?:var|let|const) )[\w-]+/g;
 const OFFICE_BREAKS = /(?<=<\/(?:c|si|w:p)>)|\n/;
 
-/** The first that applies and succeeds is used. Format 1 chose by the file's name, and its masks depend on that. */
-const FORMS: [start: { test(text: string): boolean }, nameInFormat1: RegExp, (text: string) => Node][] = [
-  [/^\s*[[{]/, /\.(geo)?json$/i, decodeJson],
-  [
-    /^[[{]/,
-    /\.(jsonl|ndjson|json)$/i,
-    (text) => ({ kind: "sequence", type: "JSON lines", items: text.trimEnd().split("\n").map(decodeJson) }),
-  ],
-  [
-    /^(<\?xml[^>]*>\s*)?<cp:coreProperties/,
-    /^docProps\/core\.xml$/,
-    (text) => linesNode(text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z?/g, "")),
-  ],
-  [/^\s*</, /\.xml$/i, (text) => linesNode(withNumberedIds(text), OFFICE_BREAKS)],
-  [/(?!)/, /\.(svg|html?)$/i, (text) => linesNode(withNumberedIds(text))],
-  [{ test: looksLikeTable }, /\.[ct]sv$/i, decodeDelimited],
-];
-
-/** Throws unless the bytes are text. */
-export function decodeText(bytes: Uint8Array, nameInFormat1?: string): Node {
-  const [encoding, text] = textOf(bytes);
-  const isMarked = text.startsWith("\ufeff") && nameInFormat1 === undefined;
-  const content = formOf(text.slice(isMarked ? 1 : 0), nameInFormat1);
-  if (encoding === "utf-8" && !isMarked) return content;
-  return membersNode("text", [["encoding", encoding + (isMarked ? " with a mark" : "")], [
-    "content",
-    content,
-  ]]);
+export interface DecodedText {
+  encoding: string;
+  /** With its byte order mark, if it has one. */
+  text: string;
 }
 
-function textOf(bytes: Uint8Array): [encoding: string, text: string] {
+/** The content of a text file, together with its encoding unless that is plain UTF-8. */
+export function inEncoding(encoding: string, content: Node): Node {
+  return encoding === "utf-8" ? content : membersNode("text", [["encoding", encoding], ["content", content]]);
+}
+
+/** Undefined unless the bytes are text. */
+export function textOf(bytes: Uint8Array): DecodedText | undefined {
   for (const [encoding, decode] of Object.entries(ENCODINGS)) {
     try {
       const text = decode(bytes, encoding);
       // Nearly any bytes are valid UTF-16.
-      if (!text.includes("\0") && (!encoding.includes("16") || /[\d\n]/.test(text))) return [encoding, text];
+      if (!text.includes("\0") && (!encoding.includes("16") || /[\d\n]/.test(text))) return { encoding, text };
     } catch {
       // It is in another encoding.
     }
   }
-  throw new Error("it is not text");
 }
 
 function strictly(bytes: Uint8Array, encoding: string): string {
   return new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
 }
 
-function formOf(text: string, nameInFormat1?: string): Node {
-  for (const [start, name, decode] of FORMS) {
-    try {
-      if (nameInFormat1 === undefined ? start.test(text) : name.test(nameInFormat1)) return decode(text);
-    } catch {
-      // It only looked like that form.
-    }
-  }
-  return linesNode(text);
+/** XML or HTML, by line or by the cells and paragraphs of an Office file. */
+export function decodeMarkup(text: string, breaks: RegExp | string = OFFICE_BREAKS): Node {
+  return linesNode(withNumberedIds(text), breaks);
 }
 
-function linesNode(text: string, breaks: RegExp | string = "\n"): Node {
+/** The properties of an Office file, without the times of writing. */
+export function decodeProperties(text: string): Node {
+  return linesNode(text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z?/g, ""));
+}
+
+export function linesNode(text: string, breaks: RegExp | string = "\n"): Node {
   return { kind: "sequence", type: "lines", items: text.split(breaks) };
 }
 

@@ -21,9 +21,9 @@ class Figures:
         self,
         on_figure: Callable[[bytes | None, Any], None],
         is_recording: Callable[[], bool],
-        describe: Callable[[Any], dict[str, Any] | None],
+        describe: Callable[[Any, Exception | None], dict[str, Any] | None],
     ) -> None:
-        """`on_figure` gets a PNG and the tree of what it plots. Each is None if it cannot be made."""
+        """`on_figure` gets a PNG and the tree of what it plots, or else None and the tree of the error in drawing it."""
         self._on_figure, self._is_recording, self._describe = on_figure, is_recording, describe
         self._saved: dict[tuple[int, int, int], Any] = {}
         self._last: weakref.WeakKeyDictionary[Any, bytes | None] = weakref.WeakKeyDictionary()
@@ -34,10 +34,10 @@ class Figures:
     def record(self, figure: Any) -> None:
         if not self._is_recording() or not (figure.axes or figure.lines or figure.texts or figure.images):
             return
-        picture = _render(figure)
+        picture, error = _render(figure)
         if figure not in self._last or self._last[figure] != picture:
             self._last[figure] = picture
-            self._on_figure(picture, self._plotted(figure))
+            self._on_figure(picture, self._plotted(figure, error))
 
     def saved_plot(self, path: str) -> Any:
         """The tree of what a file plots, if `savefig` was the last to write it."""
@@ -60,8 +60,8 @@ class Figures:
         wrap(pyplot, "switch_backend", lambda switch, _: switch("agg"))
         wrap(pyplot.Figure, "show", lambda *_, **__: None)
 
-    def _plotted(self, figure: Any) -> Any:
-        described = self._describe(figure)
+    def _plotted(self, figure: Any, error: Exception | None = None) -> Any:
+        described = self._describe(figure, error)
         return described and described["tree"]
 
     def _save(self, save: Any, figure: Any, fname: Any, *arguments: Any, **options: Any) -> None:
@@ -98,7 +98,7 @@ def _open_figures() -> list[Any]:
     return [manager.canvas.figure for manager in sorted(managers, key=lambda manager: manager.num)]
 
 
-def _render(figure: Any) -> bytes | None:
+def _render(figure: Any) -> tuple[bytes | None, Exception | None]:
     picture = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -106,9 +106,9 @@ def _render(figure: Any) -> bytes | None:
             _safe_to_draw(figure).savefig(
                 picture, format="png", dpi=DPI, bbox_inches="tight", metadata={"Software": None}
             )
-        except Exception:
-            return None
-    return picture.getvalue()
+        except Exception as error:
+            return None, error
+    return picture.getvalue(), None
 
 
 def _safe_to_draw(figure: Any) -> Any:

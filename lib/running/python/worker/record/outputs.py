@@ -12,6 +12,7 @@ from typing import Any, Callable, Dict
 
 from ..values.blobs import Blobs
 from ..values.encoder import DEEPEST, Encoder, Node, library_of
+from ..values.format_2 import Format2
 from ..values.handles import is_data
 from ..values.ids import with_numbered_ids
 from ..values.scrub import Scrubber
@@ -26,9 +27,17 @@ def is_chart(value: object) -> bool:
     return any(f"{library_of(base)}.{base.__name__}" in CHARTS for base in type(value).__mro__)
 
 
+def encoder_for(format: int) -> type[Encoder]:
+    if format == 1:
+        from ..values.format_1 import Format1
+
+        return Format1
+    return Format2 if format == 2 else Encoder
+
+
 class Describer:
-    def __init__(self, blobs: Blobs, scrubber: Scrubber, format: int = 1) -> None:
-        self._blobs, self._scrubber, self._format = blobs, scrubber, format
+    def __init__(self, blobs: Blobs, scrubber: Scrubber, format: int) -> None:
+        self._blobs, self._scrubber, self._new_encoder = blobs, scrubber, encoder_for(format)
 
     def shown(self, value: object) -> Output | None:
         """None unless it is data. A value that holds a plot's artists, as `plt.hist` returns, is not."""
@@ -58,26 +67,18 @@ class Describer:
 
     def file(self, path: str) -> Output | None:
         """A file's data. None unless a library can read all of it, so that its bytes decide."""
-        from ..values.files import encode_file
+        return self._whole(lambda encoder: encoder.file(path))
 
-        return self._whole(lambda encoder: encode_file(encoder, path))
-
-    def plotted(self, figure: object) -> Output | None:
-        """What a matplotlib figure plots. None unless all of it can be read, so that its pixels decide."""
-
-        def encode(encoder: Encoder) -> Node:
-            from ..values.plotted import plotted
-
-            return encoder.node(plotted(figure))
-
-        return self._whole(encode)
+    def plotted(self, figure: object, error: Exception | None = None) -> Output | None:
+        """What a figure plots, or the `error` in drawing it. None unless all can be read, so that its pixels decide."""
+        if error:
+            return self._encode(lambda encoder: encoder.failed("figure", error))[0]
+        return self._whole(lambda encoder: encoder.figure(figure))
 
     def _whole(self, encode: Callable[[Encoder], Node]) -> Output | None:
-        if self._format == 1:
-            return None
         with contextlib.suppress(Exception):
             output, node, encoder = self._encode(encode)
-            if node is not None and all(why != "opaque" for why, _ in encoder.unread):
+            if node is not None and all(why not in ("opaque", "error") for why, _ in encoder.unread):
                 return output
         return None
 
@@ -86,7 +87,7 @@ class Describer:
         return {**output, "chart": is_chart(value)}, node, encoder
 
     def _encode(self, encode: Callable[[Encoder], Node]) -> tuple[Output, Node, Encoder]:
-        encoder = Encoder(self._blobs, self._scrubber, self._format)
+        encoder = self._new_encoder(self._blobs, self._scrubber)
         limit, collects = sys.getrecursionlimit(), gc.isenabled()
         # Nodes are many and are no garbage. The collector's passes would take more time than making them.
         gc.disable()
@@ -95,10 +96,11 @@ class Describer:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 node = encode(encoder)
+                encoder.finish()
             tree = json.dumps(node, separators=(",", ":"), check_circular=False)
         finally:
             sys.setrecursionlimit(limit)
             if collects:
                 gc.enable()
         tree = with_numbered_ids(tree, encoder.generated_ids)
-        return {"tree": self._blobs.tree(tree), "unread": sorted(encoder.unread)}, node, encoder
+        return {"tree": self._blobs.tree(tree), "unread": sorted(set(encoder.unread))}, node, encoder

@@ -8,6 +8,7 @@ import sys
 from typing import Any
 
 from .encoder import Encode, Encoder, Node
+from .objects import or_by_state
 
 ALTAIR_ID = re.compile(r"\b(param|view|selector|data)[_-]?(\d+|[0-9a-f]{16,}(_\d+)?)(?![0-9a-z])")
 
@@ -73,7 +74,8 @@ ENCODERS: dict[str, Encode] = {
     "plotly.BasePlotlyType": lambda e, part: e.mapping(
         type(part).__name__, _plain(part.to_plotly_json()).items()
     ),
-    "altair.TopLevelMixin": _altair,
+    # A layer that gets its data from the chart that it is put in has no specification of its own.
+    "altair.TopLevelMixin": or_by_state(_altair),
     # A selection's generated name depends on how many were made before it. Its chart locks it.
     "altair.Parameter": lambda encoder, _: ["handle", "resource"],
     "bokeh.HasProps": _bokeh,

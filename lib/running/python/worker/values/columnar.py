@@ -24,7 +24,10 @@ def encode_table(
     def described(position: int, label: Any) -> Node:
         if type(label) is str and label in timings:
             return encoder.opaque("time", why="timing")
-        node = column(position)
+        try:
+            node = column(position)
+        except Exception as error:
+            return encoder.failed("column", error)
         holds_text = node.get("storage") in ("utf8", "json", "nodes") or "labels" in node
         is_secret = holds_text and encoder.scrubber.hides_column(
             label, lambda: [item for item in head(position) if isinstance(item, str)]
@@ -47,7 +50,16 @@ def arrow_column(encoder: Encoder, column: Any, kind: str = "column", dtype: str
     arrow = sys.modules["pyarrow"]
     dtype = dtype or str(column.type)
     if arrow.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
+        chunks = getattr(column, "chunks", [column])
+        plain = arrow.chunked_array([one.dictionary.take(one.indices) for one in chunks], column.type.value_type)
+        node = arrow_column(encoder, plain, kind, dtype)
+        if not column.type.ordered:
+            return node
+        categories = dict.fromkeys(item for one in chunks for item in one.dictionary.to_pylist())
+        return encoder.in_order(node, [*categories])
+    if not hasattr(column, "fill_null"):
+        # Before 1.0, Arrow has none of the calls below.
+        return encoder.objects(kind, dtype, [len(column)], column.to_pylist())
     if re.fullmatch(r"(large_)?string(_view)?", str(column.type)):
         node = _arrow_text(encoder, column.cast(arrow.large_string()), kind, dtype)
         if node:
@@ -92,7 +104,7 @@ def _arrow_text(encoder: Encoder, column: Any, kind: str, dtype: str) -> Node:
 
 
 def _to_numpy(column: Any) -> Any:
-    return column.to_numpy() if hasattr(column, "chunks") else column.to_numpy(zero_copy_only=False)
+    return column.__array__() if hasattr(column, "chunks") else column.to_numpy(zero_copy_only=False)
 
 
 def _has_numpy() -> bool:
@@ -109,7 +121,8 @@ def _polars_column(encoder: Encoder, series: Any) -> Node:
     # Python's own times stop at microseconds.
     if re.search(r"'ns'|\bTime\b", dtype) and not re.search("Categorical|Enum", dtype):
         series = series.to_physical()
-    return encoder.objects("column", dtype, [len(series)], series.to_list())
+    node = encoder.objects("column", dtype, [len(series)], series.to_list())
+    return encoder.in_order(node, [*series.dtype.categories]) if dtype.startswith("Enum") else node
 
 
 def _polars_frame(encoder: Encoder, frame: Any, kind: str = "polars.DataFrame") -> Node:
@@ -123,9 +136,9 @@ def _polars_frame(encoder: Encoder, frame: Any, kind: str = "polars.DataFrame") 
     )
 
 
-def _arrow_table(encoder: Encoder, table: Any) -> Node:
+def arrow_values(encoder: Encoder, table: Any) -> Node:
     kind = f"pyarrow.{type(table).__name__}"
-    node = encode_table(
+    return encode_table(
         encoder,
         kind,
         table.num_rows,
@@ -133,11 +146,13 @@ def _arrow_table(encoder: Encoder, table: Any) -> Node:
         lambda at: arrow_column(encoder, table.column(at)),
         lambda at: table.column(at)[:HEAD].to_pylist(),
     )
-    if not encoder.is_format_1:
-        notes = _metadata(table.schema)
-        notes.update((f"column {field.name}", _metadata(field)) for field in table.schema if field.metadata)
-        node["details"] = {"metadata": encoder.marked(encoder.node(notes), notes.keys() & {"pandas"})}
-    return node
+
+
+def _arrow_table(encoder: Encoder, table: Any) -> Node:
+    node = arrow_values(encoder, table)
+    notes = _metadata(table.schema)
+    notes.update((f"column {field.name}", _metadata(field)) for field in table.schema if field.metadata)
+    return {**node, "details": {"metadata": encoder.marked(encoder.node(notes), notes.keys() & {"pandas"})}}
 
 
 def _metadata(owner: Any) -> dict[str, Any]:

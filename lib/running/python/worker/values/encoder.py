@@ -6,12 +6,14 @@ import array
 import contextlib
 import enum
 import functools
+import hashlib
 import importlib
 import json
 import math
 from collections.abc import Iterable
 from typing import Any, Callable
 
+from ..frontend import text_of
 from .blobs import Blobs
 from .ids import declared_ids, with_numbered_ids
 from .scrub import Scrubber
@@ -25,6 +27,7 @@ MOST_NODES = 5_000_000
 ALWAYS_REPEATED = 500
 MOST_REPEATED = 500_000
 SHORTEST_PACKED = 64
+LONGEST_ERROR = 300
 NOT_DATA = ("handle", "function", "class", "module")
 
 # The module here whose `ENCODERS` know a library's types. They are keyed by `library.Class`, or by the library alone.
@@ -41,15 +44,13 @@ EVERYWHERE = ["standard", "handles"]
 
 
 class Encoder:
-    """For one output."""
+    """For one output, in the newest format. `format_1.py` and `format_2.py` hold all that was different before."""
 
-    def __init__(self, blobs: Blobs, scrubber: Scrubber, format: int) -> None:
+    def __init__(self, blobs: Blobs, scrubber: Scrubber) -> None:
         self.blobs = blobs
         self.scrubber = scrubber
-        #: A candidate of a format 1 reference must be described as that reference was.
-        self.is_format_1 = format == 1
-        #: What could not be read, as pairs of reason and type.
-        self.unread: set[tuple[str, str]] = set()
+        #: What was not read, as pairs of reason and type.
+        self.unread: list[tuple[str, str]] = []
         self.has_plot_handle = False
         #: The type of each model met, by its identity.
         self.models: dict[int, str] = {}
@@ -61,6 +62,7 @@ class Encoder:
         #: A value (so that its id stays its own), its node, its size, and its number among the large parts.
         self._seen: dict[int, tuple[object, Node, float, int]] = {}
         self._large_parts = self._repeated = 0
+        self._deep_parts: list[tuple[object, Node]] = []
 
     def node(self, value: Any) -> Node:
         kind = type(value)
@@ -83,17 +85,15 @@ class Encoder:
             return ["cycle", f"{len(self._open) - self._open[identity]} up"]
         if identity in self._seen:
             return self._again(*self._seen[identity][1:])
-        if len(self._open) >= DEEPEST or self._size > MOST_NODES:
-            return self.opaque(f"{type(value).__name__} past the size limit")
+        if self._size > MOST_NODES:
+            return self.unreadable(type(value).__name__, f"the value has more than {MOST_NODES:,} parts")
+        if len(self._open) >= DEEPEST:
+            return self.deep_part(value)
         size, cycles, self._open[identity] = self._size, self._cycles, len(self._open)
         try:
-            node = encoder_of(type(value), self.is_format_1)(self, value)  # type: ignore[arg-type]
-        except OSError as error:
-            if error.filename and str(error.filename).startswith(self.blobs.folder):
-                raise
-            node = self.opaque(type(value).__name__)
-        except Exception:
-            node = self.opaque(type(value).__name__)
+            node = self.row_for(type(value))(self, value)
+        except Exception as error:
+            node = self.failed(type(value).__name__, error)
         finally:
             del self._open[identity]
         # What a cycle points to depends on the way in, so a part that holds one is never repeated.
@@ -101,6 +101,35 @@ class Encoder:
         self._large_parts += own_size > ALWAYS_REPEATED
         self._seen[identity] = (value, node, own_size, self._large_parts)
         return node
+
+    def row_for(self, kind: type) -> Encode:
+        return encoder_of(kind)
+
+    def deep_part(self, value: object) -> Node:
+        """Stands for a part below the deepest level, such as the rest of a linked list. `finish` fills it in."""
+        node = {"kind": "object", "type": "deep part", "fields": {}}
+        self._deep_parts.append((value, node))
+        return node
+
+    def finish(self) -> None:
+        """Reads each deep part from the top of the stack, and keeps its hash."""
+        # The list grows while it is read, and a later part may lie inside an earlier one.
+        described = [(node, self.node(value)) for value, node in self._deep_parts]
+        for node, content in reversed(described):
+            text = with_numbered_ids(json.dumps(content), self.generated_ids)
+            node["fields"]["sha256"] = hashlib.sha256(text.encode()).hexdigest()
+
+    def file(self, path: str) -> Node:
+        """The data in a file. None leaves it to its bytes."""
+        from .files import encode_file
+
+        return encode_file(self, path)
+
+    def figure(self, figure: object) -> Node:
+        """What a matplotlib figure plots. None leaves it to its pixels."""
+        from .plotted import plotted
+
+        return self.node(plotted(figure))
 
     def _again(self, node: Node, size: float, number: int) -> Node:
         """A copy and the thing itself are one result. Without a limit, shared parts would take exponential room."""
@@ -113,12 +142,15 @@ class Encoder:
 
     def text(self, value: str) -> Node:
         """A changed string is marked, so that it equals no string that was written that way."""
-        if value[:1] == "<" and not self.is_format_1:
-            value = with_numbered_ids(value, declared_ids(value))
+        if value[:1] == "<":
+            value = self.markup(value)
         cleaned = self.scrubber.clean(value)
         if not cleaned.isascii() and any("\ud800" <= letter <= "\udfff" for letter in cleaned):
             return ["escaped str", ascii(cleaned)]
         return value if cleaned == value else ["cleaned str", cleaned]
+
+    def markup(self, page: str) -> str:
+        return with_numbered_ids(page, declared_ids(page))
 
     def scalar(self, kind: str, text: str) -> Node:
         return [kind, self.scrubber.clean(text)]
@@ -130,8 +162,20 @@ class Encoder:
         return self.node(value)
 
     def opaque(self, kind: str, why: str = "opaque") -> Node:
-        self.unread.add((why, kind))
+        """A part that is known to be no data, or must not be stored. It is left out."""
+        self.unread.append((why, kind))
         return {"kind": "opaque", "type": kind, "why": why}
+
+    def unreadable(self, kind: str, error: str) -> Node:
+        """A part that may hold data. Nothing passes with it, unless the user ignores it."""
+        words = " ".join(self.scrubber.clean(error).split())
+        return {**self.opaque(kind, why="error"), "error": words[:LONGEST_ERROR]}
+
+    def failed(self, kind: str, error: Exception) -> Node:
+        if isinstance(error, OSError) and str(error.filename).startswith(self.blobs.folder):
+            # nbproof's own folder cannot be written, which is no fault of the value.
+            raise error
+        return self.unreadable(kind, f"{type(error).__name__}: {text_of(error)}")
 
     def fields(self, kind: str, fields: dict[str, Any], private: Iterable[str] = (), **ready: Node) -> Node:
         """An object of these values, and of the `ready` nodes."""
@@ -140,8 +184,12 @@ class Encoder:
 
     def marked(self, node: Node, private: Iterable[str]) -> Node:
         """Names the fields or keys that are a library's private state."""
-        names = [] if self.is_format_1 else sorted(private)
+        names = sorted(private)
         return {**node, "private": names} if names else node
+
+    def in_order(self, column: Node, categories: list[Any]) -> Node:
+        """A column whose categories have an order, which its values do not show."""
+        return {**column, "order": self.objects("categories", "object", [len(categories)], categories)}
 
     def sequence(self, kind: str, items: Iterable[Any]) -> Node:
         items = list(items)
@@ -185,12 +233,9 @@ class Encoder:
             with contextlib.suppress(ValueError):
                 text = json.dumps(items, separators=(",", ":"), allow_nan=False)
                 return {**node, "storage": "json", "data": self.blobs.data(text.encode())}
-        if len(kinds) == 1 and not self.is_format_1:
-            from .records import records_of
-
-            records = records_of(self, items, kinds.pop(), depth)
-            if records:
-                return {**node, **records}
+        records = len(kinds) == 1 and self.records(items, kinds.pop(), depth)
+        if records:
+            return {**node, **records}
         nodes = [self.node(item) for item in items]
         if any(type(item) is dict or (type(item) is list and item[0] in NOT_DATA) for item in nodes):
             return {**node, "storage": "nodes", "items": nodes}
@@ -200,6 +245,11 @@ class Encoder:
             "storage": "json",
             "data": self.blobs.data(json.dumps(nodes, separators=(",", ":")).encode()),
         }
+
+    def records(self, items: list[Any], kind: type, depth: int) -> Node:
+        from .records import records_of
+
+        return records_of(self, items, kind, depth)
 
 
 def sort_key(node: Node) -> tuple[int, float, str]:
@@ -229,25 +279,25 @@ def library_of(kind: type) -> str:
 
 
 @functools.lru_cache(maxsize=None)
-def encoder_of(kind: type, is_format_1: bool) -> Encode:
-    """The encoder of the nearest base class that has one."""
+def encoder_of(kind: Any) -> Encode:
+    """The row for a type, with the attributes that the user's subclass adds to a library's type."""
+    from .objects import is_from_library, with_added_state
+
+    base, row = nearest_row(kind, "public_forms")
+    reads_subclass_state = library_of(base) in ("builtins", "enum", "pandas")
+    is_users_subclass = is_from_library(base) and not is_from_library(kind)
+    return with_added_state(row) if is_users_subclass and not reads_subclass_state else row
+
+
+@functools.lru_cache(maxsize=None)
+def nearest_row(kind: Any, first_module: str) -> tuple[type, Encode]:
+    """The nearest base class that has a row, and that row. A row of `first_module` goes before any other."""
     # An enum's mixed-in str or int comes before Enum among its bases.
     for base in sorted(kind.__mro__, key=lambda base: base is not enum.Enum):
         library = library_of(base)
-        for module in filter(None, [not is_format_1 and "public_forms", LIBRARIES.get(library), *EVERYWHERE]):
+        for module in filter(None, [first_module, LIBRARIES.get(library), *EVERYWHERE]):
             table: dict[str, Encode] = importlib.import_module(f"{__package__}.{module}").ENCODERS
-            found = (
-                table.get(f"{library}.{base.__name__}")
-                or table.get(library)
-                or table.get(f"*.{base.__name__}")
-            )
-            if found:
-                from .objects import is_from_library, with_added_state
-
-                # These rows read a subclass's state themselves.
-                if is_format_1 or library in ("builtins", "enum", "pandas"):
-                    return found
-                return (
-                    with_added_state(found) if is_from_library(base) and not is_from_library(kind) else found
-                )
+            for key in (f"{library}.{base.__name__}", library, f"*.{base.__name__}"):
+                if key in table:
+                    return base, table[key]
     raise AssertionError("every class derives from object")

@@ -19,6 +19,9 @@ LARGEST_READ = 100 << 20
 # What netCDF-4 and PyTables note about their own version, and about the order of writing.
 BOOKKEEPING = {"_NCProperties", "_Netcdf4Dimid", "_Netcdf4Coordinates", "REFERENCE_LIST"}
 
+CONSTRAINTS = "(constraints)"
+SQL_TOKEN = re.compile(r"""'(?:[^']|'')*'|--.*|/\*[\s\S]*?\*/|\w+|[^\s"`[\];]""")
+
 Reader = Callable[[Encoder, Any, str], Node]
 
 
@@ -94,11 +97,22 @@ def _netcdf(encoder: Encoder, netcdf: Any, path: str) -> Node:
         return encoder.node(content(file))
 
 
-def _database(encoder: Encoder, tables: dict[str, Any], definitions: list[Any]) -> Node:
-    """`tables` gives each table's node by name. `definitions` are the SQL of views, indexes and the like."""
+def _database(encoder: Encoder, tables: dict[str, Any], definitions: list[Any], made_by: list[Any]) -> Node:
+    """`tables` gives each table's node by name. The lists are the SQL of views, indexes and the like, and of tables."""
     code = sorted(" ".join(str(row[0]).split()) for row in definitions)
-    entries = [*sorted(tables.items()), ("(definitions)", encoder.node(code))]
-    return {"kind": "mapping", "type": "database", "entries": entries}
+    entries = [
+        *sorted(tables.items()),
+        ("(definitions)", encoder.node(code)),
+        (CONSTRAINTS, encoder.node(sorted(_plain_sql(row[0]) for row in made_by))),
+    ]
+    # That SQL also names the columns' types, which do not count by value.
+    return encoder.marked({"kind": "mapping", "type": "database", "entries": entries}, [CONSTRAINTS])
+
+
+def _plain_sql(code: str) -> str:
+    """Without its layout, its comments, the case of its words and the quotes around names."""
+    tokens = [token for token in SQL_TOKEN.findall(code) if token[:2] not in ("--", "/*")]
+    return " ".join(token if token[0] == "'" else token.lower() for token in tokens)
 
 
 def _table(encoder: Encoder, database: Any, name: str, types: dict[str, str], suffix: str = "") -> Node:
@@ -125,7 +139,8 @@ def _sqlite(encoder: Encoder, sqlite: Any, path: str) -> Node:
             tables[name] = _table(encoder, database, _quoted(name), types, "not indexed")
         others = f"""select sql from sqlite_master where sql is not null and not ({is_table})
             union select 'user_version ' || user_version from pragma_user_version where user_version"""
-        return _database(encoder, tables, database.execute(others).fetchall())
+        made_by = database.execute(f"select sql from sqlite_master where {is_table}").fetchall()
+        return _database(encoder, tables, database.execute(others).fetchall(), made_by)
 
 
 def _duckdb(encoder: Encoder, duckdb: Any, path: str) -> Node:
@@ -140,7 +155,8 @@ def _duckdb(encoder: Encoder, duckdb: Any, path: str) -> Node:
             tables[name if schema == "main" else f"{schema}.{name}"] = node
         others = """select sql from duckdb_views() where not internal union select sql from duckdb_indexes()
             union select function_name || ' ' || macro_definition from duckdb_functions() where not internal"""
-        return _database(encoder, tables, database.execute(others).fetchall())
+        made_by = database.execute("select sql from duckdb_tables()").fetchall()
+        return _database(encoder, tables, database.execute(others).fetchall(), made_by)
 
 
 def _quoted(name: str) -> str:

@@ -1,4 +1,4 @@
-"""pandas."""
+"""pandas, from 0.23 on."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import CategoricalDtype, DatetimeTZDtype, PeriodDtype
 
 from .arrays import encode_array
 from .columnar import HEAD, arrow_column, encode_table
@@ -19,22 +20,24 @@ def _column(encoder: Encoder, holder: Any, kind: str = "column") -> Node:
     dtype, name = holder.dtype, str(holder.dtype)
     if isinstance(holder, pd.RangeIndex):
         node = {"kind": "array", "type": kind, "dtype": name, "shape": [len(holder)], "storage": "range"}
-        return {**node, "range": [str(holder.start), str(holder.step)]}
+        steps = (holder.start, holder.step) if hasattr(holder, "start") else (holder._start, holder._step)
+        return {**node, "range": [*map(str, steps)]}
     if isinstance(dtype, np.dtype):
-        return encode_array(encoder, holder.to_numpy(), kind)
-    values = getattr(holder, "array", holder)
-    if isinstance(dtype, pd.CategoricalDtype):
+        return encode_array(encoder, holder, kind)
+    # Before 0.24 only an Index has the parts that are read below.
+    values = holder.array if hasattr(type(holder), "array") else pd.Index(holder)
+    if isinstance(dtype, CategoricalDtype):
         node = encode_array(
             encoder, values.codes, kind, "ordered category" if dtype.ordered else name, values.codes < 0
         )
         return {**node, "labels": _column(encoder, dtype.categories)}
-    if isinstance(dtype, (pd.DatetimeTZDtype, pd.PeriodDtype)):
+    if isinstance(dtype, (DatetimeTZDtype, PeriodDtype)):
         return encode_array(encoder, values.asi8, kind, name)
-    if hasattr(values, "_mask") and hasattr(values, "_data"):
+    if all(isinstance(getattr(values, part, None), np.ndarray) for part in ("_mask", "_data")):
         return encode_array(encoder, values._data, kind, name, values._mask)
     if hasattr(values, "_pa_array"):
         return arrow_column(encoder, values._pa_array, kind, name)
-    if isinstance(dtype, pd.StringDtype):
+    if isinstance(dtype, getattr(pd, "StringDtype", ())):
         return encoder.objects(kind, name, [len(values)], values.to_numpy(object, na_value=None).tolist())
     return encode_array(encoder, values, kind, name)
 
@@ -48,8 +51,6 @@ def _levels(encoder: Encoder, index: Any) -> Node:
 
 def _added_state(encoder: Encoder, table: Any) -> dict[str, Node]:
     """What a subclass or an extension type holds beside the values, such as the CRS of a column of shapes."""
-    if encoder.is_format_1:
-        return {}
     is_frame = isinstance(table, pd.DataFrame)
     base = pd.DataFrame if is_frame else pd.Series
     declared = set(table._metadata) - set(base._metadata)
@@ -65,21 +66,38 @@ def _added_state(encoder: Encoder, table: Any) -> dict[str, Node]:
     return {"state": encoder.node(state)} if state or type(table) is not base else {}
 
 
+def _with_added_state(encode: Encode) -> Encode:
+    def encode_both(encoder: Encoder, table: Any) -> Node:
+        node = encode(encoder, table)
+        return {**node, "details": {**node["details"], **_added_state(encoder, table)}}
+
+    return encode_both
+
+
 def _extension_state(values: Any) -> dict[str, Any]:
     """An empty slice has the array's settings, and none of its data or caches."""
     state = own_state(values[:0]).items()
     return {name.strip("_"): item for name, item in state if not isinstance(item, (np.ndarray, type(None)))}
 
 
+def array_values(encoder: Encoder, values: Any) -> Node:
+    return _column(encoder, pd.Series(values, copy=False), "pandas.array")
+
+
 def _extension_array(encoder: Encoder, values: Any) -> Node:
-    content = _column(encoder, pd.Series(values, copy=False), "pandas.array")
-    if encoder.is_format_1 or library_of(type(values)) == "pandas":
+    content = array_values(encoder, values)
+    if library_of(type(values)) == "pandas":
         return content
     return encoder.fields(type(values).__name__, _extension_state(values), content=content)
 
 
-def _frame(encoder: Encoder, frame: Any) -> Node:
-    details = {"columns.names": encoder.node([*frame.columns.names]), "attrs": encoder.node(frame.attrs)}
+def _attrs(encoder: Encoder, table: Any) -> Node:
+    """Before 1.0 there are none, and `table.attrs` would be a column of that name."""
+    return encoder.node(table.attrs if hasattr(type(table), "attrs") else {})
+
+
+def frame_values(encoder: Encoder, frame: Any) -> Node:
+    details = {"columns.names": encoder.node([*frame.columns.names]), "attrs": _attrs(encoder, frame)}
     return encode_table(
         encoder,
         type(frame).__name__,
@@ -88,12 +106,12 @@ def _frame(encoder: Encoder, frame: Any) -> Node:
         lambda at: _column(encoder, frame.iloc[:, at]),
         lambda at: frame.iloc[:, at].dropna().head(HEAD).tolist(),
         index=_levels(encoder, frame.index),
-        details={**details, **_added_state(encoder, frame)},
+        details=details,
     )
 
 
-def _series(encoder: Encoder, series: Any) -> Node:
-    details = {"name": encoder.node(series.name), "attrs": encoder.node(series.attrs)}
+def series_values(encoder: Encoder, series: Any) -> Node:
+    details = {"name": encoder.node(series.name), "attrs": _attrs(encoder, series)}
     index = _levels(encoder, series.index)
     node = encode_table(
         encoder,
@@ -107,7 +125,7 @@ def _series(encoder: Encoder, series: Any) -> Node:
         **node,
         "columns": [[None, node["columns"][0][1]]],
         "index": index,
-        "details": {**details, **_added_state(encoder, series)},
+        "details": details,
         "series": True,
     }
 
@@ -120,9 +138,12 @@ def _index(encoder: Encoder, index: Any) -> Node:
 def _styler(encoder: Encoder, styler: Any) -> Node:
     """Its data and its look. A copy is rendered, under a fixed id."""
     try:
-        look = encoder.node(copy.deepcopy(styler).set_uuid("").to_html(max_rows=1000).splitlines())
-    except Exception:
-        look = encoder.opaque("style")
+        own = copy.deepcopy(styler)
+        # Before 1.4, which brought `hide`, there is no `max_rows`, and an empty id stands for a random one.
+        page = own.set_uuid("").to_html(max_rows=1000) if hasattr(own, "hide") else own.set_uuid("_").render()
+        look = encoder.node(page.splitlines())
+    except Exception as error:
+        look = encoder.failed("style", error)
     return encoder.fields("Styler", {"data": styler.data}, html=look)
 
 
@@ -139,8 +160,8 @@ def _labelled(kind: str, text: Any) -> Encode:
 
 
 ENCODERS: dict[str, Encode] = {
-    "pandas.DataFrame": _frame,
-    "pandas.Series": _series,
+    "pandas.DataFrame": _with_added_state(frame_values),
+    "pandas.Series": _with_added_state(series_values),
     "pandas.Index": _index,
     "pandas.ExtensionArray": _extension_array,
     "pandas.Styler": _styler,

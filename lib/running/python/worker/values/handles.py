@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .encoder import NOT_DATA, Encode, Encoder, Node
+from .objects import is_code
 
 PLOT_HANDLES = "matplotlib mpl_toolkits seaborn.Grid seaborn._BaseGrid seaborn.Plot seaborn.Plotter"
 OTHER_HANDLES = """
@@ -32,7 +33,7 @@ def is_data(node: Node) -> bool:
     if type(node) is not dict:
         return True
     if node["kind"] == "opaque":
-        return not node["type"].startswith("function ")
+        return not is_code(node["type"])
     if node["kind"] == "object":
         return bool(node["type"] != "partial")
     if node["kind"] == "mapping":

@@ -30,29 +30,71 @@ SIGNS_OF_LAZINESS = [
 def encode_object(encoder: Encoder, value: Any) -> Node:
     kind: Any = type(value)
     state = own_state(value)
-    if "__wrapped__" in state or (callable(value) and _is_native(kind) and hasattr(kind, "__get__")):
+    if is_function(value, state):
         return encode_function(encoder, value)
-    if not encoder.is_format_1 and _is_lazy(kind):
+    if _is_lazy(kind):
         return encoder.opaque(f"lazy {library_of(kind)} {kind.__name__}")
-    may_wrap_dask = hasattr(kind, "__dask_graph__")
-    if (may_wrap_dask and encoder.is_format_1) or (_is_native(kind) and hasattr(kind, "__next__")):
-        # To read it would be to compute it, or to use it up.
+    if is_compiled_iterator(kind):
         return encoder.opaque(kind.__name__)
-    if not encoder.is_format_1 and is_from_library(kind):
+    if is_from_library(kind):
         state.pop("__module__", None)
         encoder.generated_ids += generated_ids(state)
-    if hasattr(kind, "__array__") and is_from_library(kind) and not may_wrap_dask:
+    array = None if hasattr(kind, "__dask_graph__") else encode_array_like(encoder, value, state)
+    if array:
+        return array
+    if _serializes_itself(kind) and any(map(_is_pointer, state.values())):
+        with contextlib.suppress(Exception):
+            return _encode_serialized(encoder, value, state)
+    return encode_state(encoder, value, state)
+
+
+def is_function(value: Any, state: dict[str, Any]) -> bool:
+    kind: Any = type(value)
+    return "__wrapped__" in state or (callable(value) and _is_native(kind) and hasattr(kind, "__get__"))
+
+
+def is_compiled_iterator(kind: Any) -> bool:
+    """To read it would be to use it up."""
+    return _is_native(kind) and hasattr(kind, "__next__")
+
+
+def encode_array_like(encoder: Encoder, value: Any, state: dict[str, Any]) -> Node:
+    """None unless it is a library's object that numpy takes for an array."""
+    kind = type(value)
+    if hasattr(kind, "__array__") and is_from_library(kind):
         with contextlib.suppress(Exception):
             values = sys.modules["numpy"].asarray(value)
             return encoder.fields(kind.__name__, {**state, "values": values}, private_names(kind, state))
-    if not encoder.is_format_1 and _serializes_itself(kind) and any(map(_is_pointer, state.values())):
-        with contextlib.suppress(Exception):
-            return _encode_serialized(encoder, value, state)
+    return None
+
+
+def encode_state(encoder: Encoder, value: Any, state: dict[str, Any]) -> Node:
+    kind: Any = type(value)
     if hasattr(kind, "fit") and hasattr(kind, "get_params") and not _is_native(kind):
         return encode_estimator(encoder, value, state)
     compiled = {"compiled state": _compiled_state(encoder, value, state)} if _is_native(kind) else {}
     fields = {**_settings_of(kind), **state}
     return encoder.fields(kind.__name__, fields, private_names(kind, state), **compiled)
+
+
+def or_by_state(encode: Encode) -> Encode:
+    """For a row whose calls another version of the library may lack. The attributes will do if all can be read."""
+
+    def try_first(encoder: Encoder, value: Any) -> Node:
+        try:
+            return encode(encoder, value)
+        except Exception:
+            known = len(encoder.unread)
+            node = encode_object(encoder, value)
+            if any(why == "opaque" and not is_code(kind) for why, kind in encoder.unread[known:]):
+                raise
+            return node
+
+    return try_first
+
+
+def is_code(opaque_type: str) -> bool:
+    return opaque_type.startswith("function ")
 
 
 def _encode_serialized(encoder: Encoder, value: Any, state: dict[str, Any]) -> Node:
@@ -80,7 +122,7 @@ def _is_lazy(kind: type) -> bool:
 def _is_pointer(value: Any) -> bool:
     """Whether it is an object of compiled code that shows nothing of its state."""
     kind: Any = type(value)
-    is_plain = encoder_of(kind, False) is encode_object and _is_native(kind)
+    is_plain = encoder_of(kind) is encode_object and _is_native(kind)
     return is_plain and not callable(value) and _recipe(value) is None
 
 
@@ -99,8 +141,15 @@ def private_names(kind: type, state: dict[str, Any]) -> list[str]:
         if name.startswith("_")
         and not any(hasattr(kind, name.strip("_") + end) for end in ("", "_"))
         and is_from_library(type(item))
-        and encoder_of(type(item), False) is encoder_of(type(item), True)  # type: ignore[arg-type]
+        and not _has_public_form(item)
     ]
+
+
+def _has_public_form(value: Any) -> bool:
+    from .public_forms import ENCODERS
+
+    kind: Any = type(value)
+    return encoder_of(kind) in ENCODERS.values()
 
 
 @functools.lru_cache(maxsize=None)

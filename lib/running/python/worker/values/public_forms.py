@@ -1,8 +1,7 @@
-"""Types that a library describes better than their attributes do. Format 1 knows none of these rows."""
+"""Types that a library describes better than their attributes do."""
 
 from __future__ import annotations
 
-import contextlib
 import copy
 import enum
 import json
@@ -13,7 +12,7 @@ from typing import Any
 from .encoder import Encode, Encoder, Node
 from .handles import is_data
 from .ids import declared_ids, with_numbered_ids
-from .objects import class_attributes, encode_object, is_from_library, own_state, private_names
+from .objects import class_attributes, is_from_library, or_by_state, own_state, private_names
 
 
 def _class(encoder: Encoder, kind: type) -> Node:
@@ -130,17 +129,6 @@ def _lazy_frame(encoder: Encoder, frame: Any) -> Node:
     )
 
 
-def _or_by_state(encode: Encode) -> Encode:
-    """Another version of the library may lack the calls that a row makes."""
-
-    def try_first(encoder: Encoder, value: Any) -> Node:
-        with contextlib.suppress(Exception):
-            return encode(encoder, value)
-        return encode_object(encoder, value)
-
-    return try_first
-
-
 FORMS: dict[str, Encode] = {
     "builtins.type": _class,
     "sklearn.Tree": _tree,
@@ -168,4 +156,4 @@ FORMS: dict[str, Encode] = {
         ["ipywidgets.Output", "h5py.Group", "netCDF4.Dataset"], lambda *_: ["handle", "resource"]
     ),
 }
-ENCODERS = {name: _or_by_state(encode) for name, encode in FORMS.items()}
+ENCODERS = {name: or_by_state(encode) for name, encode in FORMS.items()}

@@ -39,9 +39,7 @@ def _tensor(encoder: Encoder, tensor: Any) -> Node:
     return encoder.fields("Tensor", {"dtype": str(plain.dtype), "values": values})
 
 
-def _labelled_array(encoder: Encoder, value: Any) -> Node:
-    if encoder.is_format_1 and value.chunks:
-        return encoder.opaque(f"lazy {type(value).__name__}")
+def labelled_array(encoder: Encoder, value: Any) -> Node:
     own: dict[str, Any] = (
         {"name": value.name, "variable": value.variable}
         if hasattr(value, "variable")
@@ -57,11 +55,14 @@ def _labelled_array(encoder: Encoder, value: Any) -> Node:
 
 def _variable(encoder: Encoder, variable: Any) -> Node:
     # The data of a chunked one is a lazy array, which `values` would compute.
-    values = variable.data if variable.chunks and not encoder.is_format_1 else variable.values
+    values = variable.data if variable.chunks else variable.values
     return encoder.fields("Variable", {"dims": variable.dims, "values": values, "attrs": variable.attrs})
 
 
 def _picture(encoder: Encoder, image: Any) -> Node:
+    # A picture whose file was closed before its pixels were loaded is only a handle.
+    if getattr(image, "tile", None) and getattr(getattr(image, "fp", None), "closed", True):
+        return encoder.opaque(type(image).__name__)
     parts = {"mode": image.mode, "size": image.size, "pixels": image.tobytes(), "palette": image.getpalette()}
     return encoder.fields("Image", parts)
 
@@ -73,7 +74,7 @@ ENCODERS: dict[str, Encode] = {
     **dict.fromkeys(["sympy.Basic", "sympy.MatrixBase", "sympy.NDimArray"], _expression),
     "torch.Tensor": _tensor,
     **dict.fromkeys(["torch.dtype", "torch.device"], lambda encoder, value: ["torch", str(value)]),
-    **dict.fromkeys(["xarray.DataArray", "xarray.Dataset"], _labelled_array),
+    **dict.fromkeys(["xarray.DataArray", "xarray.Dataset"], labelled_array),
     "xarray.Variable": _variable,
     "PIL.Image": _picture,
 }
