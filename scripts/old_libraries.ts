@@ -5,7 +5,8 @@ import { exists } from "../lib/support/paths.ts";
 import { ROOT, run } from "./shell.ts";
 
 const STACK = ["pandas", "scipy", "scikit-learn", "matplotlib", "statsmodels", "xarray", "jinja2"];
-const OLDEST = "pandas==0.23.4 numpy==1.15.4 scipy==1.1.0 scikit-learn==0.19.2 matplotlib==2.2.3 jinja2==2.10.3 markupsafe==1.1.1";
+const OLDEST =
+  "pandas==0.23.4 numpy==1.15.4 scipy==1.1.0 scikit-learn==0.19.2 matplotlib==2.2.3 jinja2==2.10.3 markupsafe==1.1.1";
 
 /** By year, its Python and what to install. uv cannot read the metadata of 2018's pandas, so pip installs that. */
 const YEARS: Record<string, [python: string, packages: string[]]> = {
@@ -24,7 +25,17 @@ async function pythonOf(year: string): Promise<string> {
   const folder = join(ROOT, "dist/libraries", year);
   const [python, record] = [join(folder, "bin/python"), join(folder, "installed")];
   if (exists(record) && Deno.readTextFileSync(record) === `${packages}`) return python;
-  await run(["micromamba", "create", "-yq", "--prefix", folder, "-c", "conda-forge", `python=${version}`, "pip"]);
+  await run([
+    "micromamba",
+    "create",
+    "-yq",
+    "--prefix",
+    folder,
+    "-c",
+    "conda-forge",
+    `python=${version}`,
+    "pip",
+  ]);
   const install = year === "2018"
     ? [python, "-m", "pip", "install"]
     : ["uv", "pip", "install", "--python", python, "--exclude-newer", `${year}-11-15`];

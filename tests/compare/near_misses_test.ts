@@ -41,7 +41,8 @@ Deno.test("no tolerance, spelling, depth or file format hides a change", async (
       wrong: [["'s', 'm'", "'m', 's'"]],
     },
     {
-      value: "sqlite3.connect(path).execute('create table t (n int unique check (n > 0))').connection.close()",
+      value:
+        "sqlite3.connect(path).execute('create table t (n int unique check (n > 0))').connection.close()",
       ending: "db",
       same: [["table t (n", 'TABLE  "t"(n']],
       wrong: [[" unique", ""], ["> 0", "> 1"]],

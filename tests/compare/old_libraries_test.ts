@@ -6,7 +6,8 @@ import { exists } from "../../lib/support/paths.ts";
 import { Project, ROOT } from "../support/project.ts";
 import { judgePairs } from "./pairs.ts";
 
-const PYTHONS = Deno.env.get("OLD_PYTHONS")?.split(delimiter) ?? [join(ROOT, "dist/libraries/2018/bin/python")];
+const PYTHONS = Deno.env.get("OLD_PYTHONS")?.split(delimiter) ??
+  [join(ROOT, "dist/libraries/2018/bin/python")];
 
 const SETUP = `import numpy as np, pandas as pd
 from importlib import import_module as _
@@ -49,7 +50,11 @@ const VALUES: Record<string, string[]> = {
     "pd.DateOffset(months=7)",
     "pd.Interval(0, 7)",
   ],
-  scipy: ["_('scipy.sparse').csr_matrix([[0, 7.0]])", "_('scipy.stats').norm(1, 7)", "_('scipy.stats').ttest_ind(_y, _y + 7)"],
+  scipy: [
+    "_('scipy.sparse').csr_matrix([[0, 7.0]])",
+    "_('scipy.stats').norm(1, 7)",
+    "_('scipy.stats').ttest_ind(_y, _y + 7)",
+  ],
   sklearn: [
     "_('sklearn.linear_model').Ridge().fit(_X, _y * 7)",
     "_('sklearn.ensemble').RandomForestRegressor(2, random_state=0).fit(_X, _y * 7)",
@@ -57,15 +62,23 @@ const VALUES: Record<string, string[]> = {
     "_('sklearn.neighbors').KNeighborsRegressor(1).fit(_X * 7, _y)",
     "_('sklearn.model_selection').GridSearchCV(_('sklearn.svm').SVR(), {'C': [1]}, cv=2).fit(_X, _y * 7)",
   ],
-  statsmodels: ["_('statsmodels.api').OLS(_y * 7, _X).fit()", "_('statsmodels.api').OLS(_y * 7, _X).fit().summary()"],
+  statsmodels: [
+    "_('statsmodels.api').OLS(_y * 7, _X).fit()",
+    "_('statsmodels.api').OLS(_y * 7, _X).fit().summary()",
+  ],
   xarray: ["_('xarray').DataArray([7.5], {'t': [3]}, 't')", "_('xarray').Dataset({'v': ('t', [7.5])})"],
-  pyarrow: ["_('pyarrow').Table.from_pandas(_frame(7).astype({'attrs': 'category'}))", "_('pyarrow').array([7, None])"],
+  pyarrow: [
+    "_('pyarrow').Table.from_pandas(_frame(7).astype({'attrs': 'category'}))",
+    "_('pyarrow').array([7, None])",
+  ],
   polars: ["_('polars').DataFrame({'n': [7, None], 's': ['a', None]})"],
 };
 
 function librariesOf(python: string): string[] {
   const lib = join(dirname(python), "../lib");
-  return entriesOf(lib).flatMap(({ name }) => entriesOf(join(lib, name, "site-packages"))).map(({ name }) => name);
+  return entriesOf(lib).flatMap(({ name }) => entriesOf(join(lib, name, "site-packages"))).map(({ name }) =>
+    name
+  );
 }
 
 for (const python of PYTHONS) {
@@ -74,7 +87,12 @@ for (const python of PYTHONS) {
   Deno.test(`values are read whole with ${python}`, options, async () => {
     const values = librariesOf(python).flatMap((library) => VALUES[library] ?? []);
     assert.ok(values.includes("_frame(7)"));
-    const outcome = await judgePairs(SETUP, values.map((value) => ({ value, wrong: [["7", "8"]] })), [], python);
+    const outcome = await judgePairs(
+      SETUP,
+      values.map((value) => ({ value, wrong: [["7", "8"]] })),
+      [],
+      python,
+    );
     assert.deepEqual(values.filter((value) => outcome(value).in_part), []);
   });
 

@@ -22,7 +22,7 @@ Deno.test("only the part of a value or a file that moves is left out", async () 
       wrong: [["7", "8"]],
     },
     { value: "[('a', 0.9), ('b', 0.8), ('t', time.time())]", wrong: [["0.9", "0.1"]] },
-    { value: "[0.5, time.perf_counter(), time.time_ns() / 7]", wrong: [["0.5", "0.6"]] },
+    { value: "[0.5, time.perf_counter(), time.time() / 60, 2.5e17]", wrong: [["0.5", "0.6"]] },
     { value: "(1, 2, 3, 4, 5, time.time_ns())", wrong: [["5", "6"]] },
     { value: "[[0.9, time.time()] for _ in range(3)]", wrong: [["0.9", "0.8"]] },
     { value: "[{'loss': 0.5, 'at': time.time()} for _ in range(80)]", wrong: [["0.5", "0.4"]] },
@@ -112,7 +112,10 @@ Deno.test("by value, the container makes no difference and the data does", async
     { value: "Tree().fit([[0], [1]], [0.5, 1.5])", wrong: [["1.5", "2.5"]] },
     {
       value: "pd.Series(pd.Categorical(['lo'], ['lo', 'hi'], True))",
-      same: [["pd.Series(pd.Categorical(['lo'], ['lo', 'hi'], True))", "pl.Series(['lo'], dtype=pl.Enum(['lo', 'hi']))"]],
+      same: [[
+        "pd.Series(pd.Categorical(['lo'], ['lo', 'hi'], True))",
+        "pl.Series(['lo'], dtype=pl.Enum(['lo', 'hi']))",
+      ]],
       wrong: [["'lo', 'hi'", "'hi', 'lo'"], ["True", "False"]],
     },
     { value: "pl.Series(['lo'], dtype=pl.Enum(['lo', 'hi']))", wrong: [["'lo', 'hi'", "'hi', 'lo'"]] },
@@ -125,7 +128,10 @@ Deno.test("by value, the container makes no difference and the data does", async
       same: [
         ["})", "}).astype({'k': 'category', 'n': 'Int8'})"],
         ["})", "}).set_index('k')"],
-        ["pd.DataFrame({'k': ['a'], 'n': [1]}).to_", "pl.DataFrame({'k': ['a'], 'n': [1]}).cast({'k': pl.Categorical}).write_"],
+        [
+          "pd.DataFrame({'k': ['a'], 'n': [1]}).to_",
+          "pl.DataFrame({'k': ['a'], 'n': [1]}).cast({'k': pl.Categorical}).write_",
+        ],
       ],
       wrong: [["})", "}, range(4, 5))"], ["})", "}).pipe(labelled)"], ["'a'", "'b'"]],
     },

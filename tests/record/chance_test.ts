@@ -15,14 +15,20 @@ assert distinct == 7`;
 });
 
 Deno.test("polars and generators built by hand are pinned, and seeded ones shift nothing", async () => {
-  const seeded = "import copy, numpy as np, polars as pl\nkept = copy.deepcopy(np.random.RandomState(0)).rand()\n";
+  const seeded =
+    "import copy, numpy as np, polars as pl\nkept = copy.deepcopy(np.random.RandomState(0)).rand()\n";
   const script = `${seeded}R = np.random
 made = [R.Generator(R.PCG64()), R.Generator(R.Philox()), R.default_rng(R.SeedSequence()), R.RandomState(), R.RandomState()]
 drawn = [one.uniform() for one in made]
 picked = pl.DataFrame({'n': range(99)}).select(pl.col('n').shuffle()).sample(9)
 assert len({*drawn}) == 5`;
   using project = await captured([script], ["--repeat", "2"]);
-  const { json } = await verifyScript(project, script.replace("R = np.random", "R = np.random; R.RandomState(1)"), 0, "--json");
+  const { json } = await verifyScript(
+    project,
+    script.replace("R = np.random", "R = np.random; R.RandomState(1)"),
+    0,
+    "--json",
+  );
   assert.deepEqual([json.counts.passed, json.counts.not_counted], [4, {}]);
   assert.match(json.notes.join(), /does not seed a numpy generator and polars,/);
   project.notebook([`${seeded}pl.set_random_seed(1)\npicked = pl.Series(range(9)).sample(3)`]);

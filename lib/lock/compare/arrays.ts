@@ -89,10 +89,15 @@ function compareCategoryOrder(
   if (!isOrdered(reference)) return;
   const categories = place.asOnePart().field("categories");
   if (isOrdered(candidate)) {
-    const [mine, theirs] = [reference, candidate].map((one) => one.kind === "array" && (one.labels ?? one.order));
+    const [mine, theirs] = [reference, candidate].map((one) =>
+      one.kind === "array" && (one.labels ?? one.order)
+    );
     if (mine && theirs) compareNodes(mine, theirs, categories, tally);
   } else if (tally.rules.byValue) {
-    tally.differ(place.mask, () => ({ path: categories.path, reference: "ordered", candidate: "without an order" }));
+    tally.differ(
+      place.mask,
+      () => ({ path: categories.path, reference: "ordered", candidate: "without an order" }),
+    );
   }
 }
 

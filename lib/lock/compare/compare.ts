@@ -93,7 +93,7 @@ export async function compare(
       cell: extras?.cell ?? mine.cell?.index,
       paired_with: partner?.name,
     });
-    if (mine.hashed && (status === "differs" || status === "inconclusive")) {
+    if (mine.hashed && !outcome.unread && (status === "differs" || status === "inconclusive")) {
       Object.assign(outcome, ONLY_A_HASH);
     }
     if (settings.byValue && outcome.passed && partner) {
@@ -119,7 +119,9 @@ export async function compare(
     const name = moved.get(reference)?.name;
     if (name) Object.assign(outcome, { moved_to: name, detail: `the same value is now ${name}` });
     const may_be = open.get(reference)?.map((place) => place.name);
-    if (may_be) Object.assign(outcome, { may_be, detail: `it is gone, and its value is in ${listed(may_be)}` });
+    if (may_be) {
+      Object.assign(outcome, { may_be, detail: `it is gone, and its value is in ${listed(may_be)}` });
+    }
   }
   const homes = new Set(Object.values(renamed).flatMap((path) => [path, rootOf(path)]));
   return {

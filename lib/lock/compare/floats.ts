@@ -9,8 +9,8 @@ const SHARE_OF_LARGEST = 1e-13;
 const SMALLEST_FILL_VALUE = 1e20;
 /** Below this a float64 holds every whole number, so one is likely an id or a count. */
 const LARGEST_ID = 1e15;
-/** A clock may be read in days, seconds, milliseconds, microseconds or nanoseconds. */
-const PER_SECOND = [1 / 86_400, 1, 1e3, 1e6, 1e9];
+/** A clock may be read in days, hours, minutes, seconds, milliseconds, microseconds or nanoseconds. */
+const PER_SECOND = [1 / 86_400, 1 / 3600, 1 / 60, 1, 1e3, 1e6, 1e9];
 /** A float that moves by more than this share of itself is near zero, or has really changed. */
 const LARGEST_RTOL = 1e-2;
 

@@ -66,9 +66,13 @@ export async function findMoved(
   for (const output of missing) {
     const isCommon = output.data && "text" in output.data && /^(null|true|false)$/.test(output.data.text);
     for (const place of places) {
-      const isOfItsSort = output.role === "file" ? place.role === "file" : holdsTree(output) && holdsTree(place);
+      const isOfItsSort = output.role === "file"
+        ? place.role === "file"
+        : holdsTree(output) && holdsTree(place);
       const fit = fitOf(output.name, place.name);
-      if (isOfItsSort && (fit || !isCommon) && await agree(output, place)) matches.push({ output, place, fit });
+      if (isOfItsSort && (fit || !isCommon) && await agree(output, place)) {
+        matches.push({ output, place, fit });
+      }
     }
   }
   // Equal values are common, so a match is taken only if it beats every other for its output and for its place.

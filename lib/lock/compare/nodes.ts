@@ -1,5 +1,12 @@
 import { AbsentBlob } from "../../running/record/blobs.ts";
-import { type Digest, isScalar, type Node, type Opaque, schemaOf, typeOf } from "../../running/record/node.ts";
+import {
+  type Digest,
+  isScalar,
+  type Node,
+  type Opaque,
+  schemaOf,
+  typeOf,
+} from "../../running/record/node.ts";
 import { sha256 } from "../../support/hash.ts";
 import { compareArrays } from "./arrays.ts";
 import { withoutContainers } from "./by_value.ts";
@@ -28,7 +35,10 @@ export function compareNodes(reference: Node, candidate: Node, place: Place, tal
   if (keeps || opaque) {
     const [type, otherType] = [reference, candidate].map((side) => typeToKeep(side, tally));
     if ((keeps ?? "type") === "type" && type !== otherType) return differ(type, otherType);
-    return tally.leaveOut(place, opaque && !keeps ? { why: opaque.why as Reason, type } : { why: "unstable" });
+    return tally.leaveOut(
+      place,
+      opaque && !keeps ? { why: opaque.why as Reason, type } : { why: "unstable" },
+    );
   }
   if (!isScalar(reference) && reference.kind === "digest") {
     return compareDigest(reference, candidate, place, tally);

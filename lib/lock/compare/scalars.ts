@@ -52,7 +52,9 @@ export function compareScalars(reference: Scalar, candidate: Scalar, place: Plac
 
 /** For two equal numbers in a table's file. `250.10` may be a code, and `250.1` another. */
 function isRespelled(reference: Scalar, candidate: Scalar, { checksTypes }: Tally): boolean {
-  const spellings = [reference, candidate].flatMap((side) => tagOf(side) === WRITTEN_FLOAT ? show(side, Infinity) : []);
+  const spellings = [reference, candidate].flatMap((side) =>
+    tagOf(side) === WRITTEN_FLOAT ? show(side, Infinity) : []
+  );
   if (spellings.length === 2 && differOnlyInSignOfZero(spellings[0], spellings[1])) return false;
   return checksTypes ? spellings.length > 0 : spellings.some((spelling) => !SHORTEST_FLOAT.test(spelling));
 }

@@ -87,7 +87,9 @@ export class Tally {
 
   /** No part passes unread. The first that could not be read is named. */
   unread(place: Place, what: string): void {
-    if (this.unreadPath === undefined) [this.unreadPath, this.undecided] = [place.path, `${place.path} ${what}`];
+    if (this.unreadPath === undefined) {
+      [this.unreadPath, this.undecided] = [place.path, `${place.path} ${what}`];
+    }
   }
 
   tolerate(place: Place): void {

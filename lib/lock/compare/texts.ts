@@ -1,4 +1,13 @@
-import { differOnlyInSignOfZero, fieldsOf, isFloat, isNumber, isSign, isStamp, isTimeUnit, visibleFields } from "./fields.ts";
+import {
+  differOnlyInSignOfZero,
+  fieldsOf,
+  isFloat,
+  isNumber,
+  isSign,
+  isStamp,
+  isTimeUnit,
+  visibleFields,
+} from "./fields.ts";
 import { largestOf, Tolerance } from "./floats.ts";
 import { marked, type Marker, type MovingFields } from "./masks.ts";
 import type { Difference } from "./outcome.ts";

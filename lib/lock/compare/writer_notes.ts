@@ -1,9 +1,10 @@
 /** The metadata of an Arrow table or a Parquet file, of which `--by-value` keeps only what is data. */
-import { type ArrayNode, isScalar, type Mapping, type Node, type Table } from "../../running/record/node.ts";
+import { isScalar, type Mapping, type Node, type Table } from "../../running/record/node.ts";
 import { show } from "./show.ts";
 
 /** The keys under which pandas, Arrow, polars, Spark and Avro note dtypes and writers. Any other key counts. */
-const ABOUT_THE_WRITER = /^(pandas$|ARROW:schema$|PARQUET:field_id$|_PL_|org\.apache\.spark\.|writer\.|parquet\.avro\.)/;
+const ABOUT_THE_WRITER =
+  /^(pandas$|ARROW:schema$|PARQUET:field_id$|_PL_|org\.apache\.spark\.|writer\.|parquet\.avro\.)/;
 
 /** The table without those notes. What pandas noted of its index becomes the table's index. */
 export function withoutWriterNotes(table: Table): Table {
@@ -12,7 +13,7 @@ export function withoutWriterNotes(table: Table): Table {
   const noted = entryOf(entryOf(metadata, "pandas"), "index_columns") ?? null;
   const levels = !isScalar(noted) && noted.kind === "sequence" ? noted.items : [];
   const index = levels.flatMap((level): Table["index"] => {
-    if (isMapping(level)) return [[entryOf(level, "name") ?? null, rangeOf(level, table.rows)]];
+    if (isMapping(level)) return rangeIndex(level, table.rows);
     const column = table.columns.find(([label]) => label === level);
     return column ? [[/^__index_level_\d+__$/.test(`${level}`) ? null : level, column[1]]] : [];
   });
@@ -31,9 +32,12 @@ function dataIn({ entries }: Mapping): Mapping {
   return { kind: "mapping", type: "dict", entries: kept };
 }
 
-function rangeOf(level: Mapping, rows: number): ArrayNode {
-  const [start, step] = ["start", "step"].map((key) => show(entryOf(level, key) ?? null));
-  return { kind: "array", type: "column", dtype: "int64", shape: [rows], storage: "range", range: [start, step] };
+/** Empty if it only counts the rows. */
+function rangeIndex(level: Mapping, rows: number): Table["index"] {
+  const [name, start, step] = ["name", "start", "step"].map((key) => entryOf(level, key) ?? null);
+  const range: [string, string] = [show(start), show(step)];
+  if (name === null && `${range}` === "0,1") return [];
+  return [[name, { kind: "array", type: "column", dtype: "int64", shape: [rows], storage: "range", range }]];
 }
 
 function isMapping(node: Node | undefined): node is Mapping {

@@ -10,9 +10,13 @@ import type { OutputChange, Pending } from "./pending.ts";
 export function changesNamed(words: string[], { changes }: Pending): OutputChange[] {
   const choices = new Map(changes.flatMap(choicesFor));
   const chosen = words.flatMap((word) => choices.get(word) ?? []);
-  const globs = new Exceptions(words.filter((word) => !choices.has(word)).map((glob) => ({ glob, optional: true })));
+  const globs = new Exceptions(
+    words.filter((word) => !choices.has(word)).map((glob) => ({ glob, optional: true })),
+  );
   // An output that has moved answers to its new name too.
-  const named = changes.filter(({ name, movedTo = name }) => !words.length || globs.at([name, movedTo]).optional);
+  const named = changes.filter(({ name, movedTo = name }) =>
+    !words.length || globs.at([name, movedTo]).optional
+  );
   const unknown = globs.all.find((glob) => !globs.matched.has(glob))?.glob;
   const taken = [...chosen, ...named.filter(({ mayBe }) => !mayBe)];
   const open = unknown === undefined

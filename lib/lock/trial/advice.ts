@@ -80,7 +80,9 @@ export function nextSteps(
   if (verdict === "inconclusive" && unread) {
     return [
       `Mend what raises the error. If it was raised only at the capture, capture again, or run \`${accept}\`.`,
-      `If that part is no result, leave it out in nbproof.toml:\n      [outputs.${JSON.stringify(unread.unread)}]\n      ignore = true`,
+      `If that part is no result, leave it out in nbproof.toml:\n      [outputs.${
+        JSON.stringify(unread.unread)
+      }]\n      ignore = true`,
     ];
   }
   if (verdict === "inconclusive") {

@@ -17,6 +17,8 @@ import { undecided, type Verification } from "./verification.ts";
 
 const ACROSS_WINDOWS =
   "One of the two runs was on Windows, so in text \\r\\n counts as \\n, and a backslash as a slash.";
+const HOLDS_LESS =
+  "This reference is of format 1, which holds no booster's trees, CRS, widget, map or class's data. Capture again to lock those.";
 
 /** A verdict, with the evidence for it. */
 export interface Trial {
@@ -49,6 +51,7 @@ export async function judge(
       ...chanceNotes(reference, candidate),
       ...changedSettings(reference.recording, recording),
       ...displacedNote(cwd),
+      ...reference.conditions.format === 1 ? [HOLDS_LESS] : [],
       ...acrossWindows ? [ACROSS_WINDOWS] : [],
     ],
     side_effects: recording.effects,

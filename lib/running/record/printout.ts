@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { escapeRegExp, withoutColour } from "../../support/text.ts";
 import type { PrintedLine } from "./recording.ts";
 import type { Scrubber } from "./scrub.ts";
-import type { FormatVersion } from "./format.ts";
+import { type FormatVersion, traitsOf } from "./format.ts";
 
 /** What is printed beyond this many characters is locked by its hash alone. */
 const LONGEST = 16_000_000;
@@ -14,7 +14,6 @@ const ACCIDENTS: [RegExp, string][] = [
   [/^(Date:\s+\w{3}, \d\d \w{3} \d{4}.*\r?\nTime:\s+)\d\d:\d\d:\d\d/gm, "$1"],
 ];
 const DATE = /\b(Date:\s+)(\w{3}, \d\d \w{3} \d{4}|\d{4}-\d\d-\d\d \d\d:\d\d)(?=\s+\S.*:)/g;
-/** Format 1 removed such a date from any text. */
 const DATE_IN_SUMMARY = new RegExp(`${DATE.source}(?<=\\bModel:[^]{1,600})`, "g");
 
 /** Lines that are printed or not by how fast the machine is. */
@@ -58,6 +57,7 @@ export class Printout {
     const names = ["__main__", ...modules].sort((a, b) => b.length - a.length).map(escapeRegExp);
     const qualifier = new RegExp(`(?<=<|<class '|<enum '|\\[)(?:${names.join("|")})\\.|\\b__main__\\.`, "g");
     const lines: PrintedLine[] = [];
+    const date = traitsOf(this.format).dropsAnyDate ? DATE : DATE_IN_SUMMARY;
     let unfinished = "";
     this.#parts.forEach(({ cell, text }, at) => {
       const all = unfinished + text;
@@ -65,7 +65,7 @@ export class Printout {
       unfinished = all.slice(end);
       const plain = scrubber.clean(withoutColour(all.slice(0, end))).replace(qualifier, "");
       const cleaned = ACCIDENTS.reduce((rest, accident) => rest.replace(...accident), plain);
-      for (const line of cleaned.replace(this.format === 1 ? DATE : DATE_IN_SUMMARY, "$1").split("\n")) {
+      for (const line of cleaned.replace(date, "$1").split("\n")) {
         const shown = line.trimEnd().split("\r").reduce((under, over) => over + under.slice(over.length))
           .trimEnd();
         if (shown && !isChatter(shown)) lines.push([shown, cell]);

@@ -7,7 +7,7 @@ import { settingsToHide } from "./settings.ts";
 import type { RunSettings, Selection } from "./subject.ts";
 import type { Described, Transcript } from "./transcript.ts";
 import { RECORD_SERVICE } from "./worker_sources.ts";
-import { NEWEST_FORMAT } from "./format.ts";
+import { NEWEST_FORMAT, traitsOf } from "./format.ts";
 
 const ENV = { SOURCE_DATE_EPOCH: "0", MPLBACKEND: "agg", COLUMNS: "80" };
 
@@ -64,7 +64,7 @@ export class RecordingWorker extends Worker {
     });
     const { places } = scrubber;
     const chance = { seed, pin, perturbed };
-    const hiding = { places, settings: format < 3 ? null : settingsToHide(cwd) };
+    const hiding = { places, settings: traitsOf(format).hidesSettings ? settingsToHide(cwd) : null };
     this.prepare("start", { blobs, project: cwd, as_notebook: asNotebook, format, ...hiding, ...chance });
     this.prepare("set_parameters", { values: settings.parameters });
   }

@@ -11,6 +11,7 @@ import { destroyedBy, type Destruction } from "./files/destroyed.ts";
 import { isFixedBy } from "./files/fixed_paths.ts";
 import { checkCopies, Guard } from "./files/guard.ts";
 import type { Observed } from "./files/undo.ts";
+import { traitsOf } from "./format.ts";
 import { fixedName, storedName } from "./names.ts";
 import { projectRoot } from "./project_root.ts";
 import type { Footprint, Output, Recording, Stored } from "./recording.ts";
@@ -80,7 +81,7 @@ export class Run {
     const { cwd, format, signal } = settings;
     signal?.throwIfAborted();
     this.#blobs = new Blobs([Deno.makeTempDirSync({ dir: scratch })]);
-    this.#scrubber = new Scrubber(cwd, format === 1 ? cwd : projectRoot(cwd));
+    this.#scrubber = new Scrubber(cwd, traitsOf(format).hidesRoot ? projectRoot(cwd) : cwd);
     this.#transcript = new Transcript(this.#blobs, this.#scrubber, format);
     this.#worker = this.#startWorker(cwd, asNotebook);
     signal?.addEventListener("abort", this.#kill);

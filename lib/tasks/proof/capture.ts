@@ -9,6 +9,7 @@ import type { Ran } from "../../running/record/run.ts";
 import { defaultReferenceFolder } from "../../lock/reference/find_reference.ts";
 import { leftovers } from "../../lock/reference/leftovers.ts";
 import { literalVariables } from "../../lock/reference/literals.ts";
+import { traitsOf } from "../../running/record/format.ts";
 import { FORMAT, type Lock } from "../../lock/reference/reference.ts";
 import { selectionToLock } from "../../lock/reference/selection.ts";
 import { UserError } from "../../support/errors.ts";
@@ -48,7 +49,7 @@ export function failedOf(captures: Captures): Capture | undefined {
 /** A run that is to be compared with an `earlier` reference describes its values, and pins chance, as that one did. */
 export function conditionsOf({ cwd, options, parameters }: Project, earlier?: Lock): Lock["conditions"] {
   const format = earlier?.conditions.format ?? FORMAT.version;
-  const pin = options.pin === false || format === 1 ? undefined : PIN;
+  const pin = options.pin !== false && traitsOf(format).pinsChance ? PIN : undefined;
   return { cwd, hashSeed: 0, seed: options.seed, pin, parameters, format };
 }
 

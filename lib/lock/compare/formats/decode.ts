@@ -42,9 +42,17 @@ export const READERS: Reader[] = [
   binary("gzip", /^\x1f\x8b/, ({ bytes, inner }) => {
     return membersNode("gzip", [["content", inner(gunzipSync(bytes, { maxOutputLength: LARGEST_DECODED }))]]);
   }),
-  binary("zip", /^PK\cC\cD/, (file) => ({ ...archive("zip", zipMembers(file.bytes), file), private: ABOUT_THE_WRITER })),
+  binary(
+    "zip",
+    /^PK\cC\cD/,
+    (file) => ({ ...archive("zip", zipMembers(file.bytes), file), private: ABOUT_THE_WRITER }),
+  ),
   binary("tar", /^[^]{257}ustar/, (file) => archive("tar", tarMembers(file.bytes), file)),
-  binary("zlib", /^x[\cA^\x9c\xda]/, ({ bytes, inner }) => membersNode("zlib", [["content", inner(inflated(bytes))]])),
+  binary(
+    "zlib",
+    /^x[\cA^\x9c\xda]/,
+    ({ bytes, inner }) => membersNode("zlib", [["content", inner(inflated(bytes))]]),
+  ),
   binary("npy", /^\x93NUMPY/, ({ bytes }) => decodeNpy(bytes)),
   binary("PNG", /^\x89PNG/, ({ bytes }) => pixelsNode(bytes)),
   // A pickle of protocol 0 or 1 has no header, and starts with any opcode that makes a value.

@@ -18,7 +18,10 @@ export function decodeDelimited(text: string): Node {
   const delimiter = delimiterOf(firstLineOf(text));
   // Asking how each field was quoted is slow, so it is done only where the answer can matter.
   const lines: Node[][] = /(^|[,;\t|])""([,;\t|]|$)/m.test(text)
-    ? parse(text, { delimiter, cast: (field, { quoting }) => quoting && !field ? QUOTED_EMPTY : cellOf(field) })
+    ? parse(text, {
+      delimiter,
+      cast: (field, { quoting }) => quoting && !field ? QUOTED_EMPTY : cellOf(field),
+    })
     : parse(text, { delimiter }).map((row) => row.map(cellOf));
   const hasHeader = lines[0].every((field) => typeOf(field) !== "float");
   const labels = hasHeader ? lines[0] : lines[0].map((_, at): Node => ["int", String(at)]);

@@ -34,7 +34,9 @@ export function textOf(bytes: Uint8Array): DecodedText | undefined {
     try {
       const text = decode(bytes, encoding);
       // Nearly any bytes are valid UTF-16.
-      if (!text.includes("\0") && (!encoding.includes("16") || /[\d\n]/.test(text))) return { encoding, text };
+      if (!text.includes("\0") && (!encoding.includes("16") || /[\d\n]/.test(text))) {
+        return { encoding, text };
+      }
     } catch {
       // It is in another encoding.
     }

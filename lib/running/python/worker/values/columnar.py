@@ -51,7 +51,9 @@ def arrow_column(encoder: Encoder, column: Any, kind: str = "column", dtype: str
     dtype = dtype or str(column.type)
     if arrow.types.is_dictionary(column.type):
         chunks = getattr(column, "chunks", [column])
-        plain = arrow.chunked_array([one.dictionary.take(one.indices) for one in chunks], column.type.value_type)
+        plain = arrow.chunked_array(
+            [one.dictionary.take(one.indices) for one in chunks], column.type.value_type
+        )
         node = arrow_column(encoder, plain, kind, dtype)
         if not column.type.ordered:
             return node
