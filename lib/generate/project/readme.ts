@@ -76,7 +76,7 @@ function pathsSection({ out, cwd, root, code: { paths } }: PackageSpec): string[
       `${code(portableRelative(out, cwd))} from here. The command line goes there by itself.`,
     ];
   }
-  const files = paths?.files ?? [];
+  const files = paths?.spelled ?? [];
   const rows = files.slice(0, MOST_FILES).map((
     { path, role, parameter },
   ) => [code(path), role, code(parameter)]);

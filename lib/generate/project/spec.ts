@@ -35,11 +35,16 @@ export interface Addition {
 }
 
 /** A parameter's default, for files other than the code. */
-export function shownDefault({ name, cell, default: value }: Parameter, { analysis }: PackageSpec): string {
+export function shownDefault(
+  { name, cell, default: value }: Parameter,
+  { analysis, code }: PackageSpec,
+): string {
   const isSecret = analysis.findings.some((one) =>
     one.kind === "secret" && one.cells.includes(cell) && (one.names.includes(name) || !one.names.length)
   );
-  return JSON.stringify(isSecret && typeof value === "string" ? "..." : value);
+  return JSON.stringify(
+    isSecret && typeof value === "string" ? "..." : code.paths?.rebased.get(name) ?? value,
+  );
 }
 
 /** `3.12`: the reference's. */

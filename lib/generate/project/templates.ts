@@ -14,8 +14,10 @@ import support_inline_backend from "../template/support/inline_backend.py" with 
 import support_ipython from "../template/support/ipython.py" with { type: "text" };
 import support_keyboard from "../template/support/keyboard.py" with { type: "text" };
 import support_magics from "../template/support/magics.py" with { type: "text" };
+import support_pattern_in from "../template/support/pattern_in.py" with { type: "text" };
 import support_pickling from "../template/support/pickling.py" with { type: "text" };
 import support_project from "../template/support/project.py" with { type: "text" };
+import support_relative from "../template/support/relative.py" with { type: "text" };
 import support_rich from "../template/support/rich.py" with { type: "text" };
 import support_run_file from "../template/support/run_file.py" with { type: "text" };
 import support_save_bulk from "../template/support/save_bulk.py" with { type: "text" };
@@ -63,8 +65,10 @@ export const TEMPLATES: Record<string, string> = {
   "support/ipython.py": support_ipython,
   "support/keyboard.py": support_keyboard,
   "support/magics.py": support_magics,
+  "support/pattern_in.py": support_pattern_in,
   "support/pickling.py": support_pickling,
   "support/project.py": support_project,
+  "support/relative.py": support_relative,
   "support/rich.py": support_rich,
   "support/run_file.py": support_run_file,
   "support/save_bulk.py": support_save_bulk,

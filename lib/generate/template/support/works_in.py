@@ -9,15 +9,15 @@ from .working_folder import working_folder
 Run = TypeVar("Run", bound=Callable[..., Any])
 
 
-def works_in(folder: str) -> Callable[[Run], Run]:
+def works_in(folder: str, keyword: str = "root") -> Callable[[Run], Run]:
     """Makes that folder, below the root, the working directory during a run."""
 
     def decorate(run: Run) -> Run:
         @functools.wraps(run)
-        def run_there(*, root: Any = None, **keywords: Any) -> Any:
-            root = project_folder(root)
+        def run_there(**keywords: Any) -> Any:
+            root = keywords[keyword] = project_folder(keywords.get(keyword))
             with working_folder(root / folder):
-                return run(root=root, **keywords)
+                return run(**keywords)
 
         return cast(Run, run_there)
 
