@@ -48,6 +48,45 @@ export type FileAccess =
 /** The global generator of a library. */
 export type Stream = "numpy.random" | "random" | "torch" | "tensorflow";
 
+/** What a call does with the rows of a table. A call with no row here is taken to treat each row on its own. */
+export type RowUse =
+  /** Its value is about all the rows: a statistic, a list of values, a fitted model. */
+  | "summarizes"
+  /** It summarizes its rows and their target as a model. */
+  | "trains"
+  /** It summarizes, unless an `axis` makes it work within each row. */
+  | "reduces"
+  /** It gives a value for each row, which depends on the other rows in a way that cannot be kept for later. */
+  | "needs neighbours"
+  /** It needs the neighbours, unless an `axis` makes it work within each row. */
+  | "runs along"
+  /** It drops rows for what they hold. */
+  | "filters"
+  /** It picks, repeats or reorders rows by their place or by chance. */
+  | "selects"
+  | "splits"
+  | "groups"
+  | "joins"
+  | "concatenates"
+  /** It reads its argument as a table of values, and not row by row. */
+  | "looks up"
+  /** It calls its argument on each value, row or column. */
+  | "calls back"
+  | "fits and applies"
+  /** A fitted object's method. */
+  | "applies"
+  | "predicts"
+  | "learns dummies"
+  | "learns categories"
+  | "learns codes"
+  | "learns bins"
+  | "learns scale"
+  | "learns date format"
+  /** It makes a value for each of so many rows: `np.zeros(len(df))`. */
+  | "takes a size"
+  /** It gives the same rows without their labels. */
+  | "makes array";
+
 /** What is known of a function or method of a library. */
 export interface Fact {
   role?: Role;
@@ -67,6 +106,8 @@ export interface Fact {
   accumulates?: boolean;
   /** It fits its object, and the objects inside that. With `afresh`, nothing is left of an earlier fit. */
   fits?: "afresh" | "further";
+  /** What it does with the rows of a table, where that is more than treating each on its own. */
+  rows?: RowUse;
 
   /** The file that it uses. With `mode`, a mode such as `"w"` at that place can change the access. */
   file?: { access: FileAccess; path: Argument; mode?: number };

@@ -5,13 +5,14 @@ import { ARRAYS } from "./arrays.ts";
 import type { Fact, Row } from "./fact.ts";
 import { FILES } from "./files.ts";
 import { FRAMES } from "./frames.ts";
+import { LEARNING } from "./learning.ts";
 import { MODELS } from "./models.ts";
 import { PLOTS } from "./plots.ts";
 import { PYTHON } from "./python.ts";
 import { RANDOMNESS } from "./randomness.ts";
 
 /** The table of library facts. Where several rows match a name, each field comes from the first row that has it. */
-const TABLE: Row[] = [FILES, RANDOMNESS, PLOTS, PYTHON, ARRAYS, FRAMES, MODELS, ANY_VALUE].flat();
+const TABLE: Row[] = [FILES, RANDOMNESS, PLOTS, PYTHON, ARRAYS, FRAMES, MODELS, LEARNING, ANY_VALUE].flat();
 
 const MAX_REMEMBERED = 20_000;
 const facts = new Map<string, Fact>();
