@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import { writeAtomically } from "./atomic_write.ts";
-import { textIfThere } from "./file_system.ts";
-import { gitRoot, isInside, realPath } from "./paths.ts";
+import { entriesOf, isToolFolder, textIfThere } from "./file_system.ts";
+import { gitRoot, isInside, realPath, statOf } from "./paths.ts";
 import { which } from "./which.ts";
 
 /** Keeps a command line under the length that Windows allows. */
@@ -33,6 +33,40 @@ export function keepOutOfGit(folder: string, names: string[]): void {
   if (!missing.length || lines.includes("*")) return;
   const before = text && !text.endsWith("\n") ? `${text}\n` : text;
   writeAtomically(file, `${before}# These hold private data.\n${missing.join("\n")}\n`);
+}
+
+/** The files below `folder` that `git add` would take, or that git tracks. Where git cannot tell, all but those that a plain line of a `.gitignore` names. */
+export function filesThatGitTakes(folder: string): string[] {
+  return (listedByGit(folder, "--cached", "--others") ?? filesNotIgnored(folder)).filter((path) =>
+    statOf(path)?.isFile
+  );
+}
+
+export function trackedFiles(folder: string): string[] {
+  return listedByGit(folder, "--cached") ?? [];
+}
+
+function listedByGit(folder: string, ...kinds: string[]): string[] | undefined {
+  const git = statOf(folder)?.isDirectory && gitRoot(realPath(folder)) && which("git");
+  const args = ["ls-files", "-z", "--exclude-standard", ...kinds];
+  const done = git ? new Deno.Command(git, { args, cwd: folder }).outputSync() : undefined;
+  const names = done?.success ? new TextDecoder().decode(done.stdout).split("\0").slice(0, -1) : undefined;
+  return names?.map((name) => join(folder, name));
+}
+
+function filesNotIgnored(folder: string): string[] {
+  const lines = textIfThere(join(folder, ".gitignore"))?.split(/\r?\n/) ?? [];
+  const ignored = new Set(lines.map((line) => line.replace(/^\/|\/$/g, "")));
+  return entriesOf(folder).filter(({ name }) => !ignored.has(name) && !ignored.has("*")).flatMap(
+    ({ name, isDirectory }) => {
+      const path = join(folder, name);
+      return !isDirectory
+        ? [path]
+        : isToolFolder(path, name) && name !== ".github"
+        ? []
+        : filesNotIgnored(path);
+    },
+  );
 }
 
 /** A repository within this one has its own readers, so its files are outside. */

@@ -1,9 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { variedColumn } from "../../lib/tasks/challenge/vary/columns.ts";
-import type { Change } from "../../lib/tasks/challenge/vary/data.ts";
-import { openInput, PARQUET_SERVICE } from "../../lib/tasks/challenge/vary/inputs.ts";
-import { Worker } from "../../lib/running/python/worker.ts";
+import { type Change, InputFiles } from "../../lib/tasks/challenge/input_files.ts";
 import { Project, PYTHON } from "../support/project.ts";
 
 const BOTH: Change = { values: true, drop: "last" };
@@ -30,55 +27,71 @@ const CASES: [name: string, before: string, after: string, change?: Change][] = 
   ["rows.jsonl", '{"v": 1}\n{"v": 2}\n{"v": 3}\n', '{"v": 2}\n{"v": 3}\n', { values: false, drop: "first" }],
 ];
 
-for (const [name, before, after, change = BOTH] of CASES) {
-  Deno.test(`${name} stays valid when it is varied`, async () => {
-    using project = new Project({ [name]: before });
-    const input = await openInput(project.path(name), () => assert.fail());
-    assert.ok(await input!.write(change, project.path("varied")));
-    assert.deepEqual(
-      new TextDecoder("utf-8", { ignoreBOM: true }).decode(Deno.readFileSync(project.path("varied"))),
-      after,
-    );
-  });
+/** Runs `body` with a function that varies a file of the project, and gives the name of the result. */
+async function varying(
+  project: Project,
+  body: (vary: (name: string, change: Change) => Promise<string>) => Promise<void>,
+) {
+  const files = new InputFiles({ path: PYTHON, why: "" }, project.dir);
+  try {
+    await body(async (name, change) => {
+      const input = await files.open(project.path(name));
+      return await input!.write(change, project.path(`varied-${name}`)) ? `varied-${name}` : name;
+    });
+  } finally {
+    await files.close();
+  }
 }
+
+Deno.test("a text file stays valid when it is varied", async () => {
+  using project = new Project(Object.fromEntries(CASES));
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  await varying(project, async (vary) => {
+    for (const [name, , after, change = BOTH] of CASES) {
+      assert.equal(decoder.decode(Deno.readFileSync(project.path(await vary(name, change)))), after, name);
+    }
+  });
+});
 
 Deno.test("a varied column keeps its type, its range and its order", async () => {
   const columns = fc.tuple(
     fc.array(fc.integer({ min: -9999, max: 9999 }), { minLength: 2 }),
     fc.constantFrom(0, 2),
   );
-  await fc.assert(
-    fc.property(columns, ([numbers, decimals]) => {
-      const texts = numbers.sort((a, b) => a - b).map((value) => (value / 10 ** decimals).toFixed(decimals));
-      const varied = variedColumn("amount", texts);
-      assert.ok(varied.every((text) => text.includes(".") === decimals > 0));
-      assert.ok(varied.every((text) => +text >= +texts[0] && +text <= +texts.at(-1)!));
-      assert.deepEqual(varied.toSorted((a, b) => +a - +b), varied);
-    }),
-    { seed: 1 },
-  );
+  using project = new Project();
+  await varying(project, (vary) =>
+    fc.assert(
+      fc.asyncProperty(columns, async ([numbers, decimals]) => {
+        const texts = numbers.sort((a, b) => a - b).map((value) =>
+          (value / 10 ** decimals).toFixed(decimals)
+        );
+        project.write("a.csv", ["amount", ...texts].join("\n"));
+        const varied = project.read(await vary("a.csv", { values: true })).split("\n").slice(1);
+        assert.ok(varied.every((text) => text.includes(".") === decimals > 0));
+        assert.ok(varied.every((text) => +text >= +texts[0] && +text <= +texts.at(-1)!));
+        assert.deepEqual(varied.toSorted((a, b) => +a - +b), varied);
+      }),
+      { seed: 1 },
+    ));
 });
 
-Deno.test("Parquet keeps its schema", async () => {
+Deno.test("Parquet keeps its schema, and a workbook its sheets", async () => {
   using project = new Project();
   const python = (code: string) =>
-    project.run([PYTHON, "-c", `import pyarrow as pa, pyarrow.parquet as pq\n${code}`]);
-  await python(
-    "pq.write_table(pa.table({'id': [1, 2, 3], 'n': pa.array([3, 4, 5], 'int8'), 's': list('abc')}), 'a.parquet')",
-  );
-  const interpreter = { path: PYTHON, why: "" };
-  const worker = new Worker({
-    interpreter,
-    service: PARQUET_SERVICE,
-    cwd: project.dir,
-    onText() {},
-    onEvent() {},
+    project.run([PYTHON, "-c", `import openpyxl, pyarrow as pa, pyarrow.parquet as pq\n${code}`]);
+  await python(`
+pq.write_table(pa.table({'id': [1, 2, 3], 'n': pa.array([3, 4, 5], 'int8'), 's': list('abc')}), 'a.parquet')
+book = openpyxl.Workbook()
+for row in [['id', 'n'], [1, 3], [2, 4], [3, 5]]: book.active.append(row)
+book.save('a.xlsx')`);
+  await varying(project, async (vary) => {
+    for (const name of ["a.parquet", "a.xlsx"]) await vary(name, BOTH);
   });
-  try {
-    await (await openInput(project.path("a.parquet"), () => worker))!.write(BOTH, project.path("b"));
-  } finally {
-    await worker.kill();
-  }
-  const { text } = await python("t = pq.ParquetFile('b').read(); print(t.to_pydict(), t['n'].type)");
-  assert.equal(text.trim(), "{'id': [1, 2], 'n': [4, 4], 's': ['a', 'b']} int8");
+  const { text } = await python(`
+t = pq.ParquetFile('varied-a.parquet').read()
+print(t.to_pydict(), t['n'].type, [*openpyxl.load_workbook('varied-a.xlsx')['Sheet'].values])`);
+  assert.equal(
+    text.trim(),
+    "{'id': [1, 2], 'n': [4, 4], 's': ['a', 'b']} int8 [('id', 'n'), (1, 4), (2, 4)]",
+  );
 });

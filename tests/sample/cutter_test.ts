@@ -50,7 +50,11 @@ Deno.test("tables of every format are cut down so that they still join, and mask
   const paths = Object.fromEntries(names.map((name) => [name, project.path(name)]));
   const cutter = new Cutter({ path: PYTHON, why: "" }, project.dir);
   try {
-    await cutter.read(paths, ["name", "born", "id"], ["visits.merge(people, left_on='who', right_on='id')"]);
+    await cutter.read({
+      paths,
+      mask: ["name", "born", "id"],
+      code: "visits.merge(people, left_on='who', right_on='id')",
+    });
     const { files, tables } = await cutter.cut(30);
     assert.deepEqual(tables.map(({ real_columns }) => real_columns), [["plan"], ["cost"], [], ["rate"], [
       "by",
@@ -64,7 +68,7 @@ Deno.test("tables of every format are cut down so that they still join, and mask
       Deno.readFileSync(files.get("people.csv")!),
     );
     await assert.rejects(
-      cutter.read({ "people.csv": paths["people.csv"] }, ["nmae"], []),
+      cutter.read({ paths: { "people.csv": paths["people.csv"] }, mask: ["nmae"] }),
       /No input has a column `nmae`/,
     );
   } finally {
@@ -85,7 +89,7 @@ Deno.test("a first row that is no header, nested keys, passwords and digested co
   const cutter = new Cutter({ path: PYTHON, why: "" }, project.dir);
   try {
     const paths = Object.fromEntries(Object.keys(files).map((name) => [name, project.path(name)]));
-    await cutter.read(paths, ["email", "contacts", "code"], [], ["town"]);
+    await cutter.read({ paths, mask: ["email", "contacts", "code"], digested: ["town"] });
     const text = [...(await cutter.cut(100)).files.values()].map((file) => Deno.readTextFileSync(file))
       .join();
     assert.doesNotMatch(text, /real(ly|word|ton)?\d/i);

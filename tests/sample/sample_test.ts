@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { exists } from "../../lib/support/paths.ts";
 import { Project, PYTHON } from "../support/project.ts";
 
 const rows = (amount: number, row: (at: number) => string) =>
@@ -36,12 +37,14 @@ const PIPELINE = ["pipeline", "work/nb.ipynb", "-o", "pkg", "--package", "hotel"
 Deno.test("a package is tested on its sample where the real data is not, and no masked value is committed", async () => {
   using project = await hotel([
     "emails = {row['id']: row['email'] for row in read('people')}\nstays = read('stays')\nassert len(stays) > 30",
+    "staff = sum(email.endswith('.test') for email in emails.values())",
     "bills = [(emails[row['guest']], int(row['nights']) * 80) for row in stays]\ncsv.writer(open('../data/bills.csv', 'w')).writerows(bills)",
   ]);
   const { json } = await project.nbproof([...PIPELINE, "--sample", "20", "--mask", "email"]);
   assert.equal(json.verify.sample, undefined);
   assert.deepEqual(json.sample.tables.map(({ real_columns }) => real_columns), [["id"], ["guest", "nights"]]);
-  assert.equal(json.sample.tables[1].rows, 40);
+  assert.ok(json.sample.tables[1].rows >= 40 && json.sample.tables[1].rows < 50);
+  assert.deepEqual(json.sample.blind, [{ output: "staff", why: "zero" }]);
   assert.match(json.verify.notes.join("\n"), /Masking is not anonymity[^]*grew/);
   assert.doesNotMatch(json.next_steps.join(), /people\.csv/);
   assert.match(project.read("data/bills.csv"), /guest899@hotel\.test/);
@@ -80,13 +83,20 @@ Deno.test("no sample is made where real data would get past it", async () => {
     ["vip = open('vip.txt').read()", /vip\.txt, which cannot be cut down, and it holds a masked value/],
     ["import os\nvip = open('vip.txt').read()\nos.remove('vip.txt')", /vip\.txt, which cannot be cut down/],
     ["assert len(people) == 900", /stops with AssertionError/],
+    [
+      "vips = sum(row['email'] == 'Guest7@hotel.test' for row in people)",
+      /would commit a masked value, in pkg.src/,
+    ],
+    ["more = open('../data/more.txt').read()", /what git does not take: \.\.\/data\/more\.txt/],
   ];
   for (const [cell, message] of refusals) {
     using project = await hotel(["people = read('people')\nsize = len(people)", cell]);
     project.write("work/vip.txt", "Greet GUEST7@hotel.test by name.");
+    project.write("data/more.txt", "Other private words.");
     const env = { PEOPLE: project.path("data/people.csv") };
     const flags = ["--sample", "500", "--mask", "email", "--repeat", "1"];
     assert.match((await project.nbproof([...PIPELINE, ...flags], 2, { env })).text, message);
+    assert.ok(!exists(project.path("pkg/tests/sample")));
     await git(project, "add", "-A");
     assert.equal(await git(project, "grep", "-li", "hotel.test", "pkg"), "");
   }

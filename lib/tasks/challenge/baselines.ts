@@ -6,7 +6,6 @@ import type { Output, Stored } from "../../running/record/recording.ts";
 import type { Reference } from "../../lock/reference/reference.ts";
 import { defaultTimeout } from "../../lock/trial/candidate.ts";
 import type { Failure } from "../../running/record/execute.ts";
-import { Worker } from "../../running/python/worker.ts";
 import { inScope } from "../../lock/reference/scope.ts";
 import { isInside, realPath } from "../../support/paths.ts";
 import { shorten } from "../../support/text.ts";
@@ -14,7 +13,7 @@ import type { VariedCopy } from "./varied_copy.ts";
 import { reachOf } from "./reach.ts";
 import { type ChallengeResult, notCounted } from "../../lock/trial/challenge_result.ts";
 import { namesOf, UNVARIED, variedFiles, type VariedInputs, variedParameters } from "./varied_inputs.ts";
-import { type Input, openInput, PARQUET_SERVICE } from "./vary/inputs.ts";
+import { type Input, InputFiles } from "./input_files.ts";
 
 /** Varied inputs that the notebook accepts, and what it gives on them. */
 export interface Baseline {
@@ -83,16 +82,14 @@ export async function findBaselines(
     return [];
   }
 
-  let worker: Worker | undefined;
-  const python = () =>
-    worker ??= new Worker({ interpreter, service: PARQUET_SERVICE, cwd: scratch, onText() {}, onEvent() {} });
+  const inputFiles = new InputFiles(interpreter, scratch);
   const read = [...control.recording.inputs.map(({ name }) => name), ...control.overwrittenInputs];
   const isCopy = (name: string) => isInside(copy.mirror.root, realPath(pathOf(name, cwd)));
   const known = await parametersIn(await analyzeNotebook(notebook, { cwd: reference.conditions.cwd }));
   const files = new Map<string, Input>();
   try {
     for (const name of read.filter(isCopy)) {
-      const input = await openInput(pathOf(name, cwd), python);
+      const input = await inputFiles.open(pathOf(name, cwd));
       if (input) files.set(name, input);
     }
     // Apart, so that neither can hide what the other changes, or make the notebook reject both.
@@ -103,7 +100,7 @@ export async function findBaselines(
     ];
     if (baselines.length) return baselines;
   } finally {
-    await worker?.kill();
+    await inputFiles.close();
   }
   if (rejection && !wasAccepted) {
     return notCounted("notebook_rejected", `the notebook rejected the varied inputs (${rejection})`, [
@@ -120,7 +117,9 @@ export async function findBaselines(
   }
   const data = read.some((name) => !isCopy(name))
     ? "the notebook reads its data by an absolute path, which no copy can stand in for"
-    : `the run read no ${read.length ? "CSV, TSV, JSON, text or Parquet data that can be varied" : "file"}`;
+    : `the run read no ${
+      read.length ? "CSV, TSV, JSON, text, Parquet or Excel data that can be varied" : "file"
+    }`;
   const parameters = variedParameters(known, {}).length
     ? "the pipeline takes none of the numeric parameters"
     : "there is no numeric parameter";

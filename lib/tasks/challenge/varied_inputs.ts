@@ -1,9 +1,7 @@
 import { join } from "node:path";
 import type { Parameter } from "../../source/program/parameters.ts";
 import type { ParameterValues } from "../../running/record/subject.ts";
-import { otherFloat } from "./vary/columns.ts";
-import type { Change } from "./vary/data.ts";
-import type { Input } from "./vary/inputs.ts";
+import type { Change, Input } from "./input_files.ts";
 
 const MOST_TRIED_ALONE = 4;
 /** The most telling first. The rest are for a notebook that rejects it, or that it leaves unmoved. */
@@ -57,7 +55,7 @@ export function variedParameters(known: Parameter[], locked: ParameterValues): V
   const numeric = known.flatMap(({ name, type, default: usual }) => {
     const [kind, value] = locked[name] ?? [type, usual];
     if (typeof value !== "number" || !Number.isFinite(value)) return [];
-    if (kind === "float") return [{ name, kind, others: [otherFloat(value), otherFloat(value, 1.1)] }];
+    if (kind === "float") return [{ name, kind, others: [otherFloat(value, 0.9), otherFloat(value, 1.1)] }];
     const step = (value < 0 ? -1 : 1) * Math.max(1, Math.floor(Math.abs(value) / 10000));
     return Number.isSafeInteger(value + step) ? [{ name, kind, others: [value + step, value - step] }] : [];
   });
@@ -67,4 +65,8 @@ export function variedParameters(known: Parameter[], locked: ParameterValues): V
   });
   const alone = numeric.length > 1 ? numeric.slice(0, MOST_TRIED_ALONE).map((one) => way([one], 0)) : [];
   return numeric.length ? [way(numeric, 0), way(numeric, 1), ...alone] : [];
+}
+
+function otherFloat(value: number, factor: number): number {
+  return value ? Number((value * factor).toPrecision(12)) : 0.1;
 }

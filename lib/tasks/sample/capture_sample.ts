@@ -2,13 +2,14 @@ import { errorOf } from "../challenge/baselines.ts";
 import { Mirror } from "../challenge/mirror.ts";
 import type { Project } from "../../lock/project/project.ts";
 import { type Capture, firstRun, repeatedUpTo } from "../proof/capture.ts";
-import type { Output, Stored } from "../../running/record/recording.ts";
+import type { Stored } from "../../running/record/recording.ts";
 import type { Reference } from "../../lock/reference/reference.ts";
 import { asRun } from "../../lock/reference/scope.ts";
-import { summarize } from "../../lock/reference/summary.ts";
 import { UserError } from "../../support/errors.ts";
 import type { Recorder } from "../../lock/trial/recorder.ts";
+import { blindSpots } from "./blind.ts";
 import type { Cut, Cutter } from "./cutter.ts";
+import { checkNothingElseIsPrivate } from "./private_files.ts";
 import { checkStaysIn } from "./trial_on_sample.ts";
 
 /** Each row more is real data that is committed, so a sample grows to at most so many times what was asked for. */
@@ -30,7 +31,7 @@ export async function captureSample(
   recorder: Recorder,
   full: Reference,
   cutter: Cutter,
-  rows: number,
+  { rows, code }: { rows: number; code: string },
 ): Promise<SampleCapture> {
   // Passing `earlier` makes the recorder undo every write, even one outside the mirror.
   const undoing: Recorder = {
@@ -51,6 +52,7 @@ export async function captureSample(
       cwd: mirror.cwd,
     });
     checkStaysIn(mirror, capture.ran);
+    checkNothingElseIsPrivate(capture.ran, cutter.tables, project, code);
     const { failure } = capture.ran;
     const empty = failure ? [] : emptyIn(capture.ran, asRun(full));
     if (failure) rejection = errorOf(failure);
@@ -71,23 +73,10 @@ export async function captureSample(
   );
 }
 
+/** The outputs with no rows or items, or that are the mean of nothing. */
 function emptyIn(sample: Stored, full: Stored): string[] {
-  return full.recording.outputs.filter((output) => {
-    const ofSample = sample.recording.outputs.find(({ name }) => name === output.name);
-    return ofSample && isEmpty(ofSample, sample) && !isEmpty(output, full);
-  }).map(({ name }) => name);
-}
-
-/** A table with no rows, an empty container, or the mean of nothing. A text file may have its header. */
-function isEmpty(output: Output, { blobs }: Stored): boolean {
-  const { role, content, data, blobs: [stored] } = output;
-  if (role === "file" && !content) {
-    return !!data && !!stored && stored.size < 2000 && /^([^\n]*[,;\t][^\n]*\n)?$/.test(blobs.text(data));
-  }
-  const { text, shape } = summarize(
-    content ? { ...output, role: "variable", data: content } : output,
-    blobs,
-    false,
-  );
-  return shape?.includes(0) ?? /^(\[\]|\{\}|\(\)|nan)$/.test(text);
+  const wasMade = (name: string) => sample.recording.outputs.some((output) => output.name === name);
+  return blindSpots(sample, full)
+    .filter(({ output, column, why }) => !column && (why === "empty" || why === "missing") && wasMade(output))
+    .map(({ output }) => output);
 }

@@ -1,22 +1,10 @@
 import { basename, join } from "node:path";
+import { groupBy } from "../../support/collections.ts";
 import type { Interpreter } from "../../running/environment/interpreter.ts";
-import { inPackage, Worker } from "../../running/python/worker.ts";
-import masking from "../../running/python/worker/inputs/masking.py" with { type: "text" };
-import parquet from "../../running/python/worker/inputs/parquet.py" with { type: "text" };
-import picking from "../../running/python/worker/inputs/picking.py" with { type: "text" };
-import sample from "../../running/python/worker/inputs/sample.py" with { type: "text" };
-import tables from "../../running/python/worker/inputs/tables.py" with { type: "text" };
-import secretNames from "../../running/python/worker/values/secret_names.py" with { type: "text" };
+import { SAMPLE_SERVICE } from "../../running/python/input_sources.ts";
+import { Worker } from "../../running/python/worker.ts";
 import { UserError } from "../../support/errors.ts";
 import { quoted } from "../../support/text.ts";
-
-const SERVICE = {
-  module: "inputs.sample",
-  sources: {
-    ...inPackage("inputs", { masking, parquet, picking, sample, tables }),
-    "values.secret_names": secretNames,
-  },
-};
 
 /** One table of a sample: a file, or a sheet of a workbook. */
 export interface SampledTable {
@@ -35,26 +23,47 @@ export interface Cut {
   tables: SampledTable[];
 }
 
+export interface RealData {
+  /** The paths of the inputs, by name. */
+  paths: Record<string, string>;
+  mask: string[];
+  /** Columns that are masked too, if an input has them. */
+  digested?: string[];
+  /** The code that reads the inputs. */
+  code?: string;
+  /** Other text that can reach the package from the user: prose, parameters, the names of files. */
+  prose?: string;
+}
+
+/** Who made a file. What was computed from masked tables has `sample`. It decides what may be there by chance. */
+export type Origin = "user" | "nbproof" | "sample";
+
+type FileError = [name: string, error: string];
+
 /** Reads the real tables once, in the user's Python, and writes samples of any size from them. */
 export class Cutter {
   readonly #worker: Worker;
   /** The names of the inputs that hold tables. */
   tables: string[] = [];
+  /** Whether any column is masked, on request or for its name. */
+  hasMasks = false;
 
   constructor(interpreter: Interpreter, private readonly scratch: string) {
-    this.#worker = new Worker({ interpreter, service: SERVICE, cwd: scratch, onText() {}, onEvent() {} });
+    this.#worker = new Worker({
+      interpreter,
+      service: SAMPLE_SERVICE,
+      cwd: scratch,
+      onText() {},
+      onEvent() {},
+    });
   }
 
-  /** `paths` are those of the inputs, by name. `cells` is the code that reads them. Columns that are `digested` are masked too. */
-  async read(
-    paths: Record<string, string>,
-    mask: string[],
-    cells: string[],
-    digested: string[] = [],
-  ): Promise<void> {
-    const { unreadable, tables = [], unknown = [] } = await this.#worker.request<
-      { unreadable?: [name: string, error: string]; tables?: string[]; unknown?: string[] }
-    >("read", { paths, mask, cells, digested });
+  /** Even where this throws, `search` knows the masked values of the tables that could be read. */
+  async read({ paths, mask, digested = [], code = "", prose = "" }: RealData): Promise<void> {
+    const { unreadable, tables, unknown, has_masks } = await this.#worker.request<
+      { unreadable: FileError | null; tables: string[]; unknown: string[]; has_masks: boolean }
+    >("read", { paths, mask, digested, code, own_text: `${code}\n${prose}` });
+    [this.tables, this.hasMasks] = [tables, has_masks];
     if (unreadable) {
       throw new UserError(
         `${unreadable[0]} could not be read for the sample (${unreadable[1]}).`,
@@ -70,27 +79,29 @@ export class Cutter {
     if (unknown.length) {
       throw new UserError(`No input has a column ${quoted(unknown)}.`, "Check the names given to --mask.");
     }
-    this.tables = tables;
   }
 
   async cut(rows: number): Promise<Cut> {
     const folder = Deno.makeTempDirSync({ dir: this.scratch });
-    const files = new Map<string, string>();
-    for (const name of this.tables) {
-      const isTaken = this.tables.some((other) =>
-        other !== name && basename(other).toLowerCase() === basename(name).toLowerCase()
-      );
-      files.set(name, join(folder, `${isTaken ? `${files.size + 1}-` : ""}${basename(name)}`));
-    }
-    return {
-      files,
-      tables: await this.#worker.request("write", { rows, targets: Object.fromEntries(files) }),
-    };
+    const namesakes = groupBy(this.tables, (name) => basename(name).toLowerCase());
+    const files = new Map(this.tables.map((name, at) => {
+      const isTaken = namesakes.get(basename(name).toLowerCase())!.length > 1;
+      return [name, join(folder, `${isTaken ? `${at + 1}-` : ""}${basename(name)}`)];
+    }));
+    const written = await this.#worker.request<{ tables: SampledTable[] } | { unwritable: FileError }>(
+      "write",
+      { rows, targets: Object.fromEntries(files) },
+    );
+    if ("tables" in written) return { files, tables: written.tables };
+    throw new UserError(
+      `No sample was made: ${written.unwritable[0]} could not be written again (${written.unwritable[1]}).`,
+      "Save that table with plainer column types, or mask another column.",
+    );
   }
 
-  /** Null for a file that cannot be searched. */
-  findsMaskedValueIn(path: string): Promise<boolean | null> {
-    return this.#worker.request("search", { path });
+  /** The first masked value in a file or in its `name`, as it is spelled there. Only a text can be searched whole. */
+  search(path: string, name: string, origin: Origin): Promise<{ found: string | null; is_text: boolean }> {
+    return this.#worker.request("search", { path, name, origin });
   }
 
   readonly close = (): Promise<void> => this.#worker.kill();

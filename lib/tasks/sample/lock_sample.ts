@@ -1,10 +1,8 @@
-import { basename, join } from "node:path";
-import { runnableCells } from "../../source/notebook/notebook.ts";
+import { basename, dirname, join } from "node:path";
 import type { Project } from "../../lock/project/project.ts";
 import { lockOf } from "../proof/store.ts";
 import { pathOf, storedName } from "../../running/record/names.ts";
-import { referenceOfPackage } from "../../lock/reference/find_reference.ts";
-import type { Reference } from "../../lock/reference/reference.ts";
+import { isReference, type Reference } from "../../lock/reference/reference.ts";
 import { saveReference } from "../../lock/reference/save.ts";
 import { type Sample, sampleFolder, sampleOf, type SampleReference } from "../../lock/reference/sample.ts";
 import { scopeOf } from "../../lock/reference/scope.ts";
@@ -12,7 +10,7 @@ import { summaryFile } from "../../lock/reference/summary.ts";
 import { writeAtomically } from "../../support/atomic_write.ts";
 import { unique } from "../../support/collections.ts";
 import { UserError } from "../../support/errors.ts";
-import { copyWritable, entriesOf } from "../../support/file_system.ts";
+import { copyWritable, entriesOf, removeIfEmpty } from "../../support/file_system.ts";
 import { exists, isInside, typedPath } from "../../support/paths.ts";
 import { count, listed } from "../../support/text.ts";
 import { saveTrial } from "../../lock/trial/last_verify.ts";
@@ -20,9 +18,12 @@ import type { Recorder } from "../../lock/trial/recorder.ts";
 import { lockTestRules } from "../../lock/trial/rules.ts";
 import { packageLabel, packageSubject } from "../../lock/trial/target.ts";
 import type { Verification } from "../../lock/trial/verification.ts";
+import { type Blind, blindSpots, blindText } from "./blind.ts";
 import { captureSample, type SampleCapture } from "./capture_sample.ts";
 import { Cutter, type SampledTable } from "./cutter.ts";
-import { PrivateFiles } from "./private_files.ts";
+import { holdBack, leaksIn, leaksText, release } from "./leaks.ts";
+import { checkUncutForMasks, exposureWarnings, ignoreFullReferences } from "./private_files.ts";
+import { realDataOf } from "./real_data.ts";
 import { trialOnAny } from "./trial_on_sample.ts";
 
 const GIT_FILES = {
@@ -32,12 +33,18 @@ const GIT_FILES = {
 
 interface Request extends Pick<Sample, "rows" | "mask"> {
   project: Project;
-  privateFiles: PrivateFiles;
+  recorder: Recorder;
+  full: Reference;
+  /** The package, and the folder of its code. */
+  out?: string;
+  source?: string;
+  /** Our own folders that hold real data. */
+  ignored: string[];
 }
 
 export interface Sampled {
   /** As `--json` prints it. */
-  sample: { folder: string; tables: SampledTable[] };
+  sample: { folder: string; tables: SampledTable[]; blind: Blind[] };
   /** The package's verdict on the sample, unless it passed. */
   failure?: Verification;
   notes: string[];
@@ -45,93 +52,35 @@ export interface Sampled {
 
 /**
  * Makes git ignore the full reference before there is one. Gives the step that follows the proof: it locks the
- * notebook on cut-down inputs, and tries the package in `source` on those.
+ * project on cut-down inputs, and tries the package in `source` on those. A plain capture has no `out` or `source`.
  */
 export function startSampling(
   opened: Project,
-  out: string,
+  out: string | undefined,
   options: { sample?: number; mask?: string[] },
-): (project: Project, recorder: Recorder, full: Reference, source: string) => Promise<Sampled> {
-  const folder = sampleFolder(referenceOfPackage(out));
+): (project: Project, recorder: Recorder, full: Reference, source?: string) => Promise<Sampled> {
+  const folder = sampleFolder(opened.referenceFolder);
   // A package keeps the sample that it has, and what was masked stays masked.
-  const earlier = sampleOf({ folder: referenceOfPackage(out) })?.conditions.sample;
-  const [rows, mask] = [
-    options.sample ?? earlier?.rows,
-    unique([...earlier?.mask ?? [], ...options.mask ?? []]),
-  ];
+  const earlier = sampleOf({ folder: opened.referenceFolder })?.conditions.sample;
+  const rows = options.sample ?? earlier?.rows;
+  const mask = unique([...earlier?.mask ?? [], ...options.mask ?? []]);
   if (!rows) throw new UserError("--mask applies to a sample.", "Pass --sample ROWS too.");
   if (!earlier && entriesOf(folder).length) {
     throw new UserError(`${typedPath(folder)} holds other files, or a damaged sample.`, "Move it away.");
   }
-  const privateFiles = new PrivateFiles(opened, out);
+  if (out) release(out);
+  const ignored = ignoreFullReferences(opened, out);
   return (project, recorder, full, source) =>
-    lockSample({ project, rows, mask, privateFiles }, recorder, full, source);
+    lockAndSearch({ project, recorder, full, rows, mask, out, source, ignored });
 }
 
-async function lockSample(
-  request: Request,
-  recorder: Recorder,
-  full: Reference,
-  source: string,
-): Promise<Sampled> {
-  const { project, privateFiles } = request;
-  const { conditions: { cwd }, recording: { inputs, footprint, effects, connected }, blobs } = full;
-  const { interpreter, notebook, config } = project;
-  const isMasked = request.mask.length > 0;
-  if (effects.length || connected && isMasked) {
-    throw new UserError(
-      `No sample was made: the notebook ${
-        effects.length
-          ? `makes ${effects[0].what}, which must not get a sample's rows`
-          : "reads through a connection, and what comes that way cannot be masked"
-      }.`,
-      "Tag that cell `skip-execution`, and keep the data in a file.",
-    );
-  }
-  const paths = Object.fromEntries([
-    ...inputs.map(({ name }) => [name, pathOf(name, cwd)]),
-    ...footprint.overwritten.flatMap((input) =>
-      blobs.pathOf(input) ? [[input.name, blobs.pathOf(input)]] : []
-    ),
-  ]);
-  const { signal, onProgress } = recorder.context;
-  const cutter = new Cutter(interpreter, recorder.scratch);
+/** However the work ends, what git would commit is searched for masked values. */
+async function lockAndSearch(request: Request): Promise<Sampled> {
+  const { project, recorder: { context: { signal }, scratch } } = request;
+  const cutter = new Cutter(project.interpreter, scratch);
   signal?.addEventListener("abort", cutter.close);
   try {
-    onProgress?.({ activity: "cutting the inputs down" });
-    const digested = config.exceptions.flatMap(({ glob, digest }) => digest ? glob.split(".").slice(-1) : []);
-    await cutter.read(paths, request.mask, runnableCells(notebook).map(({ source }) => source), digested);
-    const uncutNames = Object.keys(paths).filter((name) => !cutter.tables.includes(name));
-    const uncut = uncutNames.map((name) => pathOf(name, cwd));
-    for (const [at, name] of uncutNames.entries()) {
-      if (exists(paths[name])) await privateFiles.checkUncut(uncut[at], paths[name], cutter, isMasked);
-    }
-    const captured = await captureSample(project, recorder, full, cutter, request.rows);
-    const reference = await store(request, full, captured);
-    const setup = {
-      recorder,
-      interpreter,
-      rules: lockTestRules(config),
-      label: packageLabel(source),
-      activity: "running the package",
-    };
-    const verification = saveTrial(reference, await trialOnAny(reference, packageSubject(source), setup));
-    return {
-      sample: { folder: sampleFolder(full.folder), tables: captured.tables },
-      failure: verification.verdict === "equivalent" ? undefined : verification,
-      notes: [
-        ...notesOn(captured, full),
-        ...uncut.length
-          ? [`Not cut down, so CI needs this as it is: ${listed(uncut.map(typedPath), 6)}.`]
-          : [],
-        ...connected
-          ? [
-            "What the notebook reads through a connection is not cut down, and shows in the sample's results.",
-          ]
-          : [],
-        ...await privateFiles.warnings(full, cutter, isMasked),
-      ],
-    };
+    return await lockSample(request, cutter).finally(() => checkNoLeak(request, cutter));
   } finally {
     signal?.removeEventListener("abort", cutter.close);
     await cutter.close();
@@ -139,18 +88,101 @@ async function lockSample(
   }
 }
 
+async function lockSample(request: Request, cutter: Cutter): Promise<Sampled> {
+  const { project, recorder, full, source } = request;
+  const { conditions: { cwd }, recording: { effects, connected } } = full;
+  recorder.context.onProgress?.({ activity: "cutting the inputs down" });
+  const data = realDataOf(project, full, request.mask);
+  await cutter.read(data);
+  if (effects.length || connected && cutter.hasMasks) {
+    throw new UserError(
+      `No sample was made: the run ${
+        effects.length
+          ? `makes ${effects[0].what}, which must not get a sample's rows`
+          : "reads through a connection, and what comes that way cannot be masked"
+      }.`,
+      "Tag that cell `skip-execution`, and keep the data in a file.",
+    );
+  }
+  await checkUncutForMasks(data, cwd, cutter);
+  const captured = await captureSample(project, recorder, full, cutter, {
+    rows: request.rows,
+    code: data.code,
+  });
+  const reference = await store(request, captured);
+  const blind = blindSpots(reference, full);
+  const verification = source ? await tryPackage(request, reference, source) : undefined;
+  const uncut = Object.keys(data.paths).filter((name) => !cutter.tables.includes(name));
+  return {
+    sample: { folder: sampleFolder(full.folder), tables: captured.tables, blind },
+    failure: verification?.verdict === "equivalent" ? undefined : verification,
+    notes: [
+      ...notesOn(captured, full, blind, uncut.map((name) => typedPath(pathOf(name, cwd)))),
+      ...await exposureWarnings(project, full, request.ignored, cutter),
+    ],
+  };
+}
+
+async function tryPackage(
+  { project, recorder }: Request,
+  reference: Reference,
+  source: string,
+): Promise<Verification> {
+  const setup = {
+    recorder,
+    interpreter: project.interpreter,
+    rules: lockTestRules(project.config),
+    label: packageLabel(source),
+    activity: "running the package",
+  };
+  return saveTrial(reference, await trialOnAny(reference, packageSubject(source), setup));
+}
+
+/** With a leak there is no sample. If the rest of the package has one too, git is made to ignore all of it. */
+async function checkNoLeak({ full, out }: Request, cutter: Cutter): Promise<void> {
+  const folder = sampleFolder(full.folder);
+  // An interrupted search has proven nothing.
+  const leaks = await leaksIn(out ?? folder, folder, cutter).catch((error) => {
+    if (out) holdBack(out);
+    throw error;
+  });
+  if (!leaks.length) return;
+  removeSample(full);
+  const isHeldBack = !!out && (await leaksIn(out, folder, cutter)).length > 0;
+  if (isHeldBack) holdBack(out);
+  throw new UserError(
+    `No sample was made: git would commit a masked value, in ${leaksText(leaks)}.${
+      isHeldBack ? ` Until that is mended, git ignores the new files in ${typedPath(out)}.` : ""
+    }`,
+    "Take such values out of the code, its comments and the names of its files. Take a file that git already tracks out with `git rm -r --cached`. Then run the same command again.",
+  );
+}
+
+function removeInputs(full: Reference): void {
+  const folder = sampleFolder(full.folder);
+  const files = Object.values(sampleOf(full)?.conditions.sample.files ?? {}).map((file) =>
+    join(folder, file)
+  );
+  for (const file of files.filter((file) => isInside(folder, file) && exists(file))) Deno.removeSync(file);
+  for (const parent of unique(files.map(dirname))) removeIfEmpty(parent);
+}
+
+function removeSample(full: Reference): void {
+  const folder = sampleFolder(full.folder);
+  if (!isReference(join(folder, "reference"))) return;
+  removeInputs(full);
+  const own = ["reference", "reference.verify", ...Object.keys(GIT_FILES)].map((name) => join(folder, name));
+  for (const path of own.filter(exists)) Deno.removeSync(path, { recursive: true });
+  removeIfEmpty(folder);
+}
+
 async function store(
-  { project, rows, mask }: Request,
-  full: Reference,
+  { project, full, rows, mask }: Request,
   captured: SampleCapture,
 ): Promise<SampleReference> {
   const { capture, mirror } = captured;
   const [folder, { cwd }] = [sampleFolder(full.folder), full.conditions];
-  for (const file of Object.values(sampleOf(full)?.conditions.sample.files ?? {})) {
-    if (isInside(folder, join(folder, file)) && exists(join(folder, file))) {
-      Deno.removeSync(join(folder, file));
-    }
-  }
+  removeInputs(full);
   for (const [name, text] of Object.entries(GIT_FILES)) writeAtomically(join(folder, name), text);
   const sample: Sample = { rows, mask, files: {}, links: {} };
   for (const [name, file] of captured.files) {
@@ -169,8 +201,10 @@ async function store(
 }
 
 function notesOn(
-  { tables, empty, grewBecause }: SampleCapture,
+  { tables, grewBecause }: SampleCapture,
   full: Reference,
+  blind: Blind[],
+  uncut: string[],
 ): string[] {
   const lines = tables.map(({ name, rows, of, real_columns: real, masked_columns: masked }) =>
     `  ${name}: ${rows === of ? "all" : `${rows} of`} ${count(of, "row")}; real: ${
@@ -190,7 +224,14 @@ function notesOn(
         : "Nothing is masked"
     }: the real columns may still identify a person. Read the sample before you commit it.`,
     ...grewBecause ? [`The sample grew, because on fewer rows ${grewBecause}.`] : [],
-    ...empty.length ? [`Empty on the sample, and so hardly tested there: ${listed(empty, 6)}.`] : [],
+    ...blind.length
+      ? [
+        `The sample's test can miss a wrong change to these, which only the full data fills: ${
+          listed(blind.map(blindText), 6)
+        }.`,
+      ]
+      : [],
     ...full.sets.length ? ["The parameter sets are locked on the full data only."] : [],
+    ...uncut.length ? [`Not cut down, so CI needs this as it is: ${listed(uncut, 6)}.`] : [],
   ];
 }

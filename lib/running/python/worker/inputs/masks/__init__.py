@@ -1,0 +1,1 @@
+"""Replaces the values of masked columns, and searches files for any that are left."""
