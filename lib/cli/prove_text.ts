@@ -12,7 +12,7 @@ import { typedPath } from "../support/paths.ts";
 import { count, listed, shorten } from "../support/text.ts";
 import { findingLine } from "../tasks/report/analysis_text.ts";
 import { paint } from "../tasks/report/colour.ts";
-import { blocksLines } from "../tasks/report/junit.ts";
+import { blocksLines, nameOfChecked } from "../tasks/report/junit.ts";
 import { storageText } from "../tasks/report/storage.ts";
 import {
   differenceLines,
@@ -159,11 +159,13 @@ export function acceptText({ accepted, remaining, also_updated, notes }: AcceptR
   );
 }
 
-export function checkText({ notebooks, retired }: CheckResult): string {
-  const lines = notebooks.filter(({ skipped }) => !skipped).flatMap((one) => {
-    const { notebook, verdict, updated, verify } = one;
+export function checkText({ notebooks, packages, retired, notes }: CheckResult): string {
+  const all = [...notebooks, ...packages];
+  const untested = retired.filter((folder) => !packages.some((one) => one.reference_dir === folder));
+  const lines = all.filter(({ skipped }) => !skipped).flatMap((one) => {
+    const { verdict, updated, verify } = one;
     return [
-      `${updated ? paint("yellow", "UPDATED") : paintedVerdict(verdict)} ${typedPath(notebook)} - ${
+      `${updated ? paint("yellow", "UPDATED") : paintedVerdict(verdict)} ${nameOfChecked(one)} - ${
         reasonLine(verify)
       }`,
       ...indented([
@@ -175,15 +177,16 @@ export function checkText({ notebooks, retired }: CheckResult): string {
       ]),
     ];
   });
-  const skipped = notebooks.filter((one) => one.skipped).length;
-  const updated = notebooks.filter((one) => one.updated).length;
-  const passed = notebooks.filter(({ verdict }) => verdict === "equivalent").length;
+  const skipped = all.filter((one) => one.skipped).length;
+  const updated = all.filter((one) => one.updated).length;
+  const passed = all.filter(({ verdict }) => verdict === "equivalent").length;
   return paragraphs(
     [
       ...lines,
-      ...retired.map((folder) => `${paint("dim", "SKIPPED")} ${typedPath(folder)} - its notebook is gone`),
+      ...untested.map((folder) => `${paint("dim", "SKIPPED")} ${typedPath(folder)} - its notebook is gone`),
+      ...notes,
     ],
-    [`${passed - skipped} passed, ${notebooks.length - passed - updated} failed${
+    [`${passed - skipped} passed, ${all.length - passed - updated} failed${
       updated ? `, ${updated} updated` : ""
     }${skipped ? `, ${skipped} skipped as unchanged since they passed` : ""}`],
   );

@@ -1,4 +1,4 @@
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { findInterpreter, type Interpreter } from "../running/environment/interpreter.ts";
 import { nameOf } from "../running/environment/requirements.ts";
 import { environmentAsOf, type Recipe, today } from "../running/environment/shared.ts";
@@ -7,13 +7,12 @@ import { withDefaults } from "../lock/options/config.ts";
 import type { Context, Result } from "../lock/options/context.ts";
 import { UPGRADE_FLAGS, type UpgradeOptions } from "../lock/options/prove_flags.ts";
 import { configOf, openProject, workingDirectory } from "../lock/project/project.ts";
-import { findReference, referenceOfPackage } from "../lock/reference/find_reference.ts";
+import { findReference, referenceOfPackage, sourceOfPackage } from "../lock/reference/find_reference.ts";
 import { readPending, writePending } from "../lock/reference/pending.ts";
 import { openReference, type Reference, setsOf } from "../lock/reference/reference.ts";
 import { sideOf } from "../lock/reference/aliases.ts";
 import type { RefactorSummary } from "../tasks/report/refactor_summary.ts";
 import { UserError } from "../support/errors.ts";
-import { entriesOf } from "../support/file_system.ts";
 import { exists, statOf, typedPath } from "../support/paths.ts";
 import { listed, shellJoin } from "../support/text.ts";
 import { which } from "../support/which.ts";
@@ -161,10 +160,8 @@ export async function upgrade(
 }
 
 function packageIn(folder: string, reference: Reference): string {
-  const found = entriesOf(join(folder, "src")).find(({ name }) =>
-    exists(join(folder, "src", name, "pipeline.py"))
-  );
-  if (found && exists(referenceOfPackage(folder))) return found.name;
+  const source = sourceOfPackage(folder);
+  if (source && exists(referenceOfPackage(folder))) return basename(source);
   throw new UserError(
     `${typedPath(resolve(folder))} is no package that nbproof wrote.`,
     `Give such a package, or a locked notebook such as ${typedPath(reference.notebook.path)}.`,

@@ -5,8 +5,32 @@ export function sha256(data: Uint8Array | string): string {
   return createHash("sha256").update(data).digest("hex");
 }
 
-/** Reads in pieces, so that a file of any size costs little memory. */
+/** A smaller file is hashed about as quickly as it is looked up. */
+const SMALLEST_REMEMBERED = 1 << 20;
+/** Deno gives `ctime` in seconds, so a file that changed this lately could change again and look the same. */
+const SETTLED_MS = 1100;
+
+const remembered = new Map<string, string>();
+
+/** A large file is read once, for as long as nothing touches it. */
 export function sha256OfFile(path: string): string {
+  const { size, dev, ino, mtime, ctime }: Partial<Deno.FileInfo> & { size: number } = Deno.statSync(path);
+  const times = [mtime, ctime].map((time) => time?.getTime() ?? 0);
+  const isSettled = Date.now() - Math.max(...times) > SETTLED_MS;
+  if (size < SMALLEST_REMEMBERED || !isSettled) return readAndHash(path);
+  const key = [ino ? `${dev} ${ino}` : path, size, ...times].join();
+  const hash = remembered.get(key) ?? readAndHash(path);
+  remembered.set(key, hash);
+  return hash;
+}
+
+/** For a process that serves many commands, between which any tool may have set a file's times back. */
+export function forgetHashes(): void {
+  remembered.clear();
+}
+
+/** In pieces, so that a file of any size costs little memory. */
+function readAndHash(path: string): string {
   const hash = createHash("sha256");
   const file = Deno.openSync(path);
   try {

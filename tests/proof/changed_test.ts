@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { basename } from "node:path";
 import { Project } from "../support/project.ts";
+import { filesBelow } from "./scenes.ts";
 
 type Entry = { notebook: string; skipped: boolean; verdict: string; updated: boolean; blocks: string[] };
 
@@ -69,7 +70,9 @@ Deno.test("check gives a notebook the file that the one before it is locked to w
   assert.deepEqual(ran, ["c"]);
   assert.deepEqual(entries[2].blocks.map((path) => basename(path)), ["a.ipynb", "b.ipynb"]);
   assert.ok((await check(project, ["--changed", "--update"])).entries.every(({ updated }) => updated));
-  assert.equal(project.read("second.txt"), "33");
+  assert.match(project.read(".nbproof/a/reference/summary.md"), /last: 34/);
+  assert.throws(() => project.read("first.txt"));
+  project.write("first.txt", "3");
 
   // What lies on disk is stale once only the lock has moved on.
   project.notebook([writes(3)], "c.ipynb");
@@ -79,14 +82,40 @@ Deno.test("check gives a notebook the file that the one before it is locked to w
   assert.equal(project.read("first.txt"), "3");
 });
 
-Deno.test("check --changed runs a notebook whose optional file has appeared", async () => {
-  using project = new Project();
-  await lock(project, {
-    nb: "try:\n    size = len(open('more.txt').read())\nexcept Exception:\n    size = len('')",
-  });
+Deno.test("check --changed goes by what the run consulted, and not by the words of its code", async () => {
+  using project = new Project({ "log.txt": "a", "a.txt": "1", "b.txt": "2", "lib/late.py": "N = 1" });
+  Deno.symlinkSync("a.txt", project.path("latest"));
+  project.env.APP_MODE = "a";
+  const reads = {
+    expanded: "os.path.expandvars('$APP_' + 'MODE')",
+    link: "open('latest').read()",
+    optional: "os.access('more.txt', os.F_OK)",
+    scanned: "[value for name, value in os.environ.items() if name.startswith('APP_')]",
+    shadowed: "__import__('sys').path.append('lib') or __import__('late').N",
+    size: "os.path.getsize('log.txt')",
+    words: "len('glob walk exists APP_MODE log.txt')",
+  };
+  for (const [name, code] of Object.entries(reads)) project.notebook([`import os\nseen = {0: ${code}}`], `${name}.ipynb`);
+  await project.nbproof(["capture", "."]);
   await check(project, []);
-  project.write("other.txt", "12");
+  project.write("other.py", "");
   assert.deepEqual((await check(project, ["--changed"])).ran, []);
-  project.write("more.txt", "12");
-  assert.deepEqual((await check(project, ["--changed"], 1)).failed, ["nb"]);
+  for (const [name, text] of [["more.txt", ""], ["log.txt", "ab"], ["late.py", "N = 2"]]) project.write(name, text);
+  Deno.removeSync(project.path("latest"));
+  Deno.symlinkSync("b.txt", project.path("latest"));
+  const { ran, failed } = await check(project, ["--changed"], 1, { APP_MODE: "b" });
+  assert.deepEqual([ran, failed], [Object.keys(reads).slice(0, -1), Object.keys(reads).slice(0, -1)]);
+});
+
+Deno.test("check tests the package too, and still does when its notebook is gone", async () => {
+  using project = new Project();
+  project.notebook(["total = sum([1, 4321])"]);
+  await project.nbproof(["pipeline", "nb.ipynb", "--lean", "-o", "pkg"]);
+  const packages = async (exitCode: number): Promise<Entry[]> =>
+    (await project.nbproof(["check", ".", "--changed", "--json"], exitCode)).json.packages;
+  assert.deepEqual([...await packages(0), ...await packages(0)].map(({ skipped }) => skipped), [false, true]);
+  Deno.removeSync(project.path("nb.ipynb"));
+  const [module, code] = Object.entries(filesBelow(project.path("pkg/src"))).find(([, text]) => text.includes("4321"))!;
+  project.write(`pkg/src/${module}`, code.replace("4321", "4322"));
+  assert.match((await project.nbproof(["check", "."], 1)).out, /^DIFFERS pkg - [^]*was 4322, now 4323/);
 });

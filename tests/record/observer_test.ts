@@ -37,8 +37,8 @@ Deno.test("the observer sees listings, stats and variables, and tells a size fro
     "os.path.expandvars('$OWN'), os.getenv('NOT_SET_ANYWHERE')",
     "assert pickle.loads(pickle.dumps(os.stat)) is os.stat",
   ]);
-  const { names, entries, stat, exists, variables, environment } = ran.consulted;
-  assert.deepEqual([names, entries, stat].map(named), [["a", "b"], ["c"], ["log.txt"]]);
+  const { names, entries, size, exists, variables, environment } = ran.consulted;
+  assert.deepEqual([names, entries, size].map(named), [["a", "b"], ["c"], ["log.txt"]]);
   assert.ok(named(exists).includes("flag"));
   assert.deepEqual(ran.parts[0].lists, ["a", "b", "c", "later"]);
   assert.deepEqual(variables.filter(({ byUser }) => byUser), [

@@ -72,14 +72,14 @@ const report: CliCommand<flags.ReportOptions> = {
 
 const check: CliCommand<flags.CheckOptions> = {
   name: "check",
-  summary: "rerun each locked notebook against its own reference",
+  summary: "rerun each locked notebook and package against its own reference",
   arguments: "<paths...>",
   flags: flags.CHECK_FLAGS,
   example: "nbproof check notebooks/ --junit results.xml",
   needs: () => ["run"],
   async run(paths, options, context) {
     const result = await (await import("../../commands/check.ts")).check(paths, options, context);
-    const codes = result.notebooks.filter(({ updated }) => !updated).map(({ verdict }) =>
+    const codes = [...result.notebooks, ...result.packages].filter(({ updated }) => !updated).map(({ verdict }) =>
       EXIT_OF_VERDICT[verdict]
     );
     return { result, text: (await text()).checkText(result), exitCode: Math.max(EXIT.ok, ...codes) };

@@ -26,6 +26,19 @@ export function referenceOfPackage(folder: string): string {
   return join(folder, "tests", "reference");
 }
 
+/** The folder of a package's code. */
+export function sourceOfPackage(folder: string): string | undefined {
+  const sources = entriesOf(join(folder, "src")).map(({ name }) => join(folder, "src", name));
+  return sources.find((source) => statOf(join(source, "pipeline.py")));
+}
+
+/** The package that this is the reference of, or that of its sample. */
+export function packageOf(reference: string): string | undefined {
+  const folder = resolve(reference, basename(dirname(reference)) === "sample" ? "../../.." : "../..");
+  const own = [referenceOfPackage(folder), join(folder, "tests", "sample", "reference")];
+  return own.includes(reference) && statOf(join(folder, "src")) ? folder : undefined;
+}
+
 /** That of the package which holds `path`, if there is one. */
 export function referenceAbove(path: string): string | undefined {
   return [...upwards(path)].map(referenceOfPackage).find(isReference);

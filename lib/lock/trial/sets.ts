@@ -16,13 +16,14 @@ export async function savedWithSets(
   reference: Reference,
   main: Trial,
   trySet: (ofSet: Reference) => Promise<Trial>,
+  save = saveTrial,
 ): Promise<Verification> {
-  const verification = saveTrial(reference, main);
+  const verification = save(reference, main);
   for (const [name, ofSet] of verification.verdict === "equivalent" ? setsOf(reference) : []) {
-    const found = saveTrial(ofSet, await trySet(ofSet));
+    const found = save(ofSet, await trySet(ofSet));
     if (found.verdict === "equivalent") continue;
     const reason = `with the set ${name}, ${found.reason}`;
-    return saveTrial(reference, { ...main, comparison: undefined, verification: { ...found, reason } });
+    return save(reference, { ...main, comparison: undefined, verification: { ...found, reason } });
   }
   return verification;
 }

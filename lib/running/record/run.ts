@@ -31,6 +31,8 @@ export interface Ran extends Stored, Execution {
   variables: Finished["variables"];
   /** The paths of the existing files that it opened for reading. */
   read: string[];
+  /** The paths that changed during the run, with nothing to point to it. */
+  changedByOthers: string[];
   /** All else that it looked at. This names private files and settings, so it is never stored in a reference. */
   consulted: Consulted;
   /** It started a program whose reads were not seen. Those of a pool's workers are. */
@@ -200,6 +202,7 @@ export class Run {
       transcript,
       variables,
       read: files.read,
+      changedByOthers: changes.filter(({ author }) => author === "other").map(({ path }) => path),
       consulted: observed.journal.consulted,
       spawned,
       isSelfContained:

@@ -5,9 +5,11 @@ import { evidenceText } from "../../support/evidence.ts";
 import { differenceLines, errorLines } from "./verify_text.ts";
 import { causesOf } from "./wording.ts";
 
-/** What `check` found for one notebook. */
+/** What `check` found for one notebook or package. */
 export interface Checked {
   notebook: string;
+  /** The package's folder, if it was that which ran. */
+  package?: string;
   reference_dir: string;
   verdict: Verdict;
   reason: string;
@@ -21,21 +23,25 @@ export interface Checked {
   verify: Verification;
 }
 
+export function hasFailed({ verdict, updated }: Checked): boolean {
+  return verdict !== "equivalent" && !updated;
+}
+
+export function nameOfChecked({ notebook, package: folder }: Checked): string {
+  return typedPath(folder ?? notebook);
+}
+
 export function blocksLines({ blocks }: Checked): string[] {
   return blocks.length ? [`It blocks what needs its files: ${listed(blocks.map(typedPath), 10)}.`] : [];
 }
 
-/** A test case for each notebook. A difference is a failure, and a run that could not be judged is an error. */
+/** A test case for each notebook and package. A difference is a failure, and a run that could not be judged is an error. */
 export function junitXml(notebooks: Checked[]): string {
-  const problemOf = ({ verdict, updated }: Checked) =>
-    verdict === "equivalent" || updated
-      ? undefined
-      : verdict === "differs" || verdict === "inconclusive"
-      ? "failure"
-      : "error";
+  const problemOf = (checked: Checked) =>
+    !hasFailed(checked) ? undefined : ["differs", "inconclusive"].includes(checked.verdict) ? "failure" : "error";
   const cases = notebooks.map((checked) => {
-    const { notebook, seconds, verdict, reason, verify } = checked;
-    const [tag, name] = [problemOf(checked), escapeXml(typedPath(notebook))];
+    const { seconds, verdict, reason, verify } = checked;
+    const [tag, name] = [problemOf(checked), escapeXml(nameOfChecked(checked))];
     const text = [
       reason,
       ...verify.error ? errorLines(verify.error) : differenceLines(verify),

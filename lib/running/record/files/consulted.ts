@@ -4,6 +4,8 @@ const LOOKUPS = [
   "exists",
   /** The same, asked by the user's own code, of a path where nothing was. */
   "absent",
+  /** The size of what is at a path. */
+  "size",
   /** The size and times of what is at a path. */
   "stat",
   /** The names in a folder. */

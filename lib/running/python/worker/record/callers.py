@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..values.objects import STANDARD_LIBRARY, is_library_path
 
 OWN_CODE = "<_nbproof"
+HOOKS = ("<_nbproof.record.files", "<_nbproof.record.import_hooks", "<_nbproof.audit_events")
 
 
 class Caller(NamedTuple):
@@ -17,6 +18,8 @@ class Caller(NamedTuple):
     modules: set[str]
     #: The names of those frames.
     through: set[str]
+    #: The top-level module of the caller.
+    package: str = ""
 
 
 def caller_of(frame: FrameType | None) -> Caller:
@@ -25,12 +28,13 @@ def caller_of(frame: FrameType | None) -> Caller:
     through: set[str] = set()
     while frame:
         file = frame.f_code.co_filename
-        modules.add(str(frame.f_globals.get("__name__")).partition(".")[0])
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        modules.add(package)
         if file.startswith(OWN_CODE):
             return Caller("nbproof", modules, through)
         is_standard = file.startswith((STANDARD_LIBRARY, "<frozen")) and "-packages" not in file
         if not is_standard:
-            return Caller("library" if is_library_path(file) else "user", modules, through)
+            return Caller("library" if is_library_path(file) else "user", modules, through, package)
         through.add(frame.f_code.co_name)
         frame = frame.f_back
     return Caller("library", modules, through)
@@ -38,6 +42,6 @@ def caller_of(frame: FrameType | None) -> Caller:
 
 def above_hooks(frame: FrameType | None) -> FrameType | None:
     """The frame whose call set off one of our hooks."""
-    while frame and frame.f_code.co_filename.startswith(OWN_CODE):
+    while frame and frame.f_code.co_filename.startswith(HOOKS):
         frame = frame.f_back
     return frame

@@ -8,11 +8,14 @@ import functools
 import io
 import os
 import pathlib
+import re
+import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
 from typing import Any, Callable
 
+from ..callers import above_hooks, caller_of
 from ..import_hooks import BuiltinWrapper, listen
 from .copies import size_of, stamp_of
 from .journal import BEFORE_A_PROGRAM, BEFORE_THE_RUN, NAMED_TO_A_PROGRAM, Journal, files_at
@@ -20,6 +23,8 @@ from .open_files import OpenFile
 from .scope import Scope
 
 CHANGES = os.O_WRONLY | os.O_RDWR
+# What these hold is made up anew at each read.
+MACHINE = re.compile(r"/(proc|sys|dev)/(?!null$)")
 # A call such as `os.utime` is over within this many seconds, so a later change is not its work.
 INSTANT = 0.1
 # A larger container holds data, and no paths.
@@ -110,6 +115,8 @@ class FileAudit:
         if isinstance(path, int):
             return
         real = journal.scope.resolve(path) if flags & CHANGES else journal.resolve_read(path)
+        if not real and MACHINE.match(os.fsdecode(path)) and caller_of(above_hooks(sys._getframe())).kind == "user":
+            journal.consult("unseen", "the state of the machine")
         if real and not flags & CHANGES:
             journal.read(real)
         elif real and _will_open(real, flags):

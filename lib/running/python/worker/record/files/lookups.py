@@ -65,7 +65,14 @@ def watch_lookups(audit: FileAudit) -> None:
             consult("native", spec.name.partition(".")[0])
         return original(loader, spec)
 
+    def open_library(*_: object) -> None:
+        caller = caller_of(above_hooks(sys._getframe()))
+        # `ctypes` opens Python itself as it is imported.
+        if caller.package and not caller.modules & IMPORT_SYSTEM:
+            consult("native", caller.package)
+
     wrap(ExtensionFileLoader, "create_module", load_native)
+    listen({"ctypes.dlopen": open_library})
 
 
 class _ModuleWatch:
@@ -106,6 +113,8 @@ def _ask(journal: Journal, how: str, given: Any, frame: Any) -> None:
     caller = caller_of(frame)
     if caller.kind == "nbproof" or caller.modules & (IMPORT_SYSTEM | READS_SOURCE):
         return
+    if "getsize" in caller.through:
+        how = "size"
     journal.consult("exists" if caller.through & ASKS_ONLY_THE_KIND else how, path)
     if caller.kind == "user" and not os.path.lexists(path):
         journal.consult("absent", os.path.realpath(path))
