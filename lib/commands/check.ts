@@ -5,7 +5,12 @@ import { CHECK_FLAGS, type CheckOptions } from "../lock/options/prove_flags.ts";
 import { Passes } from "../tasks/proof/passes.ts";
 import { schedule } from "../tasks/proof/schedule.ts";
 import { Upstream } from "../tasks/proof/upstream.ts";
-import { defaultReferenceFolder, notebookOf, packageOf, referencesBelow } from "../lock/reference/find_reference.ts";
+import {
+  defaultReferenceFolder,
+  notebookOf,
+  packageOf,
+  referencesBelow,
+} from "../lock/reference/find_reference.ts";
 import { tryOpenReference } from "../lock/reference/reference.ts";
 import { withUndo } from "../running/record/files/provisional.ts";
 import { type Checked, hasFailed, junitXml } from "../tasks/report/junit.ts";
@@ -58,9 +63,12 @@ export async function check(
 
 function nextSteps(all: Checked[], paths: string[]): string[] {
   const failed = all.find(hasFailed);
-  const wasUpdated = ({ reference_dir }: Checked) => all.some((one) => one.updated && one.reference_dir === reference_dir);
+  const wasUpdated = ({ reference_dir }: Checked) =>
+    all.some((one) => one.updated && one.reference_dir === reference_dir);
   if (failed?.package && wasUpdated(failed)) {
-    return [`Carry the notebook's edits over: \`${shellJoin(["nbproof", "sync", typedPath(failed.package)])}\`.`];
+    return [
+      `Carry the notebook's edits over: \`${shellJoin(["nbproof", "sync", typedPath(failed.package)])}\`.`,
+    ];
   }
   if (failed?.package) return failed.verify.next_steps;
   if (failed) {
@@ -68,7 +76,9 @@ function nextSteps(all: Checked[], paths: string[]): string[] {
     return [...failed.verify.next_steps, `\`${update}\` captures again every notebook that differs.`];
   }
   return all.some(({ updated }) => updated)
-    ? ["Review each updated summary.md, and commit the references. The notebooks' own files are as they were."]
+    ? [
+      "Review each updated summary.md, and commit the references. The notebooks' own files are as they were.",
+    ]
     : ["Nothing to do."];
 }
 
@@ -86,7 +96,9 @@ async function checkInOrder(all: Locked[], options: CheckOptions, context: Conte
   let round = opened();
   const share = shareOf(all, options.shard);
   const notebooks = share.filter(({ notebook }) => exists(notebook)).map((locked): Job => ({ locked }));
-  const packages = share.flatMap((locked): Job[] => locked.package ? [{ locked, package: locked.package }] : []);
+  const packages = share.flatMap((locked): Job[] =>
+    locked.package ? [{ locked, package: locked.package }] : []
+  );
   const checkLanes = async (lanes: Job[][]) => {
     for (let lane; (lane = lanes.shift());) {
       for (const job of lane) {
@@ -95,10 +107,18 @@ async function checkInOrder(all: Locked[], options: CheckOptions, context: Conte
       }
     }
   };
-  const levels = groupBy(notebooks, ({ locked: { reference } }) => reference ? round.upstream.of(reference).length : 0);
+  const levels = groupBy(
+    notebooks,
+    ({ locked: { reference } }) => reference ? round.upstream.of(reference).length : 0,
+  );
   const inOrder = [...levels].sort(([one], [other]) => one - other).map(([, level]) => level);
   for (const level of [...inOrder, packages]) {
-    for (const lanes of schedule(level, ({ locked: { reference } }) => reference && round.upstream.lentTo(reference))) {
+    for (
+      const lanes of schedule(
+        level,
+        ({ locked: { reference } }) => reference && round.upstream.lentTo(reference),
+      )
+    ) {
       const length = Math.min(lanes.length, options.jobs ?? navigator.hardwareConcurrency);
       await allEnded(Array.from({ length }, () => checkLanes(lanes)));
     }
@@ -118,7 +138,11 @@ function findLocked(paths: string[]): Locked[] {
     // A manifest too damaged to name its notebook must still be reported.
     const isBelow = (folder?: string) => isFolder && folder && isInside(path, folder) ? folder : undefined;
     const locked = below
-      .map((folder): Locked => ({ folder, notebook: notebookOf(folder) ?? folder, package: isBelow(packageOf(folder)) }))
+      .map((folder): Locked => ({
+        folder,
+        notebook: notebookOf(folder) ?? folder,
+        package: isBelow(packageOf(folder)),
+      }))
       .filter(({ notebook, folder }) =>
         isFolder || notebook === path || folder === defaultReferenceFolder(path)
       );

@@ -62,7 +62,9 @@ export async function checkOne(job: Job, round: Round, context: Context): Promis
       const known = { reference_dir: folder, pipeline: job.package ?? notebook };
       if (!found) return undecided("equivalent", UNCHANGED, known);
       const { verification, effects, lent } = found;
-      if (!update || job.package || !["differs", "inconclusive"].includes(verification.verdict)) return verification;
+      if (
+        !update || job.package || !["differs", "inconclusive"].includes(verification.verdict)
+      ) return verification;
       if (effects.length) return stoppedBySideEffects(effects, verification);
       if (isSample(reference)) {
         return withNotes(verification, "Not updated: `nbproof pipeline` locks a sample again.");
@@ -110,13 +112,19 @@ async function rerun(
   }, VERIFY_FLAGS);
   const subject = { ...source ? packageSubject(source) : subjectOf(path, reference), timeout };
   const interpreter = await interpreterFor(reference, python, subject, recorder.context);
-  const rules = { ...(source ? lockTestRules : notebookRules)(config), ...given.byValue && { byValue: true } };
+  const rules = {
+    ...(source ? lockTestRules : notebookRules)(config),
+    ...given.byValue && { byValue: true },
+  };
   checkNames(rules, reference);
   const setup = { recorder, interpreter, rules, label, activity: `running ${label}`, allowSideEffects };
   const checking = !isSample(own) && { reference, subject, setup, isPackage: !!source };
   if (given.changed && checking && passes.holds(checking)) return undefined;
 
-  const variation = { cwd: cwd ? workingDirectory(cwd) : reference.conditions.cwd, cellTimeout: given.timeout };
+  const variation = {
+    cwd: cwd ? workingDirectory(cwd) : reference.conditions.cwd,
+    cellTimeout: given.timeout,
+  };
   const runs: Candidate[] = [];
   const tryOn = async (one: Reference) => {
     const tried = await trialOnAny(one, subject, setup, variation);

@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { findInterpreter, type Interpreter } from "../running/environment/interpreter.ts";
 import { nameOf } from "../running/environment/requirements.ts";
 import { environmentAsOf, type Recipe, today } from "../running/environment/shared.ts";

@@ -95,12 +95,16 @@ Deno.test("check --changed goes by what the run consulted, and not by the words 
     size: "os.path.getsize('log.txt')",
     words: "len('glob walk exists APP_MODE log.txt')",
   };
-  for (const [name, code] of Object.entries(reads)) project.notebook([`import os\nseen = {0: ${code}}`], `${name}.ipynb`);
+  for (const [name, code] of Object.entries(reads)) {
+    project.notebook([`import os\nseen = {0: ${code}}`], `${name}.ipynb`);
+  }
   await project.nbproof(["capture", "."]);
   await check(project, []);
   project.write("other.py", "");
   assert.deepEqual((await check(project, ["--changed"])).ran, []);
-  for (const [name, text] of [["more.txt", ""], ["log.txt", "ab"], ["late.py", "N = 2"]]) project.write(name, text);
+  for (const [name, text] of [["more.txt", ""], ["log.txt", "ab"], ["late.py", "N = 2"]]) {
+    project.write(name, text);
+  }
   Deno.removeSync(project.path("latest"));
   Deno.symlinkSync("b.txt", project.path("latest"));
   const { ran, failed } = await check(project, ["--changed"], 1, { APP_MODE: "b" });
@@ -115,7 +119,9 @@ Deno.test("check tests the package too, and still does when its notebook is gone
     (await project.nbproof(["check", ".", "--changed", "--json"], exitCode)).json.packages;
   assert.deepEqual([...await packages(0), ...await packages(0)].map(({ skipped }) => skipped), [false, true]);
   Deno.removeSync(project.path("nb.ipynb"));
-  const [module, code] = Object.entries(filesBelow(project.path("pkg/src"))).find(([, text]) => text.includes("4321"))!;
+  const [module, code] = Object.entries(filesBelow(project.path("pkg/src"))).find(([, text]) =>
+    text.includes("4321")
+  )!;
   project.write(`pkg/src/${module}`, code.replace("4321", "4322"));
   assert.match((await project.nbproof(["check", "."], 1)).out, /^DIFFERS pkg - [^]*was 4322, now 4323/);
 });

@@ -79,9 +79,9 @@ const check: CliCommand<flags.CheckOptions> = {
   needs: () => ["run"],
   async run(paths, options, context) {
     const result = await (await import("../../commands/check.ts")).check(paths, options, context);
-    const codes = [...result.notebooks, ...result.packages].filter(({ updated }) => !updated).map(({ verdict }) =>
-      EXIT_OF_VERDICT[verdict]
-    );
+    const codes = [...result.notebooks, ...result.packages].filter(({ updated }) => !updated).map((
+      { verdict },
+    ) => EXIT_OF_VERDICT[verdict]);
     return { result, text: (await text()).checkText(result), exitCode: Math.max(EXIT.ok, ...codes) };
   },
 };

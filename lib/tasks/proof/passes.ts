@@ -17,7 +17,8 @@ import { VERSION } from "../../support/version.ts";
 import { mayDependOnUnseen } from "./unseen.ts";
 
 /** Python itself and native code read these past the observer. */
-const READ_NATIVELY = /^(PYTHON|LC_|LANG|TZ|LD_|DYLD_|OMP_|OPENBLAS_|MKL_|NPY_|ARROW_|POLARS_|HDF5_|SQLITE_)|_THREADS$/;
+const READ_NATIVELY =
+  /^(PYTHON|LC_|LANG|TZ|LD_|DYLD_|OMP_|OPENBLAS_|MKL_|NPY_|ARROW_|POLARS_|HDF5_|SQLITE_)|_THREADS$/;
 /** A shell changes these from one command to the next. */
 const SET_BY_THE_SHELL = /^(_|OLDPWD|SHLVL)$/;
 
@@ -66,7 +67,9 @@ export class Passes {
 
   /** The state is taken after the runs, so it must be the one that they saw. */
   #changedMeanwhile({ probes }: Dependencies, runs: Candidate[]): boolean {
-    const byOthers = new Set(runs.flatMap((run) => run.changedByOthers).flatMap((path) => [path, dirname(path)]));
+    const byOthers = new Set(
+      runs.flatMap((run) => run.changedByOthers).flatMap((path) => [path, dirname(path)]),
+    );
     return probes.some(([how, path]) => {
       const found = statOf(path);
       if (how === "exists" && found?.isDirectory) return false;
@@ -74,17 +77,23 @@ export class Passes {
     });
   }
 
-  #stateOf({ reference, subject, setup: { interpreter, rules } }: Checking, dependencies: Dependencies): string {
+  #stateOf(
+    { reference, subject, setup: { interpreter, rules } }: Checking,
+    dependencies: Dependencies,
+  ): string {
     const { probes, imports, variables } = dependencies;
     const code = subject.kind === "notebook"
       ? runnableCells(subject.notebook).map(({ source, tags }) => [source, tags])
       : subject;
     const isConsulted = (name: string) =>
-      READ_NATIVELY.test(name) || (variables === "all" ? !SET_BY_THE_SHELL.test(name) : variables.includes(name));
+      READ_NATIVELY.test(name) ||
+      (variables === "all" ? !SET_BY_THE_SHELL.test(name) : variables.includes(name));
     const environment = Object.entries({ ...Deno.env.toObject(), ...environmentOf(interpreter) });
     // A run finds these set aside, or as they were at the capture.
     const { footprint } = reference.recording;
-    const rewound = new Set(touchedFiles(footprint).map((name) => realPath(pathOf(name, reference.conditions.cwd))));
+    const rewound = new Set(
+      touchedFiles(footprint).map((name) => realPath(pathOf(name, reference.conditions.cwd))),
+    );
     const installed = this.#installed.get(interpreter.path) ?? installedIn(interpreter);
     this.#installed.set(interpreter.path, installed);
     return sha256(JSON.stringify([
@@ -104,7 +113,10 @@ export class Passes {
 function dependenciesOf(runs: Candidate[]): Dependencies {
   const probes = runs.flatMap(({ recording: { inputs, modules }, read, consulted, cwd }) => {
     // A file that vanished after it was read is no input, and counts all the same.
-    const files = [...[...inputs, ...modules].map(({ name }) => pathOf(name, cwd)), ...read.filter((path) => !exists(path))];
+    const files = [
+      ...[...inputs, ...modules].map(({ name }) => pathOf(name, cwd)),
+      ...read.filter((path) => !exists(path)),
+    ];
     return [...files.map((path): Probe => ["content", path]), ...probesOf(consulted)];
   });
   const all = (how: "modules" | "module") => unique(runs.flatMap(({ consulted }) => [...consulted[how]]));

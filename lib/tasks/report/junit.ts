@@ -38,7 +38,11 @@ export function blocksLines({ blocks }: Checked): string[] {
 /** A test case for each notebook and package. A difference is a failure, and a run that could not be judged is an error. */
 export function junitXml(notebooks: Checked[]): string {
   const problemOf = (checked: Checked) =>
-    !hasFailed(checked) ? undefined : ["differs", "inconclusive"].includes(checked.verdict) ? "failure" : "error";
+    !hasFailed(checked)
+      ? undefined
+      : ["differs", "inconclusive"].includes(checked.verdict)
+      ? "failure"
+      : "error";
   const cases = notebooks.map((checked) => {
     const { seconds, verdict, reason, verify } = checked;
     const [tag, name] = [problemOf(checked), escapeXml(nameOfChecked(checked))];

@@ -14,7 +14,9 @@ const MACHINE = /^\/(proc|sys|dev)(\/|$)(?!shm\/)/;
 /** What code has learned of the files, other than by reading the user's. */
 export function probesOf(consulted: Consulted): Probe[] {
   const each = (how: Dependence, ...sets: Set<string>[]) =>
-    sets.flatMap((paths) => [...paths]).filter((path) => !MACHINE.test(path)).map((path): Probe => [how, path]);
+    sets.flatMap((paths) => [...paths]).filter((path) => !MACHINE.test(path)).map((
+      path,
+    ): Probe => [how, path]);
   return [
     ...each("content", consulted.log),
     ...each("exists", consulted.exists),

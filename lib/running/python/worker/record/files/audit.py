@@ -115,7 +115,11 @@ class FileAudit:
         if isinstance(path, int):
             return
         real = journal.scope.resolve(path) if flags & CHANGES else journal.resolve_read(path)
-        if not real and MACHINE.match(os.fsdecode(path)) and caller_of(above_hooks(sys._getframe())).kind == "user":
+        if (
+            not real
+            and MACHINE.match(os.fsdecode(path))
+            and caller_of(above_hooks(sys._getframe())).kind == "user"
+        ):
             journal.consult("unseen", "the state of the machine")
         if real and not flags & CHANGES:
             journal.read(real)
