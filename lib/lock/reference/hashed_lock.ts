@@ -13,8 +13,19 @@ export function hashedLock(lock: Lock, blobs: Blobs): Lock {
   const { sources = [], names = [] } = lock.privacy ?? {};
   const hidden = new Set(names);
   const outputs = lock.recording.outputs.map((output) => hashedOutput(output, blobs));
+  const types = Object.entries(lock.cells.types ?? {}).map(([cell, byName]) => [
+    cell,
+    Object.fromEntries(Object.entries(byName).filter(([name]) => !hidden.has(name))),
+  ]);
+  const cells = { ...lock.cells, types: Object.fromEntries(types) };
   // A finding quotes values and warnings.
-  const bare = { ...lock, findings: [], privacy: { sources }, recording: { ...lock.recording, outputs } };
+  const bare = {
+    ...lock,
+    cells,
+    findings: [],
+    privacy: { sources },
+    recording: { ...lock.recording, outputs },
+  };
   return withNames(
     bare,
     (name) => name.split("/").map((part) => hidden.has(part) ? hashedName(part) : part).join("/"),

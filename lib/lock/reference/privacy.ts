@@ -101,7 +101,7 @@ function drawsASecret({ recording, blobs }: Ran): boolean {
 }
 
 /** The names of files and variables that the code does not spell out, such as one file for each customer. */
-function namesFromData({ recording, parts }: Ran, cwd: string, code: string): string[] {
+function namesFromData({ recording, parts, types }: Ran, cwd: string, code: string): string[] {
   const spelled = new Set(wordsOf(code));
   const isFromData = (name: string) => wordsOf(name).some((word) => !spelled.has(word));
   const named = (role: string) =>
@@ -115,7 +115,11 @@ function namesFromData({ recording, parts }: Ran, cwd: string, code: string): st
   ]).filter(isFromData);
   const leftOut = leftOutByGit(files.map((name) => pathOf(name, cwd)), cwd);
   const hidden = gitRoot(cwd) ? files.filter((name) => leftOut.has(pathOf(name, cwd))) : files;
-  return unique([...hidden, ...named("variable")].flatMap((name) => name.split("/"))).filter(isFromData);
+  return unique(
+    [...hidden, ...named("variable"), ...Object.values(types).flatMap(Object.keys)].flatMap((name) =>
+      name.split("/")
+    ),
+  ).filter(isFromData);
 }
 
 function wordsOf(text: string): string[] {
