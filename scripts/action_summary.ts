@@ -65,13 +65,13 @@ function verdictHtml({ file, verification }: Judged): string {
   return `<p>${verdict} - ${asText(reasonLine(verification))}</p>${table}`;
 }
 
-function cellsOf({ name, cell, detail, moved_to, drift, differences: [first] }: Outcome): string[] {
+function cellsOf({ name, label = "", detail, moved_to, drift, differences: [first] }: Outcome): string[] {
   const change = moved_to
     ? [`moved to ${moved_to}`, "", ""]
     : first && !drift?.pixels
     ? [first.path, first.reference, first.candidate]
     : [detail, "", ""];
-  return [name, cell === undefined ? "" : String(cell + 1), ...change];
+  return [name, label.replace(/^cell /, ""), ...change];
 }
 
 function asText(text: string): string {

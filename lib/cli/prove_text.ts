@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { cellName } from "../lock/trial/origins.ts";
 import type { Finding } from "../lock/findings/finding.ts";
 import type { AcceptResult } from "../commands/accept.ts";
 import type { CaptureResult } from "../commands/capture.ts";
@@ -23,7 +24,7 @@ import {
   pythonLine,
   verdictParagraphs,
 } from "../tasks/report/verify_text.ts";
-import { causesOf, reasonLine } from "../tasks/report/wording.ts";
+import { causesOf, differenceLine, reasonLine } from "../tasks/report/wording.ts";
 
 const FINDINGS_SHOWN = 6;
 const OUTPUTS_SHOWN = 20;
@@ -38,7 +39,7 @@ export function pipelineText(result: PipelineResult): string {
   return paragraphs(
     ...verdictParagraphs(result.verify),
     notebookLines(result.notebooks, ({ first_cell }) => `from cell ${first_cell + 1}`),
-    resultLines(result),
+    resultLines(result, result.notebooks),
     [
       ...seed === null ? [] : [`Seeded with --seed ${seed}, in the package too.`],
       ...setLines(sets),
@@ -148,10 +149,18 @@ export function acceptText({ accepted, remaining, also_updated, notes }: AcceptR
     if (moved_to) return `still locked, as ${moved_to}`;
     return now === null ? "no longer locked" : was === now ? `new values, ${now}` : `was ${was}, now ${now}`;
   };
+  // What changed inside a file or a table, which its summary does not show.
+  const insideOf = ({ name, differences }: AcceptResult["accepted"][number]) =>
+    indented(differences.filter(({ path }) => path !== name).map(differenceLine));
   return paragraphs(
     [
       `Accepted ${count(accepted.length, "output")}:`,
-      ...indented(table(accepted.map((one) => [one.name, change(one)]))),
+      ...indented(
+        table(accepted.map((one) => [one.name, change(one)])).flatMap((
+          line,
+          at,
+        ) => [line, ...insideOf(accepted[at])]),
+      ),
     ],
     remaining.length ? [`Still as it was locked: ${listed(remaining, 10)}.`] : [],
     also_updated.map((folder) => `${typedPath(folder)} locks the same notebook, and took the change too.`),
@@ -212,11 +221,12 @@ function setLines(sets: string[]): string[] {
 /** What a lean lock holds and why, and how much of the notebook that needs. */
 function resultLines(
   { results, dropped_cells, lines }: Partial<Pick<PipelineResult, "results" | "dropped_cells" | "lines">>,
+  notebooks: PipelineResult["notebooks"] = [],
 ): string[] {
   if (!results) return [];
   const rows = results.slice(0, RESULTS_SHOWN).map(({ name, cell, why }): Row => [
     shorten(name, 40),
-    `${why}${cell === null ? "" : paint("dim", ` (cell ${cell + 1})`)}`,
+    `${why}${cell === null ? "" : paint("dim", ` (${cellName(cell, notebooks)})`)}`,
   ]);
   const dropped = dropped_cells?.length ? `Dropped ${cellNumbers(dropped_cells)}.` : "No cell was dropped.";
   return [

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Difference } from "../lock/compare/outcome.ts";
 import { withDefaults } from "../lock/options/config.ts";
 import type { Result } from "../lock/options/context.ts";
 import { ACCEPT_FLAGS } from "../lock/options/prove_flags.ts";
@@ -26,7 +27,7 @@ import { movePins } from "../tasks/upgrade/pins.ts";
 export interface AcceptResult extends Result {
   reference_dir: string;
   /** `now` is null for an output that is no longer locked. `moved_to` is where one has turned up unchanged. */
-  accepted: { name: string; was: string; now: string | null; moved_to?: string }[];
+  accepted: { name: string; was: string; now: string | null; moved_to?: string; differences: Difference[] }[];
   remaining: string[];
   /** The notebook's other references that took the same change. */
   also_updated: string[];
@@ -54,9 +55,15 @@ export function accept(names: string[], given: { reference?: string } = {}): Acc
     ...pendingBlobs(reference).folders,
     ...siblings.flatMap(({ blobs }) => blobs.folders),
   ]);
-  const accepted = [...changes].map(([output, { name, now, movedTo }]) => {
+  const accepted = [...changes].map(([output, { name, now, movedTo, differences = [] }]) => {
     const was = summarize(output, blobs, false).text;
-    return { name, was, now: movedTo ? was : now && summarize(now, blobs, false).text, moved_to: movedTo };
+    return {
+      name,
+      was,
+      now: movedTo ? was : now && summarize(now, blobs, false).text,
+      moved_to: movedTo,
+      differences,
+    };
   });
 
   const save = (one: Reference, itsChanges: Map<Output, OutputChange>) => {

@@ -154,7 +154,7 @@ function compareNumbers(
 }
 
 /** The largest float of an array, a column or a list of numbers. The items of a tuple or a mixed list stand alone. */
-function scaleOf(list: Listed, elements: Elements): number {
+export function scaleOf(list: Listed, elements: Elements): number {
   const largest = () => largestOf(elements.length, (at) => magnitudeOf(elements.at(at)) ?? 0);
   if (list.kind === "array") return /^(f\d|c\d+|json|nodes)$/.test(list.storage) ? largest() : 0;
   const isVector = list.type === "list" &&

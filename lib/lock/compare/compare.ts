@@ -67,8 +67,8 @@ export async function compare(
   const locked = withValuesFrom(reference.recording.outputs, theirs, blobs);
   const { pairs, extra } = await pairOutputs(locked, theirs, blobs, settings);
   const draws = theirs.some(isDrawing);
-  const tallied = async (mine: Output, partner: Output, rules: Rules) => {
-    const tally = new Tally(rules, blobs, mine.unstable);
+  const tallied = async (mine: Output, partner: Output, rules: Rules, explains = false) => {
+    const tally = Object.assign(new Tally(rules, blobs, mine.unstable), { explains });
     return { tally, extras: await compareOutput(mine, partner, Place.of(mine.name, exceptions), tally) };
   };
 
@@ -80,7 +80,7 @@ export async function compare(
     const place = Place.of(mine.name, exceptions);
     const skipped = settings.skips?.(mine);
     const { tally, extras }: { tally: Tally; extras?: Extras } = partner && !skipped && !place.leeway.ignore
-      ? await tallied(mine, partner, settings)
+      ? await tallied(mine, partner, settings, !settings.now)
       : { tally: new Tally(settings, blobs) };
     const [status, detail]: [Status, string] = skipped
       ? ["not_compared", skipped]
@@ -168,6 +168,7 @@ function outcomeOf(
     detail,
     differences: tally.differences,
     difference_count: tally.differenceCount,
+    tables: tally.tables.length ? tally.tables : undefined,
     left_out,
     through_atol: tally.throughAtol,
     within_tolerance: [...tally.tolerated].slice(0, MOST_NAMED),

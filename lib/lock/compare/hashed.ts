@@ -22,6 +22,7 @@ export const ONLY_A_HASH: Partial<Outcome> = {
   detail: "its hash differs, and its values are private, so they are not here to compare",
   differences: [],
   difference_count: 0,
+  tables: undefined,
 };
 
 /** What stands for a part of a name that came from private data. */

@@ -37,6 +37,29 @@ export interface Drift {
   atol?: number;
 }
 
+/** How the rows of a table differ. */
+export interface TableChange {
+  path: string;
+  /** The columns that the rows were matched by. Empty if it has no key. */
+  key: string[];
+  /** How many the reference has. */
+  rows: number;
+  removed: number;
+  added: number;
+  changed: number;
+  reordered: boolean;
+  columns: ColumnChange[];
+}
+
+export interface ColumnChange {
+  name: string;
+  /** In how many rows it changed. */
+  rows: number;
+  /** For numbers: the largest change, and the largest as a share of the reference's value. */
+  absolute?: number;
+  relative?: number;
+}
+
 /** How one output of the reference fared. */
 export interface Outcome {
   name: string;
@@ -50,6 +73,8 @@ export interface Outcome {
   /** The first few of `difference_count`. */
   differences: Difference[];
   difference_count: number;
+  /** The tables in it whose rows differ. */
+  tables?: TableChange[];
   left_out: LeftOut[];
   /** Floats that only `atol` let pass. */
   through_atol: number;
@@ -68,6 +93,10 @@ export interface Outcome {
   drift?: Drift;
   /** The index of the notebook's cell that made it. */
   cell?: number;
+  /** Where it was made, in words: `cell 8`, or among several notebooks `04_report, cell 8`. */
+  label?: string;
+  /** The index of that cell. For a file whose cell is not known, that of its notebook's last. */
+  position?: number;
   /** The candidate's output that it was compared with. */
   paired_with?: string;
   /** For a figure that differs: files in the verify's folder. */

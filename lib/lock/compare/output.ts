@@ -6,7 +6,7 @@ import { NAME_MOVES, PIXELS_MOVE } from "./masks.ts";
 import { ABSENT, compareNodes } from "./nodes.ts";
 import type { Place } from "./place.ts";
 import { comparePrinted, type PrintedExtras } from "./printed.ts";
-import type { Tally } from "./tally.ts";
+import type { Retelling, Tally } from "./tally.ts";
 import { mayHoldToday } from "./texts.ts";
 import { unstableLines } from "./unstable_lines.ts";
 
@@ -59,8 +59,22 @@ export async function compareOutput(
     } else if (isSame && isWhole && !mayBeStamped(reference, tally)) tally.compared++;
     else if (content) compareTrees(content, place, tally);
     else if (plotted && now && marksOnlyText(plotted, place, tally)) return {};
-    else if (reference.role === "figure") return await compareFigures(data, place, tally);
-    else await compareFiles(reference.name, data, place, tally);
+    else {
+      const retell = tally.bookmark();
+      const isFigure = reference.role === "figure";
+      const extras = await (isFigure
+        ? compareFigures(data, place, tally)
+        : compareFiles(reference.name, data, place, tally));
+      if (plotted && now) {
+        keepPlotLocked(plotted, place, tally);
+      }
+      if (plotted && !isFigure) {
+        retell(() =>
+          plotChanges(plotted, place, tally)
+        );
+      }
+      return extras ?? {};
+    }
   } catch (error) {
     if (!(error instanceof AbsentBlob)) throw error;
     const isDigest = !reference.blobs.length;
@@ -102,6 +116,26 @@ function marksOnlyText(plotted: Sides, place: Place, tally: Tally): boolean {
   if (!masks.length || !masks.every((mask) => /<(fields|ends) [\d,]+>$/.test(mask))) return false;
   Object.assign(tally.moved, scratch.moved, { [PIXELS_MOVE]: "type" });
   return true;
+}
+
+/** Two runs may write other bytes for one plot, as when a PDF holds the time. Then what it plots stays locked. */
+function keepPlotLocked(plotted: Sides, place: Place, tally: Tally): void {
+  const scratch = tally.scratch();
+  if (tally.moved[""]) compareTrees(plotted, place, scratch);
+  if (!scratch.compared || !scratch.agrees) return;
+  delete tally.moved[""];
+  tally.moved[PIXELS_MOVE] = "type";
+}
+
+/** A saved figure's bytes or pixels tell a reader nothing, and what it plots does. */
+function plotChanges(plotted: Sides, place: Place, tally: Tally): Retelling | undefined {
+  if (plotted.some((tree) => "sha256" in tree && !tally.blobs.pathOf(tree))) return undefined;
+  const scratch = tally.scratch();
+  compareTrees(plotted, place, scratch);
+  if (scratch.undecided) return undefined;
+  if (scratch.differenceCount) return { differences: scratch.differences, count: scratch.differenceCount };
+  const candidate = "the same plot with another look: its size, fonts, line widths or metadata";
+  return { differences: [{ path: place.path, reference: "a figure", candidate }], count: 1 };
 }
 
 async function compareFiles(name: string, sides: Sides, place: Place, tally: Tally): Promise<void> {

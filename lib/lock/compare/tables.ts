@@ -1,3 +1,4 @@
+import { AbsentBlob } from "../../running/record/blobs.ts";
 import { type ArrayNode, isScalar, type Node, type Table } from "../../running/record/node.ts";
 import { compareArrays, type RowOrders } from "./arrays.ts";
 import { elementsOf, isListed } from "./elements.ts";
@@ -6,11 +7,65 @@ import { marked } from "./masks.ts";
 import type { Place } from "./place.ts";
 import { isReordered, rowOrder } from "./row_order.ts";
 import { show } from "./show.ts";
-import type { CompareNodes, Tally } from "./tally.ts";
+import { ANOTHER_ORDER, type ColumnPair, rowChanges } from "./table_change.ts";
+import type { CompareNodes, Retelling, Tally } from "./tally.ts";
 
 type Pair = [Node, Node, Place];
 
+/** The rows of a longer table are not matched by key, which needs memory for each. */
+const LONGEST_RETOLD = 5_000_000;
+
+/** Rows are compared by position. If they differ, the differences are then told by the table's key. */
 export function compareTables(
+  tables: [Table, Table],
+  place: Place,
+  tally: Tally,
+  compareNodes: CompareNodes,
+): void {
+  const retell = tally.bookmark();
+  compareInSomeOrder(tables, place, tally, compareNodes);
+  if (tables.every(({ rows }) => rows <= LONGEST_RETOLD)) {
+    retell(() => byKey(tables, place, tally, compareNodes));
+  }
+}
+
+/** What differs in the columns, their dtypes and the details, and then in the rows. Undefined if no row does. */
+function byKey(
+  tables: [Table, Table],
+  place: Place,
+  tally: Tally,
+  compareNodes: CompareNodes,
+): Retelling | undefined {
+  const isShuffled = !!tally.masks[marked(place.mask, "order")];
+  const { columns, levels } = pairParts(tables, place, tally.scratch(), compareNodes, isShuffled);
+  const pairs = [...columns, ...levels].filter((pair) => isCounted(pair, tally));
+  const compared = new Set<Node>(pairs.flatMap(([mine, theirs]) => [mine, theirs]));
+  const emptied = (parts: Table["columns"]): Table["columns"] =>
+    parts.map(([label, values]) => [label, compared.has(values) ? withoutRows(values as ArrayNode) : values]);
+  const [left, right] = tables.map((table) => ({
+    ...table,
+    rows: 0,
+    columns: emptied(table.columns),
+    index: emptied(table.index),
+  }));
+  const structure = tally.scratch();
+  try {
+    const countsOrder = !isShuffled && !tally.rules.ignoreRowOrder;
+    const rows = rowChanges(tables, pairs, { place, tally, compareNodes, countsOrder });
+    if (!rows.count) return undefined;
+    compareRows([left, right], place, structure, compareNodes, isShuffled);
+    const differences = [...structure.differences, ...rows.differences];
+    return { table: rows.table, differences, count: structure.differenceCount + rows.count };
+  } catch (error) {
+    if (!(error instanceof AbsentBlob)) throw error;
+  }
+}
+
+function withoutRows({ kind, type, dtype, labels, order }: ArrayNode): ArrayNode {
+  return { kind, type, dtype, labels, order, shape: [0], storage: "json", data: { text: "[]" } };
+}
+
+function compareInSomeOrder(
   tables: [Table, Table],
   place: Place,
   tally: Tally,
@@ -24,9 +79,11 @@ export function compareTables(
       compareRows(tables, place, scratch, compareNodes, isShuffled);
       return scratch.agrees;
     };
-    const candidate = "the same rows in another order";
     if (!agree(false) && agree(true)) {
-      return tally.differ(order, () => ({ path: place.path, reference: show(tables[0]), candidate }));
+      return tally.differ(
+        order,
+        () => ({ path: place.path, reference: show(tables[0]), candidate: ANOTHER_ORDER }),
+      );
     }
   }
   compareRows(tables, place, tally, compareNodes, !!tally.masks[order]);
@@ -44,14 +101,14 @@ function mayBeShuffled([first, second]: [Table, Table], { blobs }: Tally): boole
   });
 }
 
-function compareRows(
+function pairParts(
   [reference, candidate]: [Table, Table],
   place: Place,
   tally: Tally,
   compareNodes: CompareNodes,
   isShuffled: boolean,
-): void {
-  const { ignoreColumnOrder, ignoreRowOrder } = tally.rules;
+): { columns: Pair[]; levels: Pair[] } {
+  const { ignoreColumnOrder } = tally.rules;
   const onlyCounts = ({ index }: Table) => index.every(([, level]) => isArray(level) && level.range);
   const ignoreIndex = tally.rules.ignoreIndex ||
     (isShuffled && onlyCounts(reference) && onlyCounts(candidate));
@@ -62,11 +119,26 @@ function compareRows(
   const levels = ignoreIndex
     ? []
     : pairLevels(reference, candidate, place.field("index").asOnePart(), tally, compareNodes);
-  const pairs = [...columns, ...levels];
-  const isCounted = ([mine, theirs, at]: Pair) =>
-    isArray(mine) && isArray(theirs) && !tally.masks[at.mask] && !at.leeway.ignore;
+  return { columns, levels };
+}
 
-  if (reference.rows !== candidate.rows && (pairs.some(isCounted) || !pairs.length)) {
+function isCounted(pair: Pair, { masks }: Tally): pair is ColumnPair {
+  const [mine, theirs, at] = pair;
+  return isArray(mine) && isArray(theirs) && !masks[at.mask] && !at.leeway.ignore;
+}
+
+function compareRows(
+  [reference, candidate]: [Table, Table],
+  place: Place,
+  tally: Tally,
+  compareNodes: CompareNodes,
+  isShuffled: boolean,
+): void {
+  const { columns, levels } = pairParts([reference, candidate], place, tally, compareNodes, isShuffled);
+  const pairs = [...columns, ...levels];
+  const counted = pairs.filter((pair) => isCounted(pair, tally));
+
+  if (reference.rows !== candidate.rows && (counted.length || !pairs.length)) {
     const [left, right] = [reference, candidate].map((table) => show(table));
     const describe = () => ({ path: place.path, reference: left, candidate: right });
     tally.differ(pairs[0]?.[2].mask ?? place.mask, describe);
@@ -75,13 +147,15 @@ function compareRows(
   }
   const sorted = (side: 0 | 1) =>
     rowOrder(
-      pairs.filter(isCounted).map((pair) => elementsOf(pair[side] as ArrayNode, tally.blobs)),
+      counted.map((pair) => elementsOf(pair[side], tally.blobs)),
       reference.rows,
     );
-  const orders: RowOrders | undefined = ignoreRowOrder || isShuffled ? [sorted(0), sorted(1)] : undefined;
+  const orders: RowOrders | undefined = tally.rules.ignoreRowOrder || isShuffled
+    ? [sorted(0), sorted(1)]
+    : undefined;
   for (const pair of pairs) {
     const [mine, theirs, at] = pair;
-    if (orders && isCounted(pair)) {
+    if (orders && isCounted(pair, tally)) {
       compareArrays([mine as ArrayNode, theirs as ArrayNode], at, tally, compareNodes, orders);
     } else if (levels.includes(pair)) withoutCounting(tally, () => compareNodes(mine, theirs, at, tally));
     else compareNodes(mine, theirs, at, tally);

@@ -2,11 +2,12 @@ import type { Blobs } from "../../running/record/blobs.ts";
 import type { Node } from "../../running/record/node.ts";
 import type { Masks } from "../../running/record/recording.ts";
 import { type MovingFields, movingFieldsIn } from "./masks.ts";
-import type { Difference, Drift, LeftOut } from "./outcome.ts";
+import type { Difference, Drift, LeftOut, TableChange } from "./outcome.ts";
 import type { Place } from "./place.ts";
 import type { FormatVersion } from "../../running/record/format.ts";
 
 const DIFFERENCES_KEPT = 5;
+const TABLES_RETOLD = 3;
 
 /** How values are compared. A tolerance that is absent has its default. */
 export interface Rules {
@@ -31,6 +32,14 @@ export interface Rules {
 /** Compares two parts of the outputs. Arrays and tables are handed it, since their elements may be anything. */
 export type CompareNodes = (reference: Node, candidate: Node, place: Place, tally: Tally) => void;
 
+/** The differences of one part, told in a way that a person can follow. */
+export interface Retelling {
+  /** The first few of `count`. */
+  differences: Difference[];
+  count: number;
+  table?: TableChange;
+}
+
 /** What the comparison of one output has found so far. */
 export class Tally {
   readonly differences: Difference[] = [];
@@ -49,6 +58,11 @@ export class Tally {
   unreadPath?: string;
   /** The parts that differed, which are the unstable ones when both runs were of the same code. */
   readonly moved: Masks = {};
+  /** A person will read its differences, so it is worth the time to explain them. */
+  explains = false;
+  readonly tables: TableChange[] = [];
+  /** Of `differenceCount`, those that were retold. They leave room for the first few of the others. */
+  #retold = 0;
 
   constructor(
     readonly rules: Rules,
@@ -77,7 +91,7 @@ export class Tally {
   }
 
   drifted(mask: string, describe: () => Difference, keeps: Masks[string] = "type"): void {
-    const difference = this.differenceCount++ < DIFFERENCES_KEPT && describe();
+    const difference = this.differenceCount++ - this.#retold < DIFFERENCES_KEPT && describe();
     // Each float of a line is a difference, and one description covers them all.
     if (difference && JSON.stringify(difference) !== JSON.stringify(this.differences.at(-1))) {
       this.differences.push(difference);
@@ -92,6 +106,26 @@ export class Tally {
     }
   }
 
+  /**
+   * Notes where the tally stands. The function that it gives replaces the words for all that differed since then,
+   * and never whether anything did.
+   */
+  bookmark(): (retell: () => Retelling | undefined) => void {
+    const [kept, count, tables, retold] = [
+      this.differences.length,
+      this.differenceCount,
+      this.tables.length,
+      this.#retold,
+    ];
+    return (retell) => {
+      const told = this.explains && this.differenceCount > count && tables < TABLES_RETOLD && retell();
+      if (!told || !told.count) return;
+      this.differences.splice(kept, Infinity, ...told.differences);
+      this.tables.splice(tables, Infinity, ...told.table ? [told.table] : []);
+      [this.differenceCount, this.#retold] = [count + told.count, retold + told.count];
+    };
+  }
+
   tolerate(place: Place): void {
     this.tolerated.add(place.output + place.unit);
   }
@@ -102,7 +136,12 @@ export class Tally {
   }
 
   /** An empty tally, to ask whether two parts agree without reporting the answer. */
-  scratch(): Tally {
-    return new Tally(this.rules, this.blobs, this.masks, this.movingFields);
+  scratch(otherRules?: Rules): Tally {
+    return new Tally(
+      otherRules ? { ...this.rules, ...otherRules } : this.rules,
+      this.blobs,
+      this.masks,
+      this.movingFields,
+    );
   }
 }

@@ -5,6 +5,7 @@ import type { Output, Recording, Role } from "../../running/record/recording.ts"
 import { writeAtomically } from "../../support/atomic_write.ts";
 import { textIfThere } from "../../support/file_system.ts";
 import { realPath } from "../../support/paths.ts";
+import type { Difference } from "../compare/outcome.ts";
 import type { Side } from "./aliases.ts";
 import type { Privacy, Reference } from "./reference.ts";
 
@@ -18,6 +19,8 @@ export interface OutputChange {
   movedTo?: string;
   /** The places that had it, if none of them clearly was its new one. The user chooses. */
   mayBe?: string[];
+  /** The first few, to show what is accepted. */
+  differences?: Difference[];
 }
 
 /** The differences of the last verify, for `accept`. */

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { elementsOf } from "../compare/elements.ts";
+import { decodeJson } from "../compare/formats/json.ts";
 import { unmarked } from "../compare/masks.ts";
 import { numberOf } from "../compare/scalars.ts";
 import { show, showFloat } from "../compare/show.ts";
@@ -13,6 +14,9 @@ import type { Lock } from "./reference.ts";
 const LONGEST_MEASURED = 1_000_000;
 const MOST_PARTS = 40;
 const MOST_LINES = 200;
+const LARGEST_JSON = 100_000;
+/** A text file up to this size is shown line by line. */
+const LARGEST_QUOTED = 1000;
 
 export interface Statistics {
   min: number;
@@ -42,7 +46,7 @@ export function summarize(output: Output, blobs: Blobs, withStatistics = true): 
   if (!data) return { text: "cannot be drawn" };
   try {
     if (role === "printed") return { text: count(blobs.json<PrintedLine[]>(data).length, "line") };
-    if (!holdsTree(output)) return { text: byteSize("size" in data ? data.size : 0) };
+    if (!holdsTree(output)) return summarizeFile(output, blobs, withStatistics);
     const node = blobs.json(data);
     if (role === "chart") return { text: schemaOf(node).replace(/ of \d+$/, "") };
     const summary = withKnownStatistics.get(output) ?? summarizeNode(node, blobs, withStatistics);
@@ -52,6 +56,44 @@ export function summarize(output: Output, blobs: Blobs, withStatistics = true): 
     if (error instanceof AbsentBlob) return { text: "not stored here" };
     throw error;
   }
+}
+
+/** The numbers in a JSON file, the columns of a Parquet file, or else its size. */
+function summarizeFile(output: Output, blobs: Blobs, withStatistics: boolean): Summary {
+  const { data, content } = output;
+  const size = { text: byteSize(data && "size" in data ? data.size : 0) };
+  const table = content && blobs.json(content);
+  if (table && !isScalar(table) && table.kind === "table") return summarizeNode(table, blobs, withStatistics);
+  const node = jsonIn(storedText(output, blobs, LARGEST_JSON));
+  if (node === undefined) return size;
+  const text = show(node);
+  return text === schemaOf(node)
+    ? { ...size, entries: Object.fromEntries(leavesOf(node).slice(0, MOST_PARTS)) }
+    : { text };
+}
+
+/** Undefined for a file that is larger, or of which only a hash is stored. */
+function storedText(
+  { role, data, blobs: stored }: Output,
+  blobs: Blobs,
+  largest: number,
+): string | undefined {
+  const blob = role === "file" && data && stored.find(({ sha256 }) => sha256 === keyOf(data));
+  return blob && blob.size <= largest && blobs.pathOf(blob) ? blobs.text(blob) : undefined;
+}
+
+function jsonIn(text = ""): Node | undefined {
+  try {
+    return /^\s*[[{]/.test(text) ? decodeJson(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** What nested dicts hold, by paths such as `test.auc`. */
+function leavesOf(node: Node, path = ""): [path: string, shown: string][] {
+  if (isScalar(node) || node.kind !== "mapping") return [[path || "values", show(node)]];
+  return node.entries.flatMap(([key, part]) => leavesOf(part, path ? `${path}.${key}` : `${key}`));
 }
 
 function summarizeNode(node: Node, blobs: Blobs, withStatistics: boolean): Summary {
@@ -129,7 +171,10 @@ export function summaryFile({ notebook, recording, conditions }: Lock, blobs: Bl
     if (masks.includes("") && output.role !== "printed") return [`${output.name}: unstable`];
     const { text, dtypes = {}, statistics = {}, fitted, entries } = summarize(output, blobs);
     const isUnstable = (part: string) =>
-      masks.some((mask) => mask.includes(`[${show(part)}]`) || mask === ".values");
+      masks.some((mask) =>
+        mask.includes(`[${show(part.split(".").at(-1)!)}]`) || mask.includes(`[${show(part)}]`) ||
+        mask === ".values"
+      );
     const parts = Object.entries({ ...dtypes, ...fitted, ...entries }).map(([part, value]) => {
       const { min, mean, max, missing } = statistics[part] ?? {};
       const numbers = mean === undefined
@@ -145,7 +190,7 @@ export function summaryFile({ notebook, recording, conditions }: Lock, blobs: Bl
     return [
       `${output.name}: ${text}${hash}`,
       ...parts,
-      ...output.role === "printed" ? printedLines(output, blobs) : [],
+      ...output.role === "printed" ? printedLines(output, blobs) : quotedLines(output, blobs),
     ];
   });
   const given = Object.entries(conditions.parameters).map(([name, [, value]]) =>
@@ -157,6 +202,13 @@ export function summaryFile({ notebook, recording, conditions }: Lock, blobs: Bl
   return `# Locked outputs\n\nWritten by nbproof for reviewers. Editing it changes no verdict.\n\n${
     body.join("\n")
   }\n`;
+}
+
+/** Such as the scores in a small CSV. JSON is shown by its values. */
+function quotedLines(output: Output, blobs: Blobs): string[] {
+  const text = storedText(output, blobs, LARGEST_QUOTED);
+  const isText = text && !/[\0\ufffd]/.test(text) && jsonIn(text) === undefined;
+  return isText ? text.trimEnd().split(/\r?\n/).slice(0, MOST_PARTS).map((line) => `  | ${line}`) : [];
 }
 
 function printedLines({ data, blobs: [blob], unstable = {} }: Output, blobs: Blobs): string[] {

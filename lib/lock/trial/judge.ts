@@ -11,6 +11,7 @@ import type { Candidate, TrialSetup } from "./candidate.ts";
 import { withDestroyed } from "./destroyed.ts";
 import { failureJson, hintFor } from "./failure.ts";
 import { withoutEvidence } from "./evidence.ts";
+import { withOrigin } from "./origins.ts";
 import { renamesOf, type Rules } from "./rules.ts";
 import { decided } from "./verdict.ts";
 import { undecided, type Verification } from "./verification.ts";
@@ -72,7 +73,8 @@ export async function judge(
     ...settingsOf(rules, reference, subject),
     acrossWindows,
   });
-  const compared = withDestroyed(comparison.compared, candidate.destroyed);
+  const compared = withDestroyed(comparison.compared, candidate.destroyed)
+    .map((one) => ({ ...one, outcome: withOrigin(one.outcome, reference) }));
   const found = { ...undecided("equivalent", "", known), ...decided({ ...comparison, compared }) };
   const verification = explained({
     ...found,

@@ -99,7 +99,8 @@ function keepPending(reference: Reference, { comparison, candidate, rules }: Tri
         const from = !reference.blobs.pathOf(blob) && candidate.blobs.pathOf(blob);
         if (from) copyFile(from, join(pendingBlobs(reference).folders[0], blob.sha256));
       }
-      return { name, role, now, movedTo: outcome.moved_to, mayBe: outcome.may_be };
+      const { moved_to: movedTo, may_be: mayBe, differences } = outcome;
+      return { name, role, now, movedTo, mayBe, differences };
     },
   );
   const { inputs, environment } = candidate.recording;

@@ -138,10 +138,11 @@ export function stoppedBySideEffects(
   return undecided("inconclusive", reason, { ...known, verdict: "inconclusive", reason, next_steps });
 }
 
-/** Those that failed or could not be decided, the earliest cell first. */
+/** Those that failed or could not be decided, the earliest in the flow of data first. */
 export function failuresOf(verification: Verification): Outcome[] {
+  const positionOf = ({ position }: Outcome) => position ?? Number.MAX_VALUE;
   return outcomesOf(verification).filter(({ passed, status }) =>
     passed === false || status === "inconclusive"
   )
-    .sort((a, b) => (a.cell ?? Number.MAX_VALUE) - (b.cell ?? Number.MAX_VALUE));
+    .sort((a, b) => positionOf(a) - positionOf(b));
 }

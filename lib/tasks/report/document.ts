@@ -1,14 +1,15 @@
 import { basename } from "node:path";
 import { categoryOf } from "../../lock/findings/finding.ts";
-import type { Difference, Outcome } from "../../lock/compare/outcome.ts";
+import type { Difference, Outcome, TableChange } from "../../lock/compare/outcome.ts";
 import { cellNumbers } from "../../source/notebook/notebook.ts";
 import { challengeLines } from "../../lock/trial/challenge_result.ts";
+import { cellName } from "../../lock/trial/origins.ts";
 import { failuresOf, outcomesOf } from "../../lock/trial/verification.ts";
 import { count, listed } from "../../support/text.ts";
 import type { Report } from "./report.ts";
 import { storageText } from "./storage.ts";
 import { errorLines } from "./verify_text.ts";
-import { causesOf, failureHeading, leftOutOf } from "./wording.ts";
+import { causesOf, failureHeading, largestChange, leftOutOf, tableLine } from "./wording.ts";
 
 const FILES_DRAWN = 8;
 const SIDES = ["where", "reference", "candidate"];
@@ -68,8 +69,10 @@ export function sectionsOf(report: Report, previews: Block[] = []): Section[] {
   const folded = [
     ...table(
       "Why these are the results",
-      ["result", "cell", "why"],
-      results?.map(({ name, cell, why }) => [name, cell === null ? "" : `${cell + 1}`, why]) ?? [],
+      ["result", "from", "why"],
+      results?.map((
+        { name, cell, why },
+      ) => [name, cell === null ? "" : cellName(cell, report.notebooks), why]) ?? [],
     ),
     ...table(
       "The same only by value",
@@ -97,19 +100,28 @@ export function sectionsOf(report: Report, previews: Block[] = []): Section[] {
   return [...open, ...folded.map((one) => ({ ...one, isFolded: true }))];
 }
 
-/** One table of all that changed, then the pictures of each changed figure. */
+/** One table of all that changed, then the rows and columns of each changed table, and the pictures of each changed figure. */
 function differenceBlocks(failures: Outcome[]): Block[] {
-  const rows = failures.flatMap(({ name, cell, detail, drift, differences, difference_count }) => {
+  const rows = failures.flatMap(({ name, label = "", detail, drift, differences, difference_count }) => {
     const more = difference_count - differences.length;
     const own = drift?.pixels || !differences.length ? [[name, "", detail]] : differences.map(rowOf);
     return [...own, ...more > 0 && differences.length ? [[name, "", `${more} more`]] : []]
-      .map((row) => [cell === undefined ? "" : `${cell + 1}`, ...row]);
+      .map((row) => [label, ...row]);
   });
   return [
-    ...rows.length ? [{ columns: ["cell", ...SIDES], rows }] : [],
+    ...rows.length ? [{ columns: ["from", ...SIDES], rows }] : [],
+    ...failures.flatMap(({ tables = [] }) => tables).flatMap(tableBlocks),
     ...failures.flatMap((outcome) =>
       outcome.images ? [{ text: failureHeading(outcome) }, { sides: outcome.images }] : []
     ),
+  ];
+}
+
+function tableBlocks(table: TableChange): Block[] {
+  const rows = table.columns.map((column) => [column.name, `${column.rows}`, largestChange(column)]);
+  return [
+    { text: tableLine(table) },
+    ...rows.length ? [{ columns: ["column", "rows changed", "by"], rows }] : [],
   ];
 }
 

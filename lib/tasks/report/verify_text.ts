@@ -1,13 +1,24 @@
+import type { Outcome } from "../../lock/compare/outcome.ts";
 import { challengeLines } from "../../lock/trial/challenge_result.ts";
 import type { FailureJson } from "../../lock/trial/failure.ts";
 import { failuresOf, outcomesOf, type Verdict, type Verification } from "../../lock/trial/verification.ts";
 import { typedPath } from "../../support/paths.ts";
-import { listed } from "../../support/text.ts";
+import { count, listed } from "../../support/text.ts";
 import { type Colour, paint } from "./colour.ts";
-import { causesOf, differenceLine, failureHeading, leftOutOf, reasonLine, verdictWord } from "./wording.ts";
+import {
+  causesOf,
+  differenceLine,
+  failureHeading,
+  largestChange,
+  leftOutOf,
+  reasonLine,
+  tableLine,
+  verdictWord,
+} from "./wording.ts";
 
 const FAILURES_IN_FULL = 6;
 const DIFFERENCES_SHOWN = 3;
+const COLUMNS_SHOWN = 6;
 const NAMES_SHOWN = 12;
 
 export function paintedVerdict(verdict: Verdict): string {
@@ -91,12 +102,27 @@ function changeLines(verification: Verification): string[] {
     ...failures.slice(0, FAILURES_IN_FULL).flatMap((outcome) => [
       failureHeading(outcome),
       ...indented([
-        ...outcome.drift?.pixels ? [] : outcome.differences.slice(0, DIFFERENCES_SHOWN).map(differenceLine),
+        ...outcome.drift?.pixels ? [] : detailLines(outcome),
         ...outcome.diff_image ? [`see ${typedPath(outcome.diff_image)}`] : [],
       ]),
     ]),
     ...rest.length ? [`also: ${listed(rest, 20)}`] : [],
   ];
+}
+
+/** A table's examples were chosen to be read together, so none is cut. One field speaks for itself. */
+function detailLines({ differences, difference_count, tables }: Outcome): string[] {
+  if (!tables || difference_count === 1) return differences.slice(0, DIFFERENCES_SHOWN).map(differenceLine);
+  const ofTables = tables.flatMap((table) => {
+    const columns = table.columns.map((column) =>
+      [`${column.name}: ${count(column.rows, "row")}`, largestChange(column)].filter(Boolean).join(", by ")
+    );
+    const more = columns.length > COLUMNS_SHOWN
+      ? [`and ${count(columns.length - COLUMNS_SHOWN, "more column")}`]
+      : [];
+    return [tableLine(table), ...indented([...columns.slice(0, COLUMNS_SHOWN), ...more])];
+  });
+  return [...ofTables, ...differences.map(differenceLine)];
 }
 
 /** IPython's traceback shows the cell's lines. A timeout or a crash has none, so the cell is shown then. */

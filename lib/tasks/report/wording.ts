@@ -1,7 +1,7 @@
-import type { Difference, Outcome } from "../../lock/compare/outcome.ts";
-import { outcomesOf, type Verdict, type Verification } from "../../lock/trial/verification.ts";
+import type { ColumnChange, Difference, Outcome, TableChange } from "../../lock/compare/outcome.ts";
+import { failuresOf, outcomesOf, type Verdict, type Verification } from "../../lock/trial/verification.ts";
 import { append, groupBy } from "../../support/collections.ts";
-import { count } from "../../support/text.ts";
+import { count, listed } from "../../support/text.ts";
 
 export function verdictWord(verdict: Verdict): string {
   return verdict.replace("_", " ").toUpperCase();
@@ -17,8 +17,31 @@ export function differenceLine({ path, reference, candidate }: Difference): stri
   return `${path}: was ${reference}, now ${candidate}`;
 }
 
-export function failureHeading({ name, cell, detail }: Outcome): string {
-  return `${name}${cell === undefined ? "" : ` (cell ${cell + 1})`}: ${detail}`;
+export function failureHeading({ name, label, detail }: Outcome): string {
+  // The detail of a part that could not be read starts with that part's path.
+  return `${name}${label ? ` (${label})` : ""}: ${
+    detail.startsWith(`${name} `) ? detail.slice(name.length + 1) : detail
+  }`;
+}
+
+/** `df: of 1000 rows, 1 removed and 2 changed; matched by order`. */
+export function tableLine({ path, key, rows, removed, added, changed, reordered }: TableChange): string {
+  const amounts = Object.entries({ removed, added, changed }).flatMap(([what, amount]) =>
+    amount ? `${amount} ${what}` : []
+  );
+  const told = listed([...amounts, ...reordered ? ["the order changed"] : []]);
+  return `${path}: of ${count(rows, "row")}, ${told}${key.length ? `; matched by ${listed(key)}` : ""}`;
+}
+
+/** `up to 705 (12%)`. Empty unless numbers changed. */
+export function largestChange({ absolute, relative }: ColumnChange): string {
+  const rounded = (value: number, digits: number) => {
+    const near = Number(value.toPrecision(digits));
+    return near && near < 1e-4 ? near.toExponential() : `${near}`;
+  };
+  return !absolute
+    ? ""
+    : `up to ${rounded(absolute, 4)}${relative ? ` (${rounded(relative * 100, 3)}%)` : ""}`;
 }
 
 /** What was not compared, by why. */
@@ -47,8 +70,12 @@ export function leftOutOf(verification: Verification): Map<string, string[]> {
 }
 
 /** What points to the cause of a verdict other than `equivalent`. */
-export function causesOf({ first_differing_cell: cell, causes }: Verification): string[] {
-  return [...cell === null ? [] : [`The earliest result that differs is from cell ${cell + 1}.`], ...causes];
+export function causesOf(verification: Verification): string[] {
+  const first = failuresOf(verification).find(({ passed, moved_to }) => passed === false && !moved_to);
+  const earliest = first?.label
+    ? [`The earliest result that differs is ${first.name}, from ${first.label}.`]
+    : [];
+  return [...earliest, ...verification.causes];
 }
 
 function withPart(what: string, part?: string): string {

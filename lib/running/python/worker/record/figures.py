@@ -12,6 +12,7 @@ import weakref
 from typing import Any, Callable
 
 from .import_hooks import after_import, wrap
+from .outputs import Describer
 
 DPI = 72
 
@@ -21,15 +22,20 @@ class Figures:
         self,
         on_figure: Callable[[bytes | None, Any], None],
         is_recording: Callable[[], bool],
-        describe: Callable[[Any, Exception | None], dict[str, Any] | None],
+        describer: Describer,
     ) -> None:
         """`on_figure` gets a PNG and the tree of what it plots, or else None and the tree of the error in drawing it."""
-        self._on_figure, self._is_recording, self._describe = on_figure, is_recording, describe
+        self._on_figure, self._is_recording, self._describer = on_figure, is_recording, describer
         self._saved: dict[tuple[int, int, int], Any] = {}
         self._last: weakref.WeakKeyDictionary[Any, bytes | None] = weakref.WeakKeyDictionary()
+        #: What the pages so far plot, by the identity of each open `PdfPages`.
+        self._pages: dict[int, list[Any]] = {}
         self._pyplot_close: Any = None
         after_import("matplotlib.pyplot", self._hook_pyplot)
         after_import("matplotlib.figure", lambda module: wrap(module.Figure, "savefig", self._save))
+        after_import(
+            "matplotlib.backends.backend_pdf", lambda pdf: wrap(pdf.PdfPages, "close", self._close_pdf)
+        )
 
     def record(self, figure: Any) -> None:
         if not self._is_recording() or not (figure.axes or figure.lines or figure.texts or figure.images):
@@ -37,7 +43,8 @@ class Figures:
         picture, error = _render(figure)
         if figure not in self._last or self._last[figure] != picture:
             self._last[figure] = picture
-            self._on_figure(picture, self._plotted(figure, error))
+            described = self._describer.undrawn(error) if error else self._describer.plotted(figure)[0]
+            self._on_figure(picture, _tree_of(described))
 
     def saved_plot(self, path: str) -> Any:
         """The tree of what a file plots, if `savefig` was the last to write it."""
@@ -60,14 +67,19 @@ class Figures:
         wrap(pyplot, "switch_backend", lambda switch, _: switch("agg"))
         wrap(pyplot.Figure, "show", lambda *_, **__: None)
 
-    def _plotted(self, figure: Any, error: Exception | None = None) -> Any:
-        described = self._describe(figure, error)
-        return described and described["tree"]
-
     def _save(self, save: Any, figure: Any, fname: Any, *arguments: Any, **options: Any) -> None:
         save(figure, fname, *arguments, **options)
         if isinstance(fname, (str, os.PathLike)) and os.path.isfile(fname):
-            self._saved[_version_of(fname)] = self._plotted(figure)
+            self._saved[_version_of(fname)] = _tree_of(self._describer.plotted(figure)[0])
+        elif type(fname).__name__ == "PdfPages":
+            self._pages.setdefault(id(fname), []).append(self._describer.plotted(figure)[1])
+
+    def _close_pdf(self, close: Any, pdf: Any) -> None:
+        path = getattr(getattr(getattr(pdf, "_file", None), "fh", None), "name", None)
+        pages = self._pages.pop(id(pdf), None)
+        close(pdf)
+        if pages and isinstance(path, (str, os.PathLike)) and os.path.isfile(path):
+            self._saved[_version_of(path)] = _tree_of(self._describer.pages(pages))
 
     def _show(self, *_: object, **__: object) -> None:
         self.flush()
@@ -85,6 +97,10 @@ def figure_of(value: object) -> Any:
     """The figure that showing `value` draws, if it does."""
     module = sys.modules.get("matplotlib.figure")
     return value if module and isinstance(value, module.Figure) else None
+
+
+def _tree_of(described: dict[str, Any] | None) -> Any:
+    return described and described["tree"]
 
 
 def _version_of(path: Any) -> tuple[int, int, int]:

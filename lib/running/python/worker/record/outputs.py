@@ -67,20 +67,26 @@ class Describer:
 
     def file(self, path: str) -> Output | None:
         """A file's data. None unless a library can read all of it, so that its bytes decide."""
-        return self._whole(lambda encoder: encoder.file(path))
+        return self._whole(lambda encoder: encoder.file(path))[0]
 
-    def plotted(self, figure: object, error: Exception | None = None) -> Output | None:
-        """What a figure plots, or the `error` in drawing it. None unless all can be read, so that its pixels decide."""
-        if error:
-            return self._encode(lambda encoder: encoder.failed("figure", error))[0]
+    def plotted(self, figure: object) -> tuple[Output | None, Node]:
+        """What a matplotlib figure plots. None unless all of it can be read, so that its pixels decide."""
         return self._whole(lambda encoder: encoder.figure(figure))
 
-    def _whole(self, encode: Callable[[Encoder], Node]) -> Output | None:
+    def pages(self, figures: list[Node]) -> Output | None:
+        """What a PDF of several pages plots, from the node of each."""
+        node = {"kind": "sequence", "type": "pages", "items": figures} if all(figures) else None
+        return self._whole(lambda _: node)[0]
+
+    def undrawn(self, error: Exception) -> Output:
+        return self._encode(lambda encoder: encoder.failed("figure", error))[0]
+
+    def _whole(self, encode: Callable[[Encoder], Node]) -> tuple[Output | None, Node]:
         with contextlib.suppress(Exception):
             output, node, encoder = self._encode(encode)
             if node is not None and all(why not in ("opaque", "error") for why, _ in encoder.unread):
-                return output
-        return None
+                return output, node
+        return None, None
 
     def _describe(self, name: str, value: object) -> tuple[Output, Node, Encoder]:
         output, node, encoder = self._encode(lambda encoder: encoder.named(name, value))

@@ -69,7 +69,7 @@ class Service(Frontend):
         self._audit = install_observer(self._asked_for)
         listen({"open": self._audit.handler(self._opened)})
         self._describer = Describer(self._blobs, self._scrubber, format)
-        self._figures = Figures(self._figure, lambda: not self._quiet, self._describer.plotted)
+        self._figures = Figures(self._figure, lambda: not self._quiet, self._describer)
         if as_notebook:
             self._shell = make_shell(self)
             self._names = self._shell.user_ns

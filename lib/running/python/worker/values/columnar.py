@@ -63,9 +63,11 @@ def arrow_column(encoder: Encoder, column: Any, kind: str = "column", dtype: str
         # Before 1.0, Arrow has none of the calls below.
         return encoder.objects(kind, dtype, [len(column)], column.to_pylist())
     if re.fullmatch(r"(large_)?string(_view)?", str(column.type)):
-        node = _arrow_text(encoder, column.cast(arrow.large_string()), kind, dtype)
-        if node:
-            return node
+        # Arrow 1.0 lacks this cast.
+        with contextlib.suppress(NotImplementedError):
+            node = _arrow_text(encoder, column.cast(arrow.large_string()), kind, dtype)
+            if node:
+                return node
     elif (
         arrow.types.is_primitive(column.type)
         and _has_numpy()

@@ -138,13 +138,19 @@ def _index(encoder: Encoder, index: Any) -> Node:
 def _styler(encoder: Encoder, styler: Any) -> Node:
     """Its data and its look. A copy is rendered, under a fixed id."""
     try:
-        own = copy.deepcopy(styler)
-        # Before 1.4, which brought `hide`, there is no `max_rows`, and an empty id stands for a random one.
-        page = own.set_uuid("").to_html(max_rows=1000) if hasattr(own, "hide") else own.set_uuid("_").render()
-        look = encoder.node(page.splitlines())
+        look = encoder.node(_page_of(styler).splitlines())
     except Exception as error:
         look = encoder.failed("style", error)
     return encoder.fields("Styler", {"data": styler.data}, html=look)
+
+
+def _page_of(styler: Any) -> Any:
+    if hasattr(styler, "hide"):
+        return copy.deepcopy(styler).set_uuid("").to_html(max_rows=1000)
+    # Before 1.4, which brought `hide`, a copy may lose its formats, and an empty id stands for a random one.
+    own = object.__new__(type(styler))
+    vars(own).update(vars(styler), ctx=copy.deepcopy(styler.ctx), uuid="_")
+    return own.render()
 
 
 def _grouped(encoder: Encoder, grouped: Any) -> Node:
