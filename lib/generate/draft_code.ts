@@ -1,35 +1,42 @@
-import { resolve } from "node:path";
-import { type Analysis, analyzeNotebook } from "../lock/findings/mod.ts";
-import { loadParser, suggestedArtifacts } from "../source/program/mod.ts";
-import { findParameters, type Parameter } from "../source/program/parameters.ts";
-import { globalUses } from "../source/program/uses.ts";
+// The generator. Each notebook is sliced, lowered to plain Python and planned, and then all plans are printed.
+// A whole package and a lean one differ in the results that they are asked for, and in what `run()` returns.
+import { parametersIn } from "../lock/findings/analyze_parts.ts";
 import { isDisplayedName, isErrorName } from "../running/record/output_names.ts";
-import { groupBy, unique } from "../support/collections.ts";
-import type { Draft } from "./code/draft.ts";
+import { type Graph, loadParser, suggestedArtifacts } from "../source/program/mod.ts";
+import type { Parameter } from "../source/program/parameters.ts";
+import { globalUses } from "../source/program/uses.ts";
+import { unique } from "../support/collections.ts";
+import type { Context } from "./code/context.ts";
 import { Names } from "./code/names.ts";
+import { boundNames } from "./code/piece.ts";
 import type { RunFacts } from "./facts.ts";
-import { fieldsOf, leanParameters, narrowed, packagesFor } from "./lean/narrow.ts";
-import { ownModules } from "./lean/own_modules.ts";
 import { type Lowered, lowerNotebook } from "./lower/notebook.ts";
 import type { PackagePaths } from "./paths/types.ts";
+import { withBundles } from "./plan/bundles.ts";
 import { plainReason } from "./plan/plain_reason.ts";
-import { planStages } from "./plan/plan.ts";
-import { segmentsOf } from "./plan/segments.ts";
-import { segmentNames } from "./print/naming.ts";
-import { scriptModules } from "./print/scripts.ts";
-import { stageModules } from "./print/stages.ts";
+import { planFunctions } from "./plan/plan.ts";
+import { planProject } from "./plan/project.ts";
+import { planScripts } from "./plan/scripts.ts";
+import type { Planned } from "./plan/types.ts";
+import { printPlans } from "./print/modules.ts";
 import type { LeanSummary, PackageRequest, WrittenStage } from "./request.ts";
+import { fieldsOf, narrowed } from "./slice/narrow.ts";
+import { notebooksOf } from "./slice/notebooks.ts";
+import { ownModules } from "./slice/own_modules.ts";
+import { packagesFor } from "./slice/packages.ts";
+import { byTopic, leanSummary, writtenStages } from "./summary.ts";
 
-/** The notebook's own code, as modules. Paths start at the package's folder. */
+/** The notebooks' own code, as modules. Paths start at the package's folder. */
 export interface DraftCode {
   files: Map<string, string>;
   /** The project's own modules that a lean package takes along. */
   copies: Map<string, string>;
+  /** One for each notebook. */
+  plans: Planned[];
   functions: WrittenStage[];
   stages: WrittenStage[];
   needsIPython: boolean;
-  /** These three are of the code that was kept. */
-  analysis: Analysis;
+  /** These two are of the code that was kept. */
   facts?: RunFacts;
   parameters: Parameter[];
   lean?: LeanSummary;
@@ -37,112 +44,75 @@ export interface DraftCode {
   paths?: PackagePaths;
 }
 
-/** With `module`, all the code and its `run()` stand in that one module. */
-export async function draftCode(
-  request: PackageRequest,
-  packageName: string,
-  module?: string,
-): Promise<DraftCode> {
-  const { cwd, out, lean, engine } = request;
-  const whole = await asItRan(request);
-  const slice = lean && await narrowed({ ...request, analysis: whole }, lean);
-  const { analysis, analysis: { graph }, facts } = slice ?? { analysis: whole, facts: request.facts };
-  const parameters = lean ? leanParameters(whole.graph, graph, lean) : findParameters(analysis);
-  const modules = facts && lean && lean.level !== "whole" ? [...ownModules(graph, facts, cwd)] : undefined;
+export async function draftCode(request: PackageRequest, packageName: string): Promise<DraftCode> {
+  const { analysis, facts, lean, python } = request;
   const parseCell = await loadParser();
-  const trees = graph.cells.flatMap(({ syntax }) => [syntax.tree, ...[...syntax.embedded.values()].flat()]);
-  const taken = new Set(trees.flatMap((tree) => globalUses(tree).uses.map((use) => use.name)));
-  const newDraft = (): Draft => ({
-    graph,
-    facts,
-    lean: lean && { ...lean, fields: fieldsOf(lean).map(({ name }) => name), isBare: !engine },
-    copied: modules && new Set(modules.map(([path]) => path.split(/[./]/)[0])),
-    module,
-    cwd,
-    parameters,
-    names: new Names(packageName, graph, taken),
-    parse: (source) => parseCell(source, () => false).tree,
-    parseCell,
+  const parse = (source: string) => parseCell(source, () => false).tree;
+
+  const notebooks = await Promise.all((await notebooksOf(request)).map(narrowed));
+  const { seen, copies } = ownModules(notebooks, request, packageName, parse);
+  const contexts = notebooks.map(({ graph, facts, lean, cwd, module, parameters }, at): Context => {
+    const names = new Names(packageName, graph, namesIn(graph));
+    return { graph, facts, lean, cwd, module, parameters, modules: seen[at], names, parse, parseCell };
   });
-  const printed = await modulesOf(newDraft, analysis, request);
-  const inPackage = (file: string) => `src/${packageName}/${file}`;
-  const files = new Map([...printed.files].map(([file, text]) => [inPackage(file), text]));
-  const functions = printed.functions.map((stage) => ({ ...stage, module: inPackage(stage.module) }));
-  const code = [...files.values(), ...modules?.map(([, { text }]) => text) ?? []];
+
+  const plans = await planAll(contexts, contexts.map(() => request.plain), python);
+
+  const taken = new Set(contexts.flatMap(({ parameters }) => parameters.map(({ name }) => name)));
+  const parts = notebooks.flatMap(({ part }, at) => part ? [{ ...plans[at], part }] : []);
+  const parameters = parts.length ? (await parametersIn(analysis)).filter(({ name }) => taken.delete(name)) : contexts[0].parameters;
+  const { graph } = analysis;
+  const whole = { ...contexts[0], graph, facts, lean, module: undefined, names: new Names(packageName, graph, new Set()) };
+  const project = parts.length ? [{ graph, context: whole, plan: planProject(parts, new Set(parameters.map(({ name }) => name)), whole) }] : [];
+
+  const printed = printPlans([...plans, ...project]);
+  const files = new Map([...printed.files].map(([file, text]) => [`src/${packageName}/${file}`, text]));
+  const functions = plans.map((one) => writtenStages(one, (stage) => `src/${packageName}/${printed.fileOf.get(stage)}`));
+  const code = [...files.values(), ...copies.values()];
   return {
     files,
-    // A module that is already in its place stays the user's.
-    copies: new Map(
-      modules?.flatMap(([path, { from, text }]) =>
-        from === resolve(out, "src", path) ? [] : [[`src/${path}`, text]]
-      ),
-    ),
-    functions,
-    stages: lean || functions[0]?.plain
-      ? functions
-      : [...groupBy(functions, ({ stage }) => stage).values()].map(asOne),
-    needsIPython: Boolean(printed.needsIPython),
-    analysis,
-    facts: facts && lean
-      ? { ...facts, packages: packagesFor(facts.packages, whole.graph, code, lean.loaded) }
-      : facts,
+    copies: new Map([...copies].map(([path, text]) => [`src/${path}`, text])),
+    plans,
+    functions: functions.flat(),
+    stages: functions.flatMap((own) => lean || own[0]?.plain ? own : byTopic(own)),
+    needsIPython: plans.some(({ needsIPython }) => needsIPython),
+    facts: facts && lean ? { ...facts, packages: packagesFor(facts.packages, graph, code, lean.loaded) } : facts,
     parameters,
-    lean: slice?.summary,
+    lean: lean && leanSummary(notebooks, lean),
   };
 }
 
-/** Functions if the notebook allows them, and the plainer form otherwise. */
-async function modulesOf(
-  newDraft: () => Draft,
-  analysis: Analysis,
-  { python, plain }: Pick<PackageRequest, "python" | "plain">,
-): Promise<{ files: Map<string, string>; functions: WrittenStage[]; needsIPython: unknown }> {
-  const draft = newDraft();
-  const lowered = await lowerNotebook(draft, { python, isPlain: Boolean(plain) });
-  const { needsIPython } = lowered;
-  const segments = segmentsOf(lowered.pieces, analysis, Boolean(draft.lean));
-  if (plain) {
-    const names = segmentNames(segments, () => false).map((name) =>
-      draft.module ? `${draft.module}_${name}` : name
-    );
-    const functions = segments.map(({ stage, cells }, at) => ({
-      stage,
-      module: `scripts/${names[at]}.py`,
-      cells,
-      plain,
-    }));
-    return { files: scriptModules(segments, names, lowered, draft), functions, needsIPython };
-  }
-  const plan = plainReason(lowered, draft) ?? planStages(segments, lowered, resultsOf(lowered, draft), draft);
-  if (typeof plan === "string") return modulesOf(newDraft, analysis, { python, plain: plan });
-  return { ...stageModules(plan, lowered, draft), needsIPython };
+/** Functions where a notebook allows them. `reasons` holds, for each, why it must be scripts. */
+async function planAll(
+  given: readonly Context[],
+  reasons: readonly (string | undefined)[],
+  python: string | undefined,
+): Promise<(Planned & { needsIPython: boolean })[]> {
+  // An earlier try has left its imports in the names.
+  const contexts = given.map((one) => ({ ...one, names: new Names(one.names.packageName, one.graph, one.names.taken) }));
+  const lowered = await Promise.all(contexts.map((context, at) => lowerNotebook(context, { python, asScripts: !!reasons[at] })));
+  const plans = contexts.map((context, at) => {
+    const [own, reason] = [lowered[at], reasons[at]];
+    const results = resultsOf(own, context);
+    return reason ? planScripts(own, results, reason, context) : plainReason(own, context) ?? planFunctions(own, results, context);
+  });
+  const planned = plans.flatMap((plan, at) => {
+    const [context, { graph, needsIPython }] = [contexts[at], lowered[at]];
+    return typeof plan === "string" ? [] : [{ plan: withBundles(plan, context), context, graph, needsIPython: !!needsIPython }];
+  });
+  if (planned.length === plans.length) return planned;
+  return planAll(given, plans.map((plan, at) => typeof plan === "string" ? plan : reasons[at]), python);
 }
 
-/** The notebook with the lines that IPython emptied, and a tag on each cell that was allowed to raise. */
-function asItRan({ analysis, facts, cwd }: Pick<PackageRequest, "analysis" | "facts" | "cwd">) {
-  if (!facts?.cellsWithEmptiedLines.size && !facts?.raised.size) return analysis;
-  const cells = analysis.notebook.cells.map((cell) => ({
-    ...cell,
-    source: facts.cellsWithEmptiedLines.has(cell.index) ? cell.source.replace(/^[ \t]+$/gm, "") : cell.source,
-    tags: facts.raised.has(cell.index) ? [...cell.tags, "raises-exception"] : cell.tags,
-  }));
-  return analyzeNotebook({ ...analysis.notebook, cells }, { cwd });
+/** Every global that the notebook's code mentions. */
+function namesIn({ cells }: Graph): Set<string> {
+  const trees = cells.flatMap(({ syntax }) => [syntax.tree, ...[...syntax.embedded.values()].flat()]);
+  return new Set(trees.flatMap((tree) => globalUses(tree).uses.map((use) => use.name)));
 }
 
-function asOne(functions: WrittenStage[]): WrittenStage {
-  const all = (key: "inputs" | "outputs") => unique(functions.flatMap((one) => one[key] ?? []));
-  return {
-    ...functions[0],
-    cells: functions.flatMap(({ cells }) => cells),
-    inputs: all("inputs"),
-    outputs: all("outputs"),
-  };
-}
-
-function resultsOf({ pieces }: Lowered, { facts, graph, lean }: Draft): Set<string> {
-  if (lean) return new Set(lean.fields);
-  const shown = pieces.flatMap((piece) => piece.uses).map((use) => use.name).filter((name) =>
-    isDisplayedName(name) || isErrorName(name)
-  );
-  return new Set([...facts?.variables ?? suggestedArtifacts(graph), ...shown]);
+/** The variables that `run()` returns. */
+function resultsOf({ pieces }: Lowered, { facts, graph, lean }: Context): string[] {
+  if (lean) return unique(fieldsOf(lean).map(({ name }) => name));
+  const shown = [...boundNames(pieces)].filter((name) => isDisplayedName(name) || isErrorName(name));
+  return unique([...facts?.variables ?? suggestedArtifacts(graph), ...shown]);
 }

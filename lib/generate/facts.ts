@@ -7,6 +7,8 @@ export interface RunFacts {
   displayed: Map<number, "data" | "figure">;
   /** The cells that ended with a pyplot figure open, which Jupyter then showed and closed. */
   cellsLeavingFigures: Set<number>;
+  /** By cell index, how many pyplot figures it showed or closed. */
+  figures?: Map<number, number>;
   /** The cells whose lines of nothing but spaces IPython emptied, inside strings too, as version 9 does. */
   cellsWithEmptiedLines: Set<number>;
   /** The cells that raised and were allowed to, with the name of the type, which is locked as `error_cell_<n>`. */
@@ -25,6 +27,8 @@ export interface RunFacts {
   packages: Packages;
   /** Files that the run read, the project's own modules too, relative to its working directory. */
   inputs: string[];
+  /** Those of them that it loaded as modules. */
+  modules?: string[];
   /** Files that the run wrote, likewise. */
   outputs: string[];
   /** The names of the locked `--params` sets, each a reference in `<reference>/sets/<name>`. */

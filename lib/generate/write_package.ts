@@ -2,13 +2,11 @@ import { dirname, join, resolve } from "node:path";
 import { changedCells, type PackageRecord, readRecord } from "../lock/project/package_record.ts";
 import { packageRoot } from "../lock/project/package_root.ts";
 import { pathOf } from "../running/record/names.ts";
-import { partsOf } from "../source/program/parts.ts";
 import { UserError } from "../support/errors.ts";
 import { leftOutByGit } from "../support/git.ts";
 import { gitRoot, realPath, statOf, typedPath } from "../support/paths.ts";
 import { count, listed, shellJoin } from "../support/text.ts";
 import { draftCode } from "./draft_code.ts";
-import { joinedCode } from "./joined/joined_code.ts";
 import { additionsOf } from "./project/additions.ts";
 import { commandsOf, makefile, ownSource, workflow, workflowPath } from "./project/automation.ts";
 import { installerOf, packageNameOf, repositoryOf } from "./project/choices.ts";
@@ -68,10 +66,9 @@ function withEarlierChoices(given: Given, before: PackageRecord | undefined): Pa
 
 async function specOf(request: PackageRequest, before: PackageRecord | undefined): Promise<PackageSpec> {
   const name = packageNameOf(request);
-  const code = await (partsOf(request.analysis.notebook) ? joinedCode : draftCode)(request, name);
+  const code = await draftCode(request, name);
   const project = {
     ...request,
-    analysis: code.analysis,
     facts: code.facts,
     parameters: code.parameters,
     package: name,

@@ -16,7 +16,7 @@ Deno.test("the command line runs from any folder, and saves tables, figures and 
   const { total, min_size, nothing } = JSON.parse(project.read("elsewhere/saved/results.json"));
   assert.deepEqual([total, min_size, nothing], [5, 4, "nan"]);
   assert.match(project.read("elsewhere/saved/big.csv"), /^,size\r?\n2,5/);
-  assert.match(project.read("elsewhere/saved/shown_1.png"), /^.PNG/);
+  assert.match(project.read("elsewhere/saved/size_figure.png"), /^.PNG/);
   assert.match(project.read("elsewhere/saved/values.npy"), /^.NUMPY/);
 });
 

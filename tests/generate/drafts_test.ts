@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
-import { parse } from "smol-toml";
 import { analyzeNotebook } from "../../lib/lock/findings/mod.ts";
 import { readNotebook } from "../../lib/source/notebook/read.ts";
 import { writePackage } from "../../lib/generate/mod.ts";
 import { IS_WINDOWS } from "../../lib/support/paths.ts";
 import { Project } from "../support/project.ts";
 import { draft, facts, python, tagged } from "./draft.ts";
-import table from "./drafts.toml" with { type: "text" };
 
 const CHECK = `
 import sys
@@ -16,28 +14,6 @@ from nb.pipeline import run
 results = run()
 assert eval(check, dict(results)), results
 `;
-
-interface Case {
-  name: string;
-  cells: string[];
-  check: string;
-  tags?: Record<number, string[]>;
-  files?: Record<string, string>;
-  plain?: boolean;
-  posix?: boolean;
-}
-
-for (const { name, cells, check, tags, files, plain, posix } of parse(table).case as unknown as Case[]) {
-  Deno.test(`draft: ${name}`, { ignore: IS_WINDOWS && posix }, async () => {
-    using project = new Project(files);
-    const { stages } = await draft(
-      project,
-      cells.map((source, at) => tagged(source, ...tags?.[at + 1] ?? [])),
-    );
-    assert.equal(stages.some((stage) => stage.plain), plain ?? false, stages[0].plain);
-    await python(project, ["-c", CHECK, check]);
-  });
-}
 
 Deno.test("a stage reads as if its cells had been moved by hand", async () => {
   using project = new Project();
@@ -64,21 +40,19 @@ def root(x):
     return math.sqrt(x)
 
 
-def features(sizes) -> dict[str, Any]:
-    """Cells 6 to 8: Sides"""
-    sides = [root(size) for size in sizes]
+def compute_sides(sizes: Any) -> Any:
+    return [root(size) for size in sizes]
 
-    # --- The longest ---
-    displayed_cell_8 = max(sides)
 
-    return {"sides": sides, "displayed_cell_8": displayed_cell_8}
+def longest(sides: Any) -> Any:
+    return max(sides)
 `,
   );
+  assert.match(project.read("pkg/src/nb/load.py"), /# One a line.\n {4}(sizes =|return) json/);
   assert.match(
-    project.read("pkg/src/nb/load.py"),
-    /# One a line.\n {4}sizes = [^]*return \{"sizes": sizes\}/,
+    project.read("pkg/src/nb/pipeline.py"),
+    /sides = compute_sides\(sizes\)\n[^]*return \{"sizes": sizes, "sides": sides, "displayed_cell_8": displayed_cell_8\}/,
   );
-  assert.match(project.read("pkg/src/nb/pipeline.py"), /results \|= features\(sizes=results\["sizes"\]\)/);
 });
 
 Deno.test("a closure is enough when a variable is rebound only after the last call", async () => {

@@ -4,7 +4,7 @@ import { exists } from "../../lib/support/paths.ts";
 import { Project } from "../support/project.ts";
 import { draft, facts, tagged } from "./draft.ts";
 
-const TWO_STAGES = [tagged("a = 1 + 1", "stage:load"), tagged("b = a + 1", "stage:train")];
+const TWO_STAGES = [tagged("a = abs(2)", "stage:load"), tagged("b = a + 1", "stage:train")];
 const PINNED = facts({
   packages: { direct: { torch: "2.1.0+cpu", ipython: "9.0" }, indirect: { sympy: "1.12" } },
   inputs: ["data.csv"],

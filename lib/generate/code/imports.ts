@@ -1,5 +1,7 @@
 import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
+import { replace } from "./insert.ts";
+import type { Edit } from "./text.ts";
 
 /** `import module as alias`, or `from module import member as alias`. */
 export interface Import {
@@ -82,4 +84,22 @@ export function importBlock(imports: readonly Import[], packageName: string): st
 
 function aliased(name: string, alias: string | undefined): string {
   return alias && alias !== name ? `${name} as ${alias}` : name;
+}
+
+/** Edits that import each top-level module by the name that `names` gives it. The names in the code stay. */
+export function withRootsRenamed(tree: SyntaxNode, names: ReadonlyMap<string, string>): Edit[] {
+  const renamed = (one: Import): Import[] => {
+    const [root, now = root] = [rootOf(one), names.get(rootOf(one))];
+    if (now === root) return [one];
+    const moved = { ...one, module: now + one.module.slice(root.length) };
+    if (one.member || one.alias) return [moved];
+    return [...one.module === root ? [] : [moved], { module: now, alias: root }];
+  };
+  return tree.descendants().flatMap((statement) => {
+    const from = statement.type === "import_from_statement" ? statement.part("module_name") : undefined;
+    const imports = from ? [{ module: from.text, member: "*" }] : importsIn(statement);
+    const after = imports.flatMap(renamed);
+    if (after.every((one) => imports.includes(one))) return [];
+    return [from ? replace(from, after[0].module) : replace(statement, importStatements(after).join("; "))];
+  });
 }

@@ -11,15 +11,19 @@ const SUPPORT = {
   display: "display",
   forget: "scripts",
   HTML: "rich",
-  if_bound: "unbound",
+  inside: "notebooks",
   last_shown: "every_result",
   Latex: "rich",
+  lend_display: "display",
   main_namespace: "scripts",
   make_picklable: "pickling",
   Markdown: "rich",
+  only_bound: "unbound",
   OutputHistory: "history",
   pop_folder: "folders",
+  publish: "annotations",
   push_folder: "folders",
+  qualified: "notebooks",
   results_in: "scripts",
   run_file: "run_file",
   run_script: "scripts",
@@ -33,8 +37,11 @@ const SUPPORT = {
   store: "store",
   stored: "store",
   SVG: "rich",
+  take_figure: "figures",
+  take_figures: "figures",
   timed: "timing",
   UNBOUND: "unbound",
+  without_windows: "figures",
   working_folder: "working_folder",
 } as const;
 
@@ -45,9 +52,9 @@ export function freeName(wanted: string, isTaken: (name: string) => boolean): st
   return isTaken(wanted) || isKeyword(wanted) ? freeName(`${wanted}_`, isTaken) : wanted;
 }
 
-/** Names for the draft's own use, which never collide with the notebook's. */
+/** Names for the generator's own use, which never collide with the notebook's. */
 export class Names {
-  /** What the draft's own code imports, by the name that it goes by. */
+  /** What the generator's own code imports, by the name that it goes by. */
   readonly imports = new Map<string, Import>();
 
   /** `taken` holds every variable that the notebook's code mentions. */

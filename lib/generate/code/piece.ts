@@ -1,11 +1,12 @@
 import type { SyntaxNode } from "../../source/program/syntax_node.ts";
+import type { Statement } from "../../source/program/graph.ts";
 import type { Cell } from "../../source/notebook/notebook.ts";
 import { applyEdits, type Edit, INDENT } from "./text.ts";
 import { globalUses, type Use } from "../../source/program/uses.ts";
 
 export type Parse = (source: string) => SyntaxNode;
 
-/** A top-level statement of plain Python with its comments, or comments alone. What the draft is made of. */
+/** A top-level statement of plain Python with its comments, or comments alone. */
 export class Piece {
   readonly tree: SyntaxNode;
   readonly node: SyntaxNode | undefined;
@@ -16,10 +17,10 @@ export class Piece {
   gap = false;
   /** It ended with a semicolon. */
   quiet = false;
-  /** It gives a parameter its default, which `run()` does in the draft. */
+  /** It gives a parameter its default, which `run()` does in the package. */
   isParameter = false;
-  /** The Markdown heading that it is the comment for. */
-  heading?: string;
+  /** What it is in the graph of the lowered code, which tells what it does. An edit keeps it. */
+  statement?: Statement;
 
   constructor(readonly parse: Parse, readonly cell: Cell, readonly text: string) {
     this.tree = parse(text);
@@ -31,6 +32,14 @@ export class Piece {
   get definition(): SyntaxNode | undefined {
     const node = this.node?.child("definition") ?? this.node;
     return node && /^(function|class)_definition$/.test(node.type) ? node : undefined;
+  }
+
+  /** The two sides of `name = value`, if that is all the statement is. */
+  get assignment(): { name: string; left: SyntaxNode; value: SyntaxNode } | undefined {
+    const node = this.node?.type === "expression_statement" ? this.node.children[0] : undefined;
+    const [left, value] = [node?.child("left"), node?.child("right")];
+    const isSimple = node?.type === "assignment" && left?.type === "identifier" && value?.type !== "assignment";
+    return isSimple && value ? { name: left.name, left, value } : undefined;
   }
 
   /** The comment lines above the statement, each with its line end. */
@@ -52,6 +61,7 @@ export class Piece {
   replaced(source: string): Piece[] {
     const pieces = splitPieces(this.parse, this.cell, source);
     if (pieces.length) Object.assign(pieces[0], { gap: this.gap, isParameter: this.isParameter });
+    for (const piece of pieces) piece.statement = this.statement;
     return pieces;
   }
 
@@ -101,7 +111,7 @@ export function joinPieces(pieces: readonly Piece[], indent = "", movesDocstring
       !pieces[place].text.includes("\n") &&
       [-1, 1].every((side) => pieces[place + side]?.cell !== pieces[place].cell);
     const startsCell = before && piece.cell !== before.cell && !(isLine(at) && isLine(at - 1));
-    const gap = before && (piece.gap || startsCell || before.definition) && !before.heading;
+    const gap = before && (piece.gap || startsCell || before.definition);
     return (gap ? "\n" : "") + (indent ? indented(piece, indent, movesDocstrings) : piece.text);
   }).join("\n");
 }

@@ -4,7 +4,7 @@ import { ownerNode } from "../../source/program/uses.ts";
 import { cellLabel } from "../../source/notebook/notebook.ts";
 import { errorName } from "../../running/record/output_names.ts";
 import { UserError } from "../../support/errors.ts";
-import type { Draft } from "../code/draft.ts";
+import type { Context } from "../code/context.ts";
 import { STARTS_TASK, TURNS_LOOP } from "../code/event_loop.ts";
 import { block, Piece, splitPieces } from "../code/piece.ts";
 import { applyEdits, type Edit, INDENT, quoteLines } from "../code/text.ts";
@@ -18,23 +18,23 @@ const NOT_FOR_A_PACKAGE = /^from\s+__future__\s|^((matplotlib|mpl)\.use|plt\.swi
 /** A cell as plain Python that does what Jupyter did with it. `history` is set if the notebook reads `Out`. */
 export function lowerCell(
   facts: CellFacts,
-  draft: Draft,
+  context: Context,
   history?: { number: number; edits: Edit[] },
 ): Piece[] {
   const { cell, syntax: { code, escapes, cellMagics, error } } = facts;
-  const split = (source: string) => splitPieces(draft.parse, cell, source);
+  const split = (source: string) => splitPieces(context.parse, cell, source);
   const mayFail = cell.tags.includes("raises-exception");
-  if (error && mayFail && draft.facts?.raised.has(cell.index) !== false) {
+  if (error && mayFail && context.facts?.raised.has(cell.index) !== false) {
     return split(
       allowedToFail(
         split(`compile(${quoteLines(`${facts.syntax.python}\n`)}, "<cell>", "exec")`),
         facts,
-        draft,
+        context,
       ),
     );
   }
   // If it ran, it is Python that is newer than the grammar here.
-  if (error && draft.facts && !escapes.length) return [new Piece(draft.parse, cell, code.trim())];
+  if (error && context.facts && !escapes.length) return [new Piece(context.parse, cell, code.trim())];
   if (error) {
     throw new UserError(
       `${cellLabel(cell)} is not valid Python: ${error.reason} (line ${error.line}).`,
@@ -44,36 +44,36 @@ export function lowerCell(
   const innermost = cellMagics.at(-1);
   const bodyStart = innermost?.bodyStart ?? 0;
   const body = innermost?.body === "foreign"
-    ? withForeignBody(innermost, code.slice(bodyStart), draft)
+    ? withForeignBody(innermost, code.slice(bodyStart), context)
     : applyEdits(code, [
       { start: 0, end: bodyStart, text: "" },
-      ...escapes.map((escape) => ({ ...escape, text: lowerEscape(escape, draft) })),
+      ...escapes.map((escape) => ({ ...escape, text: lowerEscape(escape, context) })),
       ...history?.edits.filter(({ start }) => start >= bodyStart) ?? [],
     ]);
   let pieces = split(body).filter(({ node }) => !NOT_FOR_A_PACKAGE.test(node?.text ?? ""));
   // A lean package has given names to the shown values that it keeps.
-  const mayShow = draft.facts || !draft.lean;
+  const mayShow = context.facts || !context.lean;
   if (mayShow && !cellMagics.some(({ name }) => name === "timeit" || name === "capture")) {
-    pieces = withResultsKept(pieces, draft, history?.number);
+    pieces = withResultsKept(pieces, context, history?.number);
   }
   pieces = pieces.flatMap(withoutMainGuard);
   for (const magic of cellMagics.filter((magic) => magic.body !== "foreign").reverse()) {
-    pieces = split(aroundBody(magic, pieces, draft));
+    pieces = split(aroundBody(magic, pieces, context));
   }
-  if (mayFail) pieces = split(allowedToFail(pieces, facts, draft));
-  if (startsTask(pieces, draft)) {
-    const asyncio = draft.names.imported({ module: "asyncio" });
-    pieces.push(new Piece(draft.parse, cell, `await ${asyncio}.sleep(0)  # Let the task start.`));
+  if (mayFail) pieces = split(allowedToFail(pieces, facts, context));
+  if (startsTask(pieces, context)) {
+    const asyncio = context.names.imported({ module: "asyncio" });
+    pieces.push(new Piece(context.parse, cell, `await ${asyncio}.sleep(0)  # Let the task start.`));
   }
-  const draws = (statement: Statement) => effectsOf(draft.graph).get(statement)?.kinds.has("draws");
-  const leavesFigures = draft.facts?.cellsLeavingFigures.has(cell.index) ??
-    (facts.statements.some(draws) && !/\.show\(\)$/.test(body.trim()) && draft.graph.cells.some(usesPyplot));
+  const draws = (statement: Statement) => effectsOf(context.graph).get(statement)?.kinds.has("draws");
+  const leavesFigures = context.facts?.cellsLeavingFigures.has(cell.index) ??
+    (facts.statements.some(draws) && !/\.show\(\)$/.test(body.trim()) && context.graph.cells.some(usesPyplot));
   if (!leavesFigures) return pieces;
-  const plt = draft.names.imported({ module: "matplotlib.pyplot", alias: "plt" });
-  return [...pieces, new Piece(draft.parse, cell, `${plt}.show()`)];
+  const plt = context.names.imported({ module: "matplotlib.pyplot", alias: "plt" });
+  return [...pieces, new Piece(context.parse, cell, `${plt}.show()`)];
 }
 
-function allowedToFail(pieces: Piece[], { cell }: CellFacts, { names, facts }: Draft): string {
+function allowedToFail(pieces: Piece[], { cell }: CellFacts, { names, facts }: Context): string {
   const mayLackAName = facts?.raised.get(cell.index) === "NameError";
   const caught = /exit|Interrupt|BaseException/i.test(cell.source) ? "BaseException" : "Exception";
   const error = names.fresh("error");
@@ -87,7 +87,7 @@ function allowedToFail(pieces: Piece[], { cell }: CellFacts, { names, facts }: D
 }
 
 /** Jupyter's event loop turns after each cell. A notebook that turns the loop itself needs no help. */
-function startsTask(pieces: Piece[], { graph }: Draft): boolean {
+function startsTask(pieces: Piece[], { graph }: Context): boolean {
   const calls = pieces.flatMap((piece) => piece.nodes("call", "await")).filter((node) => !ownerNode(node));
   return calls.some(({ children }) => STARTS_TASK.test(children[0].text)) &&
     !calls.some(({ type }) => type === "await") &&

@@ -1,6 +1,6 @@
 import { isProvided } from "../../source/program/mod.ts";
 import { functionScope } from "../../source/program/walk/scope.ts";
-import type { Draft } from "../code/draft.ts";
+import type { Context } from "../code/context.ts";
 import { quote } from "../code/text.ts";
 import { globalUses } from "../../source/program/uses.ts";
 
@@ -9,10 +9,10 @@ const FIELD =
   /(\{\{|\}\}|\$\$)|\{((?:[^{}]|\{[^{}]*\})*)\}|[{}]|\$([\p{L}\w.]+)(?=(?:[^']*'[^']*')*[^']*$)/gu;
 
 /** A Python expression for a magic's argument. Like IPython, it fills in every field or, if one cannot be, none. */
-export function expanded(argument: string, draft: Draft): string {
+export function expanded(argument: string, context: Context): string {
   const matches = [...argument.matchAll(FIELD)].filter((match) => !match[1]);
   const fields = matches.map((match) => (match[2] ?? match[3] ?? "").trim());
-  if (!fields.every((field) => canEvaluate(field, draft))) return quote(argument);
+  if (!fields.every((field) => canEvaluate(field, context))) return quote(argument);
   if (!fields.length) return quote(argument.replace(FIELD, (doubled) => doubled[0]));
   const isSimple = fields.every((field) => /^[\p{L}\w.[\]()+*/ -]+$/u.test(field));
   let next = 0;
@@ -23,7 +23,7 @@ export function expanded(argument: string, draft: Draft): string {
   return isSimple ? `f${template}` : `${template}.format(${fields.join(", ")})`;
 }
 
-function canEvaluate(field: string, { parseCell, graph }: Draft): boolean {
+function canEvaluate(field: string, { parseCell, graph }: Context): boolean {
   const { tree, error, escapes } = parseCell(`(${field})`);
   if (!field || error || escapes.length) return false;
   const isLocal = (name: string) =>

@@ -23,7 +23,7 @@ function throughOut(name: string): string | undefined {
   if (/^_{1,3}$/.test(name)) return `Out.latest(${name.length > 1 ? name.length : ""})`;
 }
 
-/** The draft's `In` holds every cell from the start. */
+/** The package's `In` holds every cell from the start. */
 function throughIn(name: string, number: number): string | undefined {
   if (name === "In" || name === "_ih") return `In[:${number + 1}]`;
   if (/^_i\d+$/.test(name)) return `In[${name.slice(2)}]`;

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { isDisplayedName } from "../../running/record/output_names.ts";
 import type { Escape } from "../../source/program/graph.ts";
 import { shellWords } from "../../source/program/string_literals.ts";
 import {
@@ -9,7 +10,7 @@ import {
 } from "../../source/program/syntax/magics.ts";
 import { textIfThere } from "../../support/file_system.ts";
 import { words } from "../../support/text.ts";
-import type { Draft } from "../code/draft.ts";
+import type { Context } from "../code/context.ts";
 import { comment, INDENT, quote } from "../code/text.ts";
 import { expanded } from "./expand.ts";
 import { timedCall } from "./timing.ts";
@@ -30,9 +31,9 @@ const COMMANDS = new Map([
 ]);
 
 /** Python that does what a shell line or line magic did: nothing, a comment, or code for that same place. */
-export function lowerEscape(escape: Escape, draft: Draft): string {
+export function lowerEscape(escape: Escape, context: Context): string {
   const { kind, name, argument, target, indent } = escape;
-  const code = kind === "help" ? "" : translate(escape, draft) ?? throughIPython(escape, draft);
+  const code = kind === "help" ? "" : translate(escape, context) ?? throughIPython(escape, context);
   if (code) return code;
   if (target) return "None";
   const note = INSTALLERS.has(name) ? comment(`The notebook ran: %${name} ${argument}`) : "";
@@ -40,39 +41,39 @@ export function lowerEscape(escape: Escape, draft: Draft): string {
 }
 
 /** The Python of a magic's argument, or undefined when only IPython can run it. */
-function translate(escape: Escape, draft: Draft): string | undefined {
+function translate(escape: Escape, context: Context): string | undefined {
   const { name, argument, indent } = escape;
-  const { names } = draft;
+  const { names } = context;
   const os = () => names.imported({ module: "os" });
   const given = shellWords(argument);
-  const plain = argument.replace(/^(-\S+\s+)+/, "").trim();
+  const operand = argument.replace(/^(-\S+\s+)+/, "").trim();
   if (FOR_THE_SESSION.has(name) || INSTALLERS.has(name)) return "";
-  if (name === "timeit") return timeit(escape, draft);
+  if (name === "timeit") return timeit(escape, context);
   if (CODE_MAGICS.has(name)) return argument.slice(optionsLength(name, argument)).trim();
-  const command = aliasedCommand(escape, draft);
-  if (command) return `${names.helper("shell")}(${expanded(command, draft)})`;
+  const command = aliasedCommand(escape, context);
+  if (command) return `${names.helper("shell")}(${expanded(command, context)})`;
   switch (name) {
     case "system":
     case "sx": {
       const isPrinted = escape.kind === "shell" && name === "system";
       const call = `${names.helper(isPrinted ? "shell" : "shell_lines")}(${
-        expanded(argument.trim(), draft)
+        expanded(argument.trim(), context)
       })`;
       return isPrinted && names.taken.has("_exit_code") ? `_exit_code = ${call}` : call;
     }
     case "load_ext":
     case "reload_ext":
-      return SESSION_EXTENSIONS.test(plain) || !usesExtensionMagic(draft) ? "" : undefined;
+      return SESSION_EXTENSIONS.test(operand) || !usesExtensionMagic(context) ? "" : undefined;
     case "pwd":
       return `${os()}.getcwd()`;
     case "popd":
       return `${names.helper("pop_folder")}()`;
     case "pushd":
     case "cd": {
-      if (/^-./.test(plain)) return undefined;
-      const folder = expanded(plain.replace(/^(['"])(.*)\1$/, "$2").replaceAll("\\ ", " ") || "~", draft);
+      if (/^-./.test(operand)) return undefined;
+      const folder = expanded(operand.replace(/^(['"])(.*)\1$/, "$2").replaceAll("\\ ", " ") || "~", context);
       if (name === "pushd") return `${names.helper("push_folder")}(${folder})`;
-      if (escapesOf(draft).some((other) => other.name === "cd" && /(^| )-$/.test(other.argument))) {
+      if (escapesOf(context).some((other) => other.name === "cd" && /(^| )-$/.test(other.argument))) {
         return `${names.helper("change_folder")}(${folder})`;
       }
       return `${os()}.chdir(${folder.includes("~") ? `${os()}.path.expanduser(${folder})` : folder})`;
@@ -83,32 +84,36 @@ function translate(escape: Escape, draft: Draft): string | undefined {
         argument.includes("=") ? /^(.*?)\s*=\s*(.*)/s : /^(\S*)\s*(.*)/s,
       ) ?? [];
       if (!variable) return `dict(${os()}.environ)`;
-      const item = `${os()}.environ[${expanded(variable, draft)}]`;
-      return value || argument.includes("=") ? `${item} = ${expanded(value, draft)}` : item;
+      const item = `${os()}.environ[${expanded(variable, context)}]`;
+      return value || argument.includes("=") ? `${item} = ${expanded(value, context)}` : item;
     }
     case "precision": {
-      const usesNumpy = draft.graph.cells.some(({ imports }) =>
+      const usesNumpy = context.graph.cells.some(({ imports }) =>
         imports.has("numpy") || imports.has("pandas")
       );
-      const format = quote(/^\d+$/.test(plain) ? `%.${plain}f` : plain || "%r");
-      if (!usesNumpy || plain.includes("%")) return format;
+      const format = quote(/^\d+$/.test(operand) ? `%.${operand}f` : operand || "%r");
+      if (!usesNumpy || operand.includes("%")) return format;
       const numpy = names.imported({ module: "numpy", alias: "np" });
-      return `${numpy}.set_printoptions(precision=${Number(plain || 8)})\n${indent}${format}`;
+      return `${numpy}.set_printoptions(precision=${Number(operand || 8)})\n${indent}${format}`;
     }
     case "reset":
     case "reset_selective": {
-      if (name === "reset" && plain && !plain.startsWith("-")) return undefined;
-      const first = draft.graph.cells.find(({ defines }) => defines.size);
-      const own = draft.graph.cells.find(({ syntax }) => syntax.escapes.includes(escape));
+      if (name === "reset" && operand && !operand.startsWith("-")) return undefined;
+      const first = context.graph.cells.find(({ defines }) => defines.size);
+      const own = context.graph.cells.find(({ syntax }) => syntax.escapes.includes(escape));
       const isFirst = !first ||
         own && own.cell.index <= first.cell.index && own.statements[0]?.escape === escape ||
         own && own.cell.index < first.cell.index;
-      return isFirst
-        ? ""
-        : `${names.helper("forget")}(globals()${name === "reset" ? "" : `, ${quote(plain)}`})`;
+      const shown = context.lean?.results.filter(({ output }) => isDisplayedName(output)) ?? [];
+      const given = [
+        "globals()",
+        ...name === "reset" ? [] : [quote(operand)],
+        ...shown.length ? [`keep=[${shown.map((result) => quote(result.name)).join(", ")}]`] : [],
+      ];
+      return isFirst ? "" : `${names.helper("forget")}(${given.join(", ")})`;
     }
     case "xdel":
-      return `del ${plain}`;
+      return `del ${operand}`;
     case "store":
       if (!argument.trim()) return "";
       if (!/^(-r )?[\w ]+$/.test(argument)) return undefined;
@@ -116,7 +121,7 @@ function translate(escape: Escape, draft: Draft): string | undefined {
         ? given.slice(1).map((one) => `${one} = ${names.helper("stored")}(${quote(one)})`).join(`\n${indent}`)
         : `${names.helper("store")}(${given.map((one) => `${one}=${one}`).join(", ")})`;
     case "dotenv":
-      return `${names.imported({ module: "dotenv", member: "load_dotenv" })}(${quote(plain || ".env")})`;
+      return `${names.imported({ module: "dotenv", member: "load_dotenv" })}(${quote(operand || ".env")})`;
     case "pylab":
       return [
         "import numpy, matplotlib, numpy as np",
@@ -125,18 +130,18 @@ function translate(escape: Escape, draft: Draft): string | undefined {
         ...names.taken.has("figsize") ? ['def figsize(*size): plt.rcParams["figure.figsize"] = size'] : [],
       ].join(`\n${indent}`);
     case "run": {
-      const letters = argument.slice(0, argument.lastIndexOf(plain));
-      if (/[^-\seimt]/.test(letters) || hasOwnMagics(resolve(draft.cwd, shellWords(plain)[0] ?? ""))) {
+      const letters = argument.slice(0, argument.lastIndexOf(operand));
+      if (/[^-\seimt]/.test(letters) || hasOwnMagics(resolve(context.cwd, shellWords(operand)[0] ?? ""))) {
         return undefined;
       }
       const options = (letters.includes("i") ? ", shared=True" : "") +
         (letters.includes("m") ? ", module=True" : "");
-      return `${names.helper("run_file")}(${expanded(plain, draft)}, globals()${options})`;
+      return `${names.helper("run_file")}(${expanded(operand, context)}, globals()${options})`;
     }
   }
 }
 
-function usesExtensionMagic({ graph }: Draft): boolean {
+function usesExtensionMagic({ graph }: Context): boolean {
   return graph.cells.flatMap(({ syntax }) => [...syntax.escapes, ...syntax.cellMagics])
     .some(({ name }) => mayBindNames(name) && !BUILTIN_MAGICS.has(name));
 }
@@ -149,13 +154,13 @@ function hasOwnMagics(path: string): boolean {
     );
 }
 
-function escapesOf({ graph }: Draft): Escape[] {
+function escapesOf({ graph }: Context): Escape[] {
   return graph.cells.flatMap(({ syntax }) => syntax.escapes);
 }
 
 /** The shell command that a magic stands for, by IPython's aliases or the notebook's own `%alias`. */
-function aliasedCommand({ name, argument }: Escape, draft: Draft): string | undefined {
-  const own = escapesOf(draft).find((other) =>
+function aliasedCommand({ name, argument }: Escape, context: Context): string | undefined {
+  const own = escapesOf(context).find((other) =>
     other.name === "alias" && other.argument.startsWith(`${name} `)
   );
   const command = own?.argument.slice(name.length + 1) ?? COMMANDS.get(name);
@@ -164,21 +169,21 @@ function aliasedCommand({ name, argument }: Escape, draft: Draft): string | unde
   return command && [command.replace(/%s/g, () => rest.shift() ?? ""), ...rest].join(" ").trim();
 }
 
-function timeit(escape: Escape, draft: Draft): string {
+function timeit(escape: Escape, context: Context): string {
   const { argument, indent, target } = escape;
   const at = optionsLength("timeit", argument);
   const code = argument.slice(at).trim();
-  const statements = draft.parse(code).children;
+  const statements = context.parse(code).children;
   const isExpression = statements.length === 1 && statements[0].type === "expression_statement" &&
     statements[0].children.length === 1 && !statements[0].children[0].type.endsWith("assignment");
-  if (isExpression) return timedCall(`lambda: ${statements[0].text}`, escape, draft);
+  if (isExpression) return timedCall(`lambda: ${statements[0].text}`, escape, context);
   if (target) return "";
-  const name = draft.names.fresh("timed_code");
-  return [`def ${name}():`, INDENT + code, timedCall(name, escape, draft)].join(`\n${indent}`);
+  const name = context.names.fresh("timed_code");
+  return [`def ${name}():`, INDENT + code, timedCall(name, escape, context)].join(`\n${indent}`);
 }
 
 /** The package's stand-in for the shell fills in no `$name`, and only the notebook's own magics go to it. */
-function throughIPython({ name, argument }: Escape, draft: Draft): string {
-  const line = draft.graph.bindings.has(name) ? expanded(argument, draft) : quote(argument);
+function throughIPython({ name, argument }: Escape, context: Context): string {
+  const line = context.graph.bindings.has(name) ? expanded(argument, context) : quote(argument);
   return `get_ipython().run_line_magic(${quote(name)}, ${line})`;
 }

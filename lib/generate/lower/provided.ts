@@ -1,7 +1,7 @@
 import { runsInKernel } from "../../source/notebook/notebook.ts";
 import { isProvided } from "../../source/program/mod.ts";
 import { portableRelative } from "../../support/paths.ts";
-import type { Draft } from "../code/draft.ts";
+import type { Context } from "../code/context.ts";
 import { importStatements } from "../code/imports.ts";
 import { insertAfter, replace } from "../code/insert.ts";
 import { boundNames, Piece } from "../code/piece.ts";
@@ -9,13 +9,13 @@ import { bracketed, quote } from "../code/text.ts";
 
 const MAIN_DOC = "Automatically created module for IPython interactive environment";
 
-/** Binds what the cells took for granted: IPython's own names, builtins that they shadow, and the draft's helpers. */
+/** Binds what the cells took for granted: IPython's own names, builtins that they shadow, and the package's helpers. */
 export function withProvidedNames(
   pieces: Piece[],
-  draft: Draft,
-  { keepsIPython, isPlain }: { keepsIPython: boolean; isPlain: boolean },
+  context: Context,
+  { keepsIPython, asScripts }: { keepsIPython: boolean; asScripts: boolean },
 ): Piece[] {
-  const { names, graph } = draft;
+  const { names, graph } = context;
   const support = `${names.packageName}.support`;
   const sources = () => ["", ...graph.cells.map(({ cell }) => cell.source.trim())].map(quote);
   const fromIPython = new Map([
@@ -33,12 +33,12 @@ export function withProvidedNames(
     fromIPython.set("input", () => `from ${support}.keyboard import input`);
   }
   const builtin = (name: string) =>
-    !isPlain && bound.has(name) && !/^_|^(In|Out)$/.test(name) && isProvided(name, graph.notebook)
+    !asScripts && bound.has(name) && !/^_|^(In|Out)$/.test(name) && isProvided(name, graph.notebook)
       ? `${name} = ${names.imported({ module: "builtins" })}.${name}`
       : undefined;
   const provide = (name: string) => fromIPython.get(name)?.() ?? builtin(name);
   const readsDoc = pieces.some((piece) => piece.uses.some((use) => use.name === "__doc__"));
-  const file = ownFile(pieces, draft);
+  const file = ownFile(pieces, context);
   const patched = pieces.flatMap((piece) =>
     piece.edited([
       ...piece.uses.flatMap(({ name, node, action }) => {
@@ -68,7 +68,7 @@ export function withProvidedNames(
 }
 
 /** For a `.py` notebook. It comes first, before any change of folder. */
-function ownFile(pieces: Piece[], { graph: { notebook }, cwd, names, parse }: Draft): Piece[] {
+function ownFile(pieces: Piece[], { graph: { notebook }, cwd, names, parse }: Context): Piece[] {
   if (!isProvided("__file__", notebook) || !names.taken.has("__file__")) return [];
   const path = `${names.imported({ module: "os" })}.path.abspath(${
     quote(portableRelative(cwd, notebook.path))

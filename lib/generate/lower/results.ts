@@ -1,7 +1,7 @@
 import { calledName } from "../../source/program/expressions.ts";
 import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import { displayedName } from "../../running/record/output_names.ts";
-import type { Draft } from "../code/draft.ts";
+import type { Context } from "../code/context.ts";
 import { insertBefore, replace } from "../code/insert.ts";
 import type { Piece } from "../code/piece.ts";
 import { ownerNode } from "../../source/program/uses.ts";
@@ -16,14 +16,14 @@ const GIVES_NOTHING = /^(shell|shell_script|timed)_*\(/;
 const SHOWS_EVERY = /ast_node_interactivity\s*=\s*["']all/;
 
 /** Keeps what Jupyter showed of a cell's pieces. `number` is its key in `Out`, if the notebook reads that. */
-export function withResultsKept(pieces: Piece[], draft: Draft, number: number | undefined): Piece[] {
+export function withResultsKept(pieces: Piece[], context: Context, number: number | undefined): Piece[] {
   const last = pieces.findLast((piece) => piece.node);
   if (!last || last.quiet) return pieces;
-  const showsEvery = draft.facts?.displayed.has(last.cell.index) &&
-    draft.graph.cells.some(({ cell }) => cell.index <= last.cell.index && SHOWS_EVERY.test(cell.source));
+  const showsEvery = context.facts?.displayed.has(last.cell.index) &&
+    context.graph.cells.some(({ cell }) => cell.index <= last.cell.index && SHOWS_EVERY.test(cell.source));
   const shown = showsEvery ? pieces.flatMap(shownIn) : [];
   if (shown.every((statement) => statement === last.node)) {
-    return pieces.flatMap((piece) => piece === last ? withResultKept(piece, draft, number) : [piece]);
+    return pieces.flatMap((piece) => piece === last ? withResultKept(piece, context, number) : [piece]);
   }
   const name = displayedName(last.cell.index);
   const first = pieces.find((piece) => piece.node);
@@ -31,7 +31,7 @@ export function withResultsKept(pieces: Piece[], draft: Draft, number: number | 
     piece.edited([
       ...piece === first && piece.node ? [insertBefore(piece.node, `${name} = None`)] : [],
       ...shownIn(piece).map((statement) =>
-        replace(statement, `${name} = ${draft.names.helper("last_shown")}(${valueOf(statement)}, ${name})`)
+        replace(statement, `${name} = ${context.names.helper("last_shown")}(${valueOf(statement)}, ${name})`)
       ),
     ])
   );
@@ -53,7 +53,7 @@ function valueOf({ children, text }: SyntaxNode): string {
 }
 
 /** Jupyter shows the value of a cell's last expression. */
-function withResultKept(piece: Piece, { facts, names }: Draft, number: number | undefined): Piece[] {
+function withResultKept(piece: Piece, { facts, names }: Context, number: number | undefined): Piece[] {
   const statement = piece.node;
   if (
     !statement || !isExpression(statement) ||

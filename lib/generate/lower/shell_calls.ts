@@ -1,7 +1,7 @@
 import { calledName, positionalArguments } from "../../source/program/expressions.ts";
 import { literalOf } from "../../source/program/literals.ts";
 import type { SyntaxNode } from "../../source/program/syntax_node.ts";
-import type { Draft } from "../code/draft.ts";
+import type { Context } from "../code/context.ts";
 import { replace } from "../code/insert.ts";
 import { applyEdits } from "../code/text.ts";
 
@@ -12,7 +12,7 @@ export const SHELL = /^((IPython\.)?get_ipython\(\)|_?(ip|ipy|ipython|shell))$/;
  * A script that Jupyter exported spells `%time f()` as `get_ipython().run_line_magic("time", "f()")`. This spells
  * it back, so that there is one way to translate magics.
  */
-export function withMagicsRestored(source: string, { parseCell }: Draft): string {
+export function withMagicsRestored(source: string, { parseCell }: Context): string {
   if (!/\.(run_\w+_magic|magic|system|getoutput)\(/.test(source)) return source;
   const { tree, code } = parseCell(source);
   const edits = tree.descendants().filter((node) => node.type === "call").flatMap((call) => {

@@ -1,9 +1,9 @@
 import { groupBy } from "../../support/collections.ts";
-import { dependenciesOf } from "../../source/program/dependencies.ts";
-import type { Graph } from "../../source/program/graph.ts";
 import { calledName } from "../../source/program/expressions.ts";
 import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import { words } from "../../support/text.ts";
+import type { Context } from "../code/context.ts";
+import { annotationNames } from "./string_reads.ts";
 import type { Piece } from "../code/piece.ts";
 import type { Use } from "../../source/program/uses.ts";
 
@@ -11,7 +11,7 @@ import type { Use } from "../../source/program/uses.ts";
 const BUILDS = words(
   `abstractmethod asynccontextmanager auto cached_property classmethod contextmanager dataclass
   deleter field Field float frozenset getter int jit namedtuple njit object overload Path property range setter
-  staticmethod total_ordering tuple unique vectorize wraps`,
+  NewType staticmethod total_ordering tuple TypeVar unique vectorize wraps`,
 );
 
 /**
@@ -27,7 +27,9 @@ export function selfContained(
     results: ReadonlySet<string>;
     /** Variables that may stand there too. */
     constants: ReadonlySet<string>;
+    given: ReadonlySet<string>;
   },
+  context: Context,
 ): Map<string, Piece> {
   const uses = pieces.flatMap(usesOf);
   const changes = groupBy(uses.filter((use) => use.action !== "read"), (use) => use.name);
@@ -35,11 +37,14 @@ export function selfContained(
   const watchesSubclasses = pieces.some((piece) =>
     /__init_subclass__|__subclasses__|metaclass/.test(piece.text)
   );
+  const annotated = new Set(pieces.flatMap((piece) => annotationNames(piece, context)));
   const found = new Map<string, Piece>();
   const mentioned = new Set<string>();
   for (const piece of pieces) {
-    const assigned = piece.isParameter ? "" : piece.node?.children[0]?.child("left")?.text ?? "";
-    const name = piece.definition?.child("name")?.text ?? (names.constants.has(assigned) && assigned);
+    const { name: assigned = "", value } = piece.isParameter ? {} : piece.assignment ?? {};
+    if (names.constants.has(assigned)) found.set(assigned, piece);
+    const isCode = value?.type === "lambda" || annotated.has(assigned) || value?.type === "call" && /^(namedtuple|TypeVar|NewType)$/.test(calledName(value));
+    const name = piece.definition?.child("name")?.text ?? (isCode && assigned);
     const isWatched = watchesSubclasses && piece.definition?.type === "class_definition";
     if (
       name && changes.get(name)?.length === 1 && !patched.has(name) && !mentioned.has(name) &&
@@ -48,22 +53,12 @@ export function selfContained(
     for (const use of piece.uses) if (!use.deferredBy) mentioned.add(use.name);
   }
   const isAtHand = ({ name, deferredBy }: Use) =>
-    !changes.has(name) || names.imported.has(name) || found.has(name) || deferredBy && names.shared.has(name);
+    !changes.has(name) && !names.given.has(name) || names.imported.has(name) || found.has(name) || deferredBy && names.shared.has(name);
   for (let size = -1; size !== found.size;) {
     size = found.size;
     for (const [name, piece] of found) if (!usesOf(piece).every(isAtHand)) found.delete(name);
   }
   return found;
-}
-
-/** The names in capitals that one plain assignment binds, and that nothing changes. */
-export function constantsOf(graph: Graph): Set<string> {
-  const { changes } = dependenciesOf(graph).touches(...graph.cells.flatMap(({ statements }) => statements));
-  return new Set(
-    [...graph.bindings].filter(([name, [{ value, node }, ...more]]) =>
-      /^[A-Z][A-Z\d_]{2,}$/.test(name) && value && node.field === "left" && !more.length && !changes.has(name)
-    ).map(([name]) => name),
-  );
 }
 
 /** `Box` of `Box.size = 2`. */

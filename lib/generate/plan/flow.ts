@@ -1,5 +1,5 @@
-import type { Piece } from "../code/piece.ts";
 import type { Use } from "../../source/program/uses.ts";
+import type { Piece } from "../code/piece.ts";
 
 export interface Passed {
   name: string;
@@ -7,11 +7,18 @@ export interface Passed {
   optional: boolean;
 }
 
-/** What one stage function takes from the run's variables, and gives back. */
+/** What one stage takes from the variables of `run()`, and gives back. */
 export interface Flow {
-  /** One that is `taken` leaves the run's variables: the function deletes it, or nothing needs it afterwards. */
-  inputs: (Passed & { taken: boolean })[];
+  inputs: Passed[];
   outputs: Passed[];
+  /** The inputs that it deletes. */
+  deletes: string[];
+}
+
+export interface Body {
+  statements: Piece[];
+  /** The variables that it changes in place. It gives them back, so that `run()` shows the change. */
+  changes: string[];
 }
 
 interface Summary {
@@ -25,19 +32,14 @@ interface Summary {
   sure: Set<string>;
 }
 
-/**
- * The flow of each body, in a run that starts with the `given` variables and must end with the `results`. With
- * `changed`, which lists what each body changes in place, they are plain variables: a body gives back what it changes,
- * and takes what it may leave as it was.
- */
+/** The flow of each body, in a run that starts with the `given` variables and must end with the `results`. */
 export function flowsOf(
-  bodies: readonly Piece[][],
+  bodies: readonly Body[],
   usesOf: (piece: Piece) => Use[],
   given: Iterable<string>,
   results: ReadonlySet<string>,
-  changed?: readonly string[][],
 ): Flow[] {
-  const summaries = bodies.map((pieces) => summarize(pieces, usesOf));
+  const summaries = bodies.map(({ statements }) => summarize(statements, usesOf));
   const later = [{ live: new Set(results), needed: new Set<string>() }];
   for (const { reads, needs, binds, deletes, sure } of summaries.slice(1).reverse()) {
     const { live, needed } = later[0];
@@ -51,25 +53,19 @@ export function flowsOf(
   return summaries.map(({ reads, needs, binds, deletes, sure }, at) => {
     const { live, needed } = later[at];
     const mayOutlive = (name: string) => live.has(name) && !sure.has(name);
-    const inputs = [...new Set([...reads, ...[...deletes, ...changed ? binds : []].filter(mayOutlive)])]
+    const inputs = [...new Set([...reads, ...[...deletes, ...binds].filter(mayOutlive)])]
       .filter((name) => held.has(name))
-      .map((name) => ({
-        name,
-        optional: !held.get(name) && !needs.has(name),
-        taken: deletes.has(name) || !live.has(name) && !results.has(name),
-      }));
+      .map((name) => ({ name, optional: !held.get(name) && !needs.has(name) }));
     const isSure = (name: string) =>
       sure.has(name) || needed.has(name) && !held.has(name) ||
       !deletes.has(name) && inputs.some((input) => input.name === name && !input.optional);
-    const inPlace = changed?.[at].filter((name) => reads.has(name) && held.has(name) && !deletes.has(name)) ??
-      [];
-    const wanted = [...new Set([...inPlace, ...binds, ...deletes])]
-      .filter((name) => live.has(name) && !(changed && deletes.has(name) && !sure.has(name)));
-    const outputs = (wanted.length ? wanted : inPlace)
-      .map((name) => ({ name, optional: !isSure(name) }));
-    for (const { name, taken } of inputs) if (taken) held.delete(name);
-    for (const { name, optional } of outputs) held.set(name, !optional || Boolean(held.get(name)));
-    return { inputs, outputs };
+    const inPlace = bodies[at].changes.filter((name) => reads.has(name) && held.has(name) && !deletes.has(name));
+    const wanted = [...new Set([...inPlace, ...binds, ...deletes])].filter((name) => live.has(name));
+    const outputs = (wanted.length ? wanted : inPlace).map((name) => ({ name, optional: !isSure(name) }));
+    const gone = inputs.map(({ name }) => name).filter((name) => deletes.has(name) && !live.has(name));
+    for (const name of [...binds, ...deletes]) held.delete(name);
+    for (const { name, optional } of outputs) held.set(name, !optional);
+    return { inputs, outputs, deletes: gone };
   });
 }
 

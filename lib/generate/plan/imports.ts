@@ -3,7 +3,7 @@ import { append } from "../../support/collections.ts";
 import { exists } from "../../support/paths.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
 import { words } from "../../support/text.ts";
-import type { Draft } from "../code/draft.ts";
+import type { Context } from "../code/context.ts";
 import { boundName, type Import, importsIn, rootOf, targetOf } from "../code/imports.ts";
 import type { Piece } from "../code/piece.ts";
 
@@ -25,7 +25,7 @@ const INERT = words("numpy pandas matplotlib mpl_toolkits scipy sklearn seaborn 
 export function fixedImports(
   pieces: readonly Piece[],
   results: ReadonlySet<string>,
-  draft: Draft,
+  context: Context,
 ): FixedImports {
   const imports = new Map<string, Import[]>();
   const [varying, lateNames, earlyRoots] = [new Set(results), new Set<string>(), new Set<string>()];
@@ -34,9 +34,9 @@ export function fixedImports(
     const own = importsIn(piece.node);
     for (const one of own) {
       const root = rootOf(one);
-      const isOurs = STANDARD_LIBRARY.has(root) || root === draft.names.packageName;
+      const isOurs = STANDARD_LIBRARY.has(root) || root === context.names.packageName;
       const waits = PRINTS.has(root) ||
-        !isOurs && (isPrepared && !earlyRoots.has(root) || isLocal(root, draft));
+        !isOurs && (isPrepared && !earlyRoots.has(root) || isLocal(root, context));
       if (waits) lateNames.add(boundName(one));
       else earlyRoots.add(root);
       append(imports, boundName(one), one);
@@ -57,9 +57,11 @@ export function fixedImports(
 /** Whether a top-level module is a file of the project, which may be one that the notebook writes. */
 export function isLocal(
   root: string,
-  { cwd, facts, graph, copied }: Pick<Draft, "cwd" | "facts" | "graph" | "copied">,
+  { cwd, facts, graph, modules }: Pick<Context, "cwd" | "facts" | "graph"> & Partial<Pick<Context, "modules">>,
 ): boolean {
-  if (copied?.has(root)) return false;
+  // A copy may import a module that is not copied, and whose folder `run()` puts on the path.
+  if (modules && [...modules.names.values()].includes(root)) return modules.folders.length > 0;
+  if (modules?.folders.some((folder) => exists(join(folder, `${root}.py`)) || exists(join(folder, root)))) return true;
   const file = `${root}.py`;
   const isIts = (path: string) => path === file || path.startsWith(`${root}/`) && path.endsWith(".py");
   const writes = new RegExp(`(?<![\\w/])${root}(/\\S*)?\\.py\\b`);

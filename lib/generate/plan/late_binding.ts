@@ -5,7 +5,6 @@ import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import { words } from "../../support/text.ts";
 import type { Piece } from "../code/piece.ts";
 import type { Use } from "../../source/program/uses.ts";
-import type { Segment } from "./segments.ts";
 import { isInString } from "./string_reads.ts";
 
 /** Callees that are done with a function or generator when they return. */
@@ -17,9 +16,9 @@ const USES_AT_ONCE = words(
 );
 
 interface Placed extends Use {
-  /** The number of its piece, and of its segment. */
+  /** The number of its piece, and of its group. */
   at: number;
-  segment: number;
+  group: number;
 }
 
 /**
@@ -27,14 +26,14 @@ interface Placed extends Use {
  * wrong once a later stage has rebound one and the function runs again.
  */
 export function lateBoundNames(
-  segments: readonly Segment[],
+  groups: readonly Piece[][],
   usesOf: (piece: Piece) => Use[],
   boundOnce: (name: string) => boolean,
 ): Set<string> {
   const uses = new Map<string, Placed[]>();
-  const pieces = segments.flatMap(({ pieces }, segment) => pieces.map((piece) => ({ piece, segment })));
-  pieces.forEach(({ piece, segment }, at) => {
-    for (const use of usesOf(piece)) append(uses, use.name, { ...use, at, segment });
+  const pieces = groups.flatMap((pieces, group) => pieces.map((piece) => ({ piece, group })));
+  pieces.forEach(({ piece, group }, at) => {
+    for (const use of usesOf(piece)) append(uses, use.name, { ...use, at, group });
   });
   const lastCalls = new Map<string, number>();
   const lastCall = (name: string): number => {
@@ -60,19 +59,19 @@ export function lateBoundNames(
   const isLateBound = (name: string, all: Placed[]) => {
     const binds = all.filter((use) => use.action === "bind").slice(0, boundOnce(name) ? 1 : undefined);
     const isStale = (use: Placed) =>
-      binds.some(({ segment, at }) => segment > use.segment && at <= lastRun(use));
+      binds.some(({ group, at }) => group > use.group && at <= lastRun(use));
     return binds.length > 0 &&
       all.some((use) =>
         use.deferredBy && (use.action !== "read" || use.hiddenByClass || isInString(use) || isStale(use))
       );
   };
-  const declared = pieces.flatMap(({ piece }) => piece.nodes("global_statement"))
-    .filter((statement) => statement.outer.type !== "module")
-    .flatMap((statement) => statement.children.map((name) => name.text));
-  return new Set([
-    ...declared,
-    ...[...uses].filter(([name, all]) => isLateBound(name, all)).map(([name]) => name),
-  ]);
+  return new Set([...uses].filter(([name, all]) => isLateBound(name, all)).map(([name]) => name));
+}
+
+/** Whether a use in a function's `definition` happens during a call of it, and never later. */
+export function readsWhenCalled({ node }: Use, definition: SyntaxNode): boolean {
+  return !isLazy(definition) && !definition.text.startsWith("async") &&
+    deferredAround(node).every((code) => code === definition || isUsedAtOnce(code));
 }
 
 /** The functions, lambdas and generators that `node` is in, innermost first. */

@@ -1,7 +1,7 @@
 // What changes for a class or function when it is defined inside a stage, and not at the top level.
 import { unique } from "../../support/collections.ts";
 import { calledName } from "../../source/program/expressions.ts";
-import type { Draft } from "../code/draft.ts";
+import type { Context } from "../code/context.ts";
 import { insertAfter, insertBefore, replace } from "../code/insert.ts";
 import type { Piece } from "../code/piece.ts";
 import { quote } from "../code/text.ts";
@@ -12,7 +12,7 @@ const MAKES_CLASS = /^(namedtuple|NamedTuple|(Int|Str)?Enum|make_dataclass)$/;
 export function withClassReadsRenamed(
   piece: Piece,
   isVariable: (name: string) => boolean,
-  { names }: Draft,
+  { names }: Context,
 ): Piece[] {
   const reads = piece.uses.filter((use) => use.hiddenByClass && isVariable(use.name));
   const outer = (name: string) => names.fresh(`outer_${name}`);
@@ -28,7 +28,7 @@ export function withClassReadsRenamed(
 export function withTopLevelNames(
   piece: Piece,
   mayBePickled: (name: string) => boolean,
-  { names }: Draft,
+  { names }: Context,
 ): Piece[] {
   const made = piece.uses.filter(({ action, deferredBy, node }) => {
     const value = node.field === "left" ? node.outer.child("right") : undefined;
@@ -42,4 +42,12 @@ export function withTopLevelNames(
     const isPrinted = /^@[\w.]*\b(dataclass|define|frozen)\b/.test(statement.text);
     return isPrinted ? [insertAfter(statement, `${name}.__qualname__ = ${quote(name)}`)] : [];
   }));
+}
+
+/** A quoted or postponed annotation is looked up in a module's globals, which a stage's variables are not. */
+export function withTypesPublished(piece: Piece, annotated: ReadonlySet<string>, { names }: Context): Piece[] {
+  const made = piece.uses.filter(({ name, action, deferredBy, node }) =>
+    action === "bind" && !deferredBy && annotated.has(name) && node.statement === piece.node
+  );
+  return piece.edited(made.map(({ name }) => insertAfter(piece.node!, `${names.helper("publish")}(${name}=${name})`)));
 }

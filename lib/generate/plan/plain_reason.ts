@@ -3,7 +3,7 @@ import { holdsData } from "../../source/program/names.ts";
 import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import { cellLabel } from "../../source/notebook/notebook.ts";
 import { shorten } from "../../support/text.ts";
-import type { Draft } from "../code/draft.ts";
+import type { Context } from "../code/context.ts";
 import { boundNames, type Piece } from "../code/piece.ts";
 import { ownerNode } from "../../source/program/uses.ts";
 import type { Lowered } from "../lower/notebook.ts";
@@ -12,33 +12,33 @@ import type { Lowered } from "../lower/notebook.ts";
 const SEARCHES_MAIN = /^(unittest\.main|doctest\.testmod|(cP|p)rofile\.run|sympy\.(var|init_session))$/;
 
 /** Why the notebook's variables cannot become those of functions, if they cannot. */
-export function plainReason({ pieces, needsIPython }: Lowered, draft: Draft): string | undefined {
+export function plainReason({ pieces, needsIPython }: Lowered, context: Context): string | undefined {
   if (needsIPython) return `${cellLabel(needsIPython.cell)} needs IPython's shell`;
-  if (draft.module && draft.graph.bindings.get("run")?.some((one) => !holdsData(one))) {
+  if (context.module && context.graph.bindings.get("run")?.some((one) => !holdsData(one))) {
     return "it has a `run` of its own";
   }
-  const unread = draft.graph.cells.find(({ cell, syntax }) =>
+  const unread = context.graph.cells.find(({ cell, syntax }) =>
     syntax.error && !cell.tags.includes("raises-exception")
   );
   if (unread) return `${cellLabel(unread.cell)} has syntax that nbproof cannot read`;
-  for (const { cell, syntax } of draft.graph.cells) {
+  for (const { cell, syntax } of context.graph.cells) {
     const magic = syntax.escapes.find(({ name }) => /^(run|reset\w*)$/.test(name));
     const isKept = magic && pieces.some((piece) => piece.cell === cell && piece.text.includes("globals()"));
     if (isKept) return `${cellLabel(cell)} has \`%${magic.name}\``;
   }
-  const call = draft.graph.calls.find(({ name }) => SEARCHES_MAIN.test(name));
+  const call = context.graph.calls.find(({ name }) => SEARCHES_MAIN.test(name));
   if (call) return `${cellLabel(call.cell)} calls ${call.name}()`;
   const bound = boundNames(pieces);
   for (const piece of pieces) {
     const found = reachForNames(piece, bound);
     if (found) return `${cellLabel(piece.cell)} has \`${shorten(found.text.split("\n")[0], 50)}\``;
   }
-  const help = draft.graph.calls.find(({ name, node }) =>
+  const help = context.graph.calls.find(({ name, node }) =>
     name === "help" &&
-    /^(function|class)$/.test(draft.graph.resolved.get(positionalArguments(node)[0])?.kind ?? "")
+    /^(function|class)$/.test(context.graph.resolved.get(positionalArguments(node)[0])?.kind ?? "")
   );
   if (help) return `${cellLabel(help.cell)} prints help that names the notebook's module`;
-  const unseen = draft.facts?.variables.find((name) => !bound.has(name));
+  const unseen = context.facts?.variables.find((name) => !bound.has(name));
   return unseen && `no statement assigns \`${unseen}\``;
 }
 

@@ -3,21 +3,23 @@ import { remembered } from "../../source/program/remembered.ts";
 import { namesInStrings } from "../../source/program/string_reads.ts";
 import { functionScope } from "../../source/program/walk/scope.ts";
 import type { SyntaxNode } from "../../source/program/syntax_node.ts";
+import type { Context } from "../code/context.ts";
+import { postponesAnnotations } from "../code/future.ts";
 import { boundNames, type Piece } from "../code/piece.ts";
 import { ownerNode, type Use } from "../../source/program/uses.ts";
 
 /** Gives a piece's uses, with the reads that hide in strings: `df.query("a > @limit")`. Their node is the call. */
-export function usesWithStrings(pieces: readonly Piece[]): (piece: Piece) => Use[] {
-  const bound = boundNames(pieces);
+export function usesWithStrings(pieces: readonly Piece[], given: Iterable<string> = []): (piece: Piece) => Use[] {
+  const bound = new Set([...boundNames(pieces), ...given]);
   const everyString = pieces.flatMap((piece) => stringsIn(piece.tree));
   const seesFrames = pieces.some((piece) => /\b(duckdb|pandasql)\b/.test(piece.text));
   const readBy = (call: SyntaxNode): Use[] => {
     const [callee, { children: [first] }] = call.children;
     if (!first || !calledName(call) || (callee.text === "eval" && bound.has("eval"))) return [];
-    const given = first.child("value") ?? first;
-    const isLiteral = /string$/.test(given.type) && !given.descendants().some(isInterpolation);
+    const argument = first.child("value") ?? first;
+    const isLiteral = /string$/.test(argument.type) && !argument.descendants().some(isInterpolation);
     const owner = ownerNode(call);
-    const texts = () => isLiteral ? stringsIn(given) : everyString;
+    const texts = () => isLiteral ? stringsIn(argument) : everyString;
     const names = namesInStrings(callee.text, texts, { inFunction: !!owner, seesFrames });
     const isGlobal = (name: string) =>
       bound.has(name) && !(owner && functionScope(owner, undefined).names.has(name));
@@ -26,6 +28,23 @@ export function usesWithStrings(pieces: readonly Piece[]): (piece: Piece) => Use
     ));
   };
   return remembered((piece: Piece) => [...piece.nodes("call").flatMap(readBy), ...piece.uses]);
+}
+
+/** The names in a piece's quoted or postponed annotations, which are looked up in its module if at all. */
+export function annotationNames(piece: Piece, context: Context): string[] {
+  const quoted = piece.nodes("string_content").filter((node) => isInAnnotation(node));
+  const postponed = piece.uses.filter(({ node }) => isInAnnotation(node) && postponesAnnotations(context));
+  return [...quoted.flatMap(({ text }) => text.match(/(?<![.\w])[\p{L}_][\p{L}\w]*/gu) ?? []), ...postponed.map(({ name }) => name)];
+}
+
+/** Python does not evaluate a postponed annotation, so it reads no variable. */
+export function withoutAnnotations(usesOf: (piece: Piece) => Use[], context: Context): (piece: Piece) => Use[] {
+  if (!postponesAnnotations(context)) return usesOf;
+  return remembered((piece: Piece) => usesOf(piece).filter(({ node }) => !isInAnnotation(node)));
+}
+
+function isInAnnotation({ parent, field }: SyntaxNode): boolean {
+  return !!parent && (field === "type" || field === "return_type" || isInAnnotation(parent));
 }
 
 export function isInString(use: Use): boolean {

@@ -2,11 +2,13 @@ import command from "../template/command.py" with { type: "text" };
 import lock_test from "../template/lock_test.py" with { type: "text" };
 import support_init from "../template/support/__init__.py" with { type: "text" };
 import support_as_notebook from "../template/support/as_notebook.py" with { type: "text" };
+import support_annotations from "../template/support/annotations.py" with { type: "text" };
 import support_by_value from "../template/support/by_value.py" with { type: "text" };
 import support_capture from "../template/support/capture.py" with { type: "text" };
 import support_display from "../template/support/display.py" with { type: "text" };
 import support_event_loop from "../template/support/event_loop.py" with { type: "text" };
 import support_every_result from "../template/support/every_result.py" with { type: "text" };
+import support_figures from "../template/support/figures.py" with { type: "text" };
 import support_folders from "../template/support/folders.py" with { type: "text" };
 import support_history from "../template/support/history.py" with { type: "text" };
 import support_inline from "../template/support/inline.py" with { type: "text" };
@@ -15,6 +17,7 @@ import support_ipython from "../template/support/ipython.py" with { type: "text"
 import support_keyboard from "../template/support/keyboard.py" with { type: "text" };
 import support_magics from "../template/support/magics.py" with { type: "text" };
 import support_pattern_in from "../template/support/pattern_in.py" with { type: "text" };
+import support_notebooks from "../template/support/notebooks.py" with { type: "text" };
 import support_pickling from "../template/support/pickling.py" with { type: "text" };
 import support_project from "../template/support/project.py" with { type: "text" };
 import support_relative from "../template/support/relative.py" with { type: "text" };
@@ -53,11 +56,13 @@ export const TEMPLATES: Record<string, string> = {
   "lock_test.py": lock_test,
   "support/__init__.py": support_init,
   "support/as_notebook.py": support_as_notebook,
+  "support/annotations.py": support_annotations,
   "support/by_value.py": support_by_value,
   "support/capture.py": support_capture,
   "support/display.py": support_display,
   "support/event_loop.py": support_event_loop,
   "support/every_result.py": support_every_result,
+  "support/figures.py": support_figures,
   "support/folders.py": support_folders,
   "support/history.py": support_history,
   "support/inline.py": support_inline,
@@ -66,6 +71,7 @@ export const TEMPLATES: Record<string, string> = {
   "support/keyboard.py": support_keyboard,
   "support/magics.py": support_magics,
   "support/pattern_in.py": support_pattern_in,
+  "support/notebooks.py": support_notebooks,
   "support/pickling.py": support_pickling,
   "support/project.py": support_project,
   "support/relative.py": support_relative,

@@ -22,7 +22,12 @@ export function analyzeParts(whole: Analysis): Promise<PartAnalysis[]> {
 
 /** The parameters of every part. One name is one parameter, unless the parts give it different values. */
 export async function parametersIn(whole: Analysis): Promise<Parameter[]> {
-  const all = (await analyzeParts(whole)).flatMap(findParameters);
+  const parts = await analyzeParts(whole);
+  // `%run` reads a notebook's file, where a given value does not reach.
+  const isSetByRun = ({ name }: Parameter) =>
+    parts.length > 1 &&
+    parts.some(({ graph }) => graph.bindings.get(name)?.some(({ statement }) => statement.escape?.name === "run"));
+  const all = parts.flatMap(findParameters).filter((one) => !isSetByRun(one));
   const textOf = (parameter: Parameter) => JSON.stringify([parameter.type, parameter.default]);
   return all.filter((one) => all.every((other) => other.name !== one.name || textOf(other) === textOf(one)));
 }

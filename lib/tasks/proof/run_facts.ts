@@ -1,5 +1,6 @@
 import { type Lock, type Reference, setsOf } from "../../lock/reference/reference.ts";
 import { isDisplayedName, isErrorName, isNumberedName } from "../../running/record/output_names.ts";
+import { groupBy } from "../../support/collections.ts";
 import type { RunFacts } from "../../generate/facts.ts";
 
 /** What the generator needs to know of a reference and of its parameter sets. */
@@ -16,6 +17,7 @@ export function factsOfLocks(main: Lock, sets: Lock[]): RunFacts {
       .flatMap(({ cell, data }) => cell ? [{ index: cell.index, data }] : []);
   const merged = (group: "direct" | "indirect" | "origins") =>
     Object.assign({}, ...locks.map(({ recording }) => recording.environment.packages[group]));
+  const drawn = groupBy(main.recording.outputs.filter(({ role }) => role === "figure"), ({ cell }) => cell?.index ?? -1);
   return {
     variables: names(
       outputs.filter(({ role, name }) => role === "variable" || (role === "chart" && !isNumberedName(name))),
@@ -30,6 +32,7 @@ export function factsOfLocks(main: Lock, sets: Lock[]): RunFacts {
       ) => [index, data && "text" in data ? JSON.parse(data.text) : ""]),
     ),
     cellsLeavingFigures: new Set(locks.flatMap(({ cells }) => cells.leavingFigures)),
+    figures: new Map([...drawn].map(([cell, own]) => [cell, own.length])),
     cellsWithEmptiedLines: new Set(main.cells.withEmptiedLines),
     types: new Map(
       Object.entries(main.cells.types ?? {}).map((
@@ -48,6 +51,7 @@ export function factsOfLocks(main: Lock, sets: Lock[]): RunFacts {
         { recording },
       ) => [...recording.inputs, ...recording.footprint.overwritten, ...recording.modules]),
     ),
+    modules: names(locks.flatMap(({ recording }) => recording.modules)),
     outputs: names(outputs.filter(({ role }) => role === "file")),
     parameterSets: main.sets,
   };

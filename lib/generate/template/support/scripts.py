@@ -7,7 +7,7 @@ import builtins
 import inspect
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -43,9 +43,10 @@ def results_in(namespace: dict[str, Any], *also: str) -> dict[str, Any]:
     }
 
 
-def forget(namespace: dict[str, Any], pattern: str = "") -> None:
+def forget(namespace: dict[str, Any], pattern: str = "", keep: Container[str] = ()) -> None:
     """IPython's `%reset`. What this package put there stays."""
     for name, value in list(namespace.items()):
         is_helper = inspect.isroutine(value) and str(value.__module__).startswith(str(__package__))
-        if re.search(pattern, name) and not (is_helper or re.match(r"__|(displayed|error)_cell_|Out$", name)):
+        is_result = name in keep or re.match(r"__|(displayed|error)_cell_|Out$", name)
+        if re.search(pattern, name) and not (is_helper or is_result):
             del namespace[name]

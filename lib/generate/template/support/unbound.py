@@ -1,13 +1,12 @@
-"""For variables that only some paths through the code set."""
+"""For variables that only some paths through the code set, where the code can tell."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
-# Passed to a stage for a variable that no earlier stage has set.
+# Stands for a variable that is not set.
 UNBOUND: Any = object()
 
 
-def if_bound(variables: Mapping[str, Any], *names: str) -> dict[str, Any]:
-    return {name: variables[name] for name in names if name in variables}
+def only_bound(results: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in results.items() if value is not UNBOUND}

@@ -1,5 +1,16 @@
 import { headingsOf } from "../../source/notebook/headings.ts";
 import type { Notebook } from "../../source/notebook/notebook.ts";
+import type { StageName } from "../../source/program/graph.ts";
+import { proposeStages } from "../../source/program/stages.ts";
+import type { Context } from "../code/context.ts";
+
+/** Where each cell stands in the notebook. */
+export interface Outline {
+  sections: Map<number, Section>;
+  topics: Map<number, StageName>;
+  /** The cells whose topic a `stage:` tag gives. */
+  tagged: Set<number>;
+}
 
 /** A heading, and the cells up to the next. */
 export interface Section {
@@ -10,12 +21,13 @@ export interface Section {
   firstCell?: number;
 }
 
-/** A paragraph that a reader of the code must not miss. */
-const WARNS =
-  /\b(?:warning|caution|beware|todo|leak\w*)\b|⚠|^(?:note:|important|careful)|(?:^|[.:!] )(?:do not|don't|never|always)\b/i;
 const NOT_SHOWN = /<(style|script)\b[^]*?<\/\1>|<!--[^]*?-->|:[a-z]+:(?=`)|(?<=:`)~/gi;
-/** Prose of more characters than this is a text to read, and a docstring takes only its start and its warnings. */
-const LONG = 400;
+
+export function outlineOf({ graph }: Context): Outline {
+  const topics = new Map(proposeStages(graph).flatMap(({ stage, cells }) => cells.map((cell) => [cell, stage])));
+  const tagged = graph.notebook.cells.filter(({ tags, index }) => tags.includes(`stage:${topics.get(index)}`));
+  return { sections: sectionsOf(graph.notebook).byCell, topics, tagged: new Set(tagged.map(({ index }) => index)) };
+}
 
 /** The section of each code cell, by index. The first section is what stands under the notebook's title. */
 export function sectionsOf({ cells }: Notebook): { sections: Section[]; byCell: Map<number, Section> } {
@@ -47,29 +59,4 @@ export function sectionsOf({ cells }: Notebook): { sections: Section[]; byCell: 
     }
   }
   return { sections, byCell };
-}
-
-/** For a docstring: the section's opening and its warnings, as far as they stand above cells that are ours. */
-export function proseFor({ prose, titles }: Section, isOurs: (cell: number) => boolean): string[] {
-  return abridged(
-    prose.filter(({ text, above, opens }) => isOurs(above) && (opens ? titles.length : WARNS.test(text))),
-  );
-}
-
-/** For a comment: the other paragraphs right above a cell. */
-export function proseAbove({ prose }: Section, cell: number): string[] {
-  return abridged(prose.filter(({ text, above, opens }) => above === cell && !opens && !WARNS.test(text)));
-}
-
-/** What the notebook says under its title, and the warnings that no section with code would carry. */
-export function introductionOf(notebook: Notebook): string[] {
-  const { sections: [opening, ...others] } = sectionsOf(notebook);
-  const isLost = ({ firstCell }: Section) => firstCell === undefined;
-  const warnings = others.filter(isLost).flatMap(({ prose }) => prose).filter(({ text }) => WARNS.test(text));
-  return abridged([...opening.prose.filter(({ opens }) => opens), ...warnings]);
-}
-
-function abridged(prose: Section["prose"]): string[] {
-  const all = prose.map(({ text }) => text);
-  return all.join("").length > LONG ? all.filter((text, at) => !at || WARNS.test(text)) : all;
 }

@@ -1,17 +1,14 @@
-import { distributionOf } from "../../running/environment/distributions.ts";
-import { analyzeNotebook } from "../../lock/findings/mod.ts";
+import { buildGraph, sliceFor } from "../../source/program/mod.ts";
 import { dependenciesOf } from "../../source/program/dependencies.ts";
 import { effectsOf } from "../../source/program/effects.ts";
 import type { CellFacts, Graph, Statement } from "../../source/program/graph.ts";
-import { slug } from "../../source/program/naming.ts";
 import { findParameters, type Parameter } from "../../source/program/parameters.ts";
-import { constantsOf } from "../plan/definitions.ts";
+import { IN_CAPITALS } from "../plan/constants.ts";
 import type { NotebookResult } from "../../source/program/results.ts";
 import { isNumberedName } from "../../running/record/output_names.ts";
-import { importedRoots } from "../code/imports.ts";
-import type { RunFacts } from "../facts.ts";
-import type { LeanRequest, LeanSummary, PackageRequest } from "../request.ts";
-import { sliceFor } from "../../source/program/mod.ts";
+import type { LeanRequest } from "../request.ts";
+import { mayBeMutated } from "../plan/work.ts";
+import type { OneNotebook } from "./notebooks.ts";
 import { pathStatements } from "./own_modules.ts";
 
 const UNCHANGING = /^(?:int|float|bool|str|tuple|numpy\.(?:u?int|float|bool)\w*)$/;
@@ -21,11 +18,21 @@ export function fieldsOf({ results }: LeanRequest): NotebookResult[] {
   return results.filter(({ kind, name }) => kind === "value" || kind === "chart" && !isNumberedName(name));
 }
 
-/** The request for a notebook that holds only the slice, with the facts that are true of it. Cells keep their places. */
-export async function narrowed(
-  { analysis: { notebook, graph }, facts, cwd }: PackageRequest,
-  lean: LeanRequest,
-): Promise<Pick<PackageRequest, "analysis" | "facts"> & { summary: LeanSummary }> {
+/** A notebook with only the code that its results need, and the facts that are true of that. Cells keep their places. */
+export interface Narrowed extends OneNotebook {
+  /** Of all its code. */
+  whole: Graph;
+  /** The module for its `run()`, if it is one of several. */
+  module?: string;
+  parameters: Parameter[];
+  /** A sentence for each check and each write that was dropped. */
+  notes: string[];
+}
+
+export async function narrowed(one: OneNotebook): Promise<Narrowed> {
+  const { graph, graph: { notebook }, facts, cwd, lean, part } = one;
+  const whole = { ...one, whole: graph, module: part?.name };
+  if (!lean) return { ...whole, parameters: findParameters({ graph }), notes: [] };
   const { kept, notes } = sliceFor(graph, {
     ...lean,
     cellsWritingOutside: facts?.cellsWritingOutside,
@@ -39,21 +46,15 @@ export async function narrowed(
     const name = shown.get(one.cell.index);
     const isSafe = UNCHANGING.test(facts?.types?.get(one.cell.index)?._ ?? "") ||
       !mayChangeLater(graph, one, kept);
+    // A cell with no statements may be Python that is newer than the grammar, or an error that is a result.
+    const isLeftOut = one.cell.tags.includes("raises-exception") && !lean.results.some(({ cell }) => cell === one.cell.index);
+    if (one.syntax.error) return [one.cell, isLeftOut ? "" : one.cell.source];
     return [one.cell, sourceOf(one, kept, name ? { name, copies: !isSafe } : undefined)];
   }));
   const cells = notebook.cells.map((cell) => ({ ...cell, source: sources.get(cell) ?? cell.source }));
-  const analysis = await analyzeNotebook({ ...notebook, cells }, { cwd });
-  const lines = (texts: string[]) => texts.join("\n").split("\n").filter((line) => line.trim()).length;
-  const summary = {
-    level: lean.level,
-    dropped_cells: [...sources].filter(([, source]) => !source.trim()).map(([cell]) => cell.index),
-    lines: {
-      before: lines([...sources.keys()].map(({ source }) => source)),
-      after: lines([...sources.values()]),
-    },
-    notes,
-  };
-  if (!facts) return { analysis, summary };
+  const narrow = await buildGraph({ ...notebook, cells }, { cwd });
+  const sliced = { ...whole, graph: narrow, parameters: leanParameters(graph, narrow, lean), notes };
+  if (!facts) return sliced;
   const mayDraw = [...effectsOf(graph)].filter(([one, { kinds }]) =>
     kept.has(one) && (kinds.has("draws") || kinds.has("unknown"))
   );
@@ -66,14 +67,14 @@ export async function narrowed(
       cell.index === index && statements.slice(-1).every((one) => kept.has(one))
     );
   return {
-    analysis,
-    summary,
+    ...sliced,
     facts: {
       ...facts,
       variables: fieldsOf(lean).map(({ name }) => name),
       displayed: new Map(
         [...facts.displayed].filter(([cell, kind]) => kind === "figure" && endsAsItDid(cell)),
       ),
+      figures: facts.figures && new Map([...facts.figures].filter(([cell]) => drawing.has(cell))),
       cellsLeavingFigures: new Set([...facts.cellsLeavingFigures].filter((cell) => drawing.has(cell))),
       types: new Map(
         [...facts.types ?? []].map((
@@ -86,12 +87,10 @@ export async function narrowed(
 
 /** The kept statements of a cell, each with the comments above it. What the cell shows is assigned to `shown`. */
 function sourceOf(
-  { cell, syntax: { code, error }, statements }: CellFacts,
+  { syntax: { code }, statements }: CellFacts,
   kept: Set<Statement>,
   shown?: { name: string; copies: boolean },
 ): string {
-  // It has no statements, but may be Python that is newer than the grammar.
-  if (error) return cell.tags.includes("raises-exception") ? "" : cell.source;
   const starts = statements.map(({ node }, at) => {
     const lineEnd = at && code.indexOf("\n", (statements[at - 1].escape ?? statements[at - 1].node).end - 1);
     return at && (lineEnd === -1 ? node.start : Math.min(lineEnd + 1, node.start));
@@ -121,29 +120,12 @@ function mayChangeLater(graph: Graph, { cell, statements }: CellFacts, kept: Set
 }
 
 /** A constant that the notebook's functions read stays a constant, so that they can stand at module level. */
-export function leanParameters(whole: Graph, graph: Graph, { parameters = [] }: LeanRequest): Parameter[] {
+function leanParameters(whole: Graph, graph: Graph, { parameters = [] }: LeanRequest): Parameter[] {
   // With fewer cells, more constants open the notebook.
   const ofWhole = findParameters({ graph: whole }).map(({ name }) => name);
-  const constants = constantsOf(graph);
   const functions = graph.deferred.filter(({ node }) => node.type === "function_definition");
   const staysConstant = ({ name, cell }: Parameter) =>
-    constants.has(name) && functions.some(({ reads }) => reads.some((read) => read.name === name)) &&
+    IN_CAPITALS.test(name) && !mayBeMutated(graph, name) && functions.some(({ reads }) => reads.some((read) => read.name === name)) &&
     !parameters.includes(name) && !graph.notebook.cells[cell].tags.includes("parameters");
   return findParameters({ graph }).filter((one) => ofWhole.includes(one.name) && !staysConstant(one));
-}
-
-/** What only the dropped code imported goes to the constraints, and what the package's `code` imports is direct. */
-export function packagesFor(packages: RunFacts["packages"], whole: Graph, code: string[], loaded?: string[]) {
-  const { direct, indirect } = packages;
-  const distributions = (modules: string[]) => new Set(modules.map((module) => slug(distributionOf(module))));
-  const before = distributions(whole.cells.flatMap(({ imports }) => [...imports]));
-  const after = distributions(code.flatMap(importedRoots));
-  const isDirect = (name: string) =>
-    after.has(slug(name)) || name in direct && (loaded?.includes(name) ?? !before.has(slug(name)));
-  const all = Object.entries({ ...indirect, ...direct });
-  return {
-    ...packages,
-    direct: Object.fromEntries(all.filter(([name]) => isDirect(name))),
-    indirect: Object.fromEntries(all.filter(([name]) => !isDirect(name))),
-  };
 }

@@ -1,0 +1,170 @@
+// Finds the statements that draw each figure, and moves other work out from among them.
+import type { Graph } from "../../source/program/graph.ts";
+import { isPlotHandle } from "../../source/program/names.ts";
+import { groupBy } from "../../support/collections.ts";
+import type { Context } from "../code/context.ts";
+import { replace } from "../code/insert.ts";
+import { commute, type Group, liveAfter, madeBy, type Unit } from "./units.ts";
+
+const PYPLOT = /^(?:matplotlib\.(?:pyplot|pylab)|pylab)\.(\w+)$/;
+
+/** Each drawing as a group, and every other unit as a group of its own, in an order that does the same. */
+export function withDrawings(
+  units: readonly Unit[],
+  graph: Graph,
+  results: ReadonlySet<string>,
+  context: Context,
+): Group[] {
+  const live = liveAfter(units, results);
+  const found = [...groupBy(units, ({ cell }) => cell)].flatMap(([cell, own]) =>
+    drawingsIn(own, context.facts?.figures && (context.facts.figures.get(cell) ?? 0))
+  );
+  const groups: Group[] = [];
+  let done = 0;
+  for (const drawing of joinedByHandles(found, units, graph)) {
+    const [first, last] = [drawing.units[0], drawing.units[drawing.units.length - 1]];
+    const { before, kept, after } = parted(drawing.units, live.get(last) ?? new Set(), graph);
+    groups.push(
+      ...[...units.slice(done, units.indexOf(first)), ...before].map(alone),
+      ...withSavingApart({ ...drawing, units: withoutEnding(kept) }, context),
+      ...after.map(alone),
+    );
+    done = units.indexOf(last) + 1;
+  }
+  return [...groups, ...units.slice(done).map(alone)].filter(({ units }) => units.length);
+}
+
+function alone(unit: Unit): Group {
+  return { kind: "computes", units: [unit] };
+}
+
+/** The functions of pyplot that a unit calls. */
+function pyplotCalls({ work }: Unit): string[] {
+  return work.calls.flatMap(({ name }) => PYPLOT.exec(name)?.[1] ?? []);
+}
+
+/** Whether a unit is nothing but a call of pyplot's that `wanted` matches, assigned or not. */
+function isCallOf(wanted: RegExp, unit: Unit): boolean {
+  const value = unit.code.statement?.node.children[0];
+  return unit.work.calls.some(({ name, node }) =>
+    wanted.test(PYPLOT.exec(name)?.[1] ?? "") && (node === value || node === value?.child("right"))
+  );
+}
+
+function endsFigure(unit: Unit): boolean {
+  return isCallOf(/^(show|close)$/, unit);
+}
+
+/** `plt.figure(1)` may go back to an earlier figure, so only a call with no number surely starts one. */
+function startsFigure(unit: Unit): boolean {
+  return isCallOf(/^subplots$/, unit) || isCallOf(/^figure$/, unit) && !/figure\((?!\s*(\w+ *=|\)))|num *=/.test(unit.code.text);
+}
+
+/** The drawings of one cell, which a run saw to make `count` figures. */
+function drawingsIn(cell: Unit[], count: number | undefined): Group[] {
+  if (count && !cell.some((unit) => unit.work.draws && !endsFigure(unit))) {
+    // A library that nbproof does not know drew them.
+    for (const { work } of cell) work.draws ||= work.isUnknown;
+  }
+  const byFigure = cutAt(cell, (last, next) => endsFigure(last) || startsFigure(next));
+  const isOneEach = byFigure.length === count;
+  const spans = isOneEach ? byFigure : cutAt(cell, (last) => isCallOf(/^show$/, last));
+  return spans.map((units) => {
+    const nested = units.filter(({ code }) => code.node?.type !== "expression_statement");
+    const inBlocks = nested.flatMap(pyplotCalls);
+    const leavesNone = (count === 0 && !nested.some(({ work }) => work.draws) || units.flatMap(pyplotCalls).includes("close")) &&
+      !units.some(endsFigure);
+    const isOne = (count ?? spans.length) === spans.length && !inBlocks.some((name) => /^(show|figure|subplots)$/.test(name));
+    const usesPyplot = count || units.some((unit) => pyplotCalls(unit).length);
+    return { kind: "draws", units, figures: leavesNone || !usesPyplot ? undefined : isOne ? "one" : "many" };
+  });
+}
+
+/** The stretches from one drawing statement to the last before the next cut. */
+function cutAt(cell: Unit[], isCut: (last: Unit, next: Unit) => boolean): Unit[][] {
+  const ends: [Unit, Unit][] = [];
+  for (const unit of cell.filter(({ work }) => work.draws)) {
+    const open = ends.at(-1);
+    if (open && (endsFigure(unit) || !isCut(open[1], unit))) open[1] = unit;
+    else ends.push([unit, unit]);
+  }
+  return ends.map(([first, last]) => cell.slice(cell.indexOf(first), cell.indexOf(last) + 1));
+}
+
+/** A drawing goes on as long as later code uses its figure or its axes. */
+function joinedByHandles(drawings: Group[], units: readonly Unit[], graph: Graph): Group[] {
+  const lastUser = (unit: Unit): number => {
+    const own = graph.reads.filter(({ sources }) =>
+      sources.some((source) => source.statement === unit.code.statement && isPlotHandle(source))
+    );
+    return units.findLastIndex(({ code }) => own.some(({ statement }) => statement === code.statement));
+  };
+  const joined: { drawing: Group; start: number; end: number }[] = [];
+  for (const drawing of drawings) {
+    const places = drawing.units.map((unit) => units.indexOf(unit));
+    const end = Math.max(...places, ...drawing.units.filter(({ work }) => work.draws).map(lastUser));
+    const open = joined.at(-1);
+    if (!open || open.end < places[0]) {
+      joined.push({ drawing, start: places[0], end });
+      continue;
+    }
+    open.end = Math.max(open.end, end);
+    const addsFigure = drawing.figures === "many" || drawing.units.some(startsFigure) || drawing.units.some(endsFigure) && open.drawing.units.some(endsFigure);
+    open.drawing = { ...open.drawing, figures: addsFigure ? "many" : open.drawing.figures ?? drawing.figures };
+  }
+  return joined.map(({ drawing, start, end }) => ({ ...drawing, units: units.slice(start, end + 1) }));
+}
+
+/** Moves what matters beyond a drawing to before or after it, where that cannot change anything. */
+function parted(span: Unit[], live: ReadonlySet<string>, graph: Graph) {
+  let kept = span;
+  const [before, after]: Unit[][] = [[], []];
+  const isOtherWork = (unit: Unit) => {
+    const { draws, reads, writes, learns, prints } = unit.work;
+    return !draws && (reads || writes || learns || prints || madeBy([unit]).some((name) => live.has(name)));
+  };
+  /** The unit and those of `others` that are bound to move with it, unless one of them draws. */
+  const convoy = (unit: Unit, others: Unit[]) => {
+    const moving = [unit];
+    for (const other of others) if (moving.some((one) => !commute(graph, one, other))) moving.push(other);
+    return moving.some(({ work }) => work.draws) ? undefined : moving;
+  };
+  for (const unit of span.filter(isOtherWork)) {
+    const at = kept.indexOf(unit);
+    if (at === -1) continue;
+    const isLast = kept.slice(at).every((one) => !one.work.draws || endsFigure(one));
+    const up = convoy(unit, kept.slice(0, at).reverse());
+    const down = convoy(unit, kept.slice(at + 1));
+    const moving = (isLast ? down ?? up : up ?? down) ?? [];
+    (moving === up ? before : after).push(...moving);
+    kept = kept.filter((one) => !moving.includes(one));
+  }
+  const inOrder = (units: Unit[]) => span.filter((unit) => units.includes(unit));
+  return { before: inOrder(before), kept, after: inOrder(after) };
+}
+
+/** Returning a figure ends it. */
+function withoutEnding(units: Unit[]): Unit[] {
+  const end = units.findLastIndex((unit) => !endsFigure(unit));
+  return end === -1 ? units : units.slice(0, end + 1);
+}
+
+/** A `savefig` that ends a drawing is a stage of its own, which takes the figure. */
+function withSavingApart(drawing: Group, { names, facts }: Context): Group[] {
+  const last = drawing.units[drawing.units.length - 1];
+  const callee = last.code.node?.children[0]?.child("function");
+  const owner = callee?.child("attribute")?.text === "savefig" ? callee.child("object") : undefined;
+  const isFigure = isCallOf(/^savefig$/, last) ||
+    drawing.units.some(({ cell }) => facts?.types?.get(cell)?.[owner?.text ?? ""] === "matplotlib.figure.Figure");
+  // Such a layout moves a little with each draw, so the figure is only the same once it has been saved.
+  const settles = names.graph.cells.some(({ cell }) => /constrained|layout *=|autolayout|set_\w*layout/.test(cell.source));
+  if (!owner || !isFigure || settles || drawing.figures !== "one" || drawing.units.length < 2) return [drawing];
+  const figureName = names.fresh("figure");
+  const [code] = last.code.edited([replace(owner, figureName)]);
+  const pieces = last.pieces.map((piece) => piece === last.code ? code : piece);
+  const reads = new Set([...last.reads].filter((name) => code.uses.some((use) => use.name === name)));
+  return [
+    { ...drawing, units: drawing.units.slice(0, -1) },
+    { kind: "writes", units: [{ ...last, code, pieces, reads }], figureName },
+  ];
+}

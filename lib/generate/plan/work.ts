@@ -1,0 +1,59 @@
+// What the planner asks about a statement. The answers come from `source/program`, which knows the libraries.
+import { type Activity, type Call, effectsOfStatement, type Graph } from "../../source/program/mod.ts";
+import { remembered } from "../../source/program/remembered.ts";
+import { groupBy } from "../../support/collections.ts";
+import type { Piece } from "../code/piece.ts";
+
+export interface Work {
+  reads: boolean;
+  writes: boolean;
+  draws: boolean;
+  styles: boolean;
+  setsUp: boolean;
+  prints: boolean;
+  checks: boolean;
+  learns: boolean;
+  /** It calls something that may do any of these. */
+  isUnknown: boolean;
+  /** Its calls into libraries, also from the notebook's functions. */
+  calls: Call[];
+  /** The files that it reads or writes, with `{}` for each part that only a run can tell. */
+  paths: string[];
+  /** The variables that it is known to change in place, and those that it may. */
+  mutates: string[];
+  mayMutate: string[];
+}
+
+const callsIn = remembered((graph: Graph) => groupBy(graph.calls, ({ statement }) => statement));
+
+export function workOf(graph: Graph, { statement }: Piece): Work {
+  const effects = statement && effectsOfStatement(graph, statement);
+  const does = (...activities: Activity[]) => activities.some((one) => !!effects?.activities.has(one));
+  return {
+    reads: does("reads data"),
+    writes: does("writes file"),
+    draws: does("draws"),
+    styles: does("sets plot style"),
+    setsUp: does("sets up", "sets print options", "alters disk", "seeds"),
+    prints: does("prints"),
+    checks: does("checks"),
+    learns: does("fits"),
+    isUnknown: !effects || does("unknown"),
+    calls: statement && callsIn(graph).get(statement) || [],
+    paths: effects?.files.map(({ path }) => path) ?? [],
+    mutates: [...effects?.mutates ?? []],
+    mayMutate: [...effects?.mayMutate ?? []],
+  };
+}
+
+const allEffects = remembered((graph: Graph) =>
+  graph.cells.flatMap(({ statements }) => statements.map((one) => effectsOfStatement(graph, one)))
+);
+
+export function mayBeMutated(graph: Graph, name: string): boolean {
+  return allEffects(graph).some(({ mayMutate }) => mayMutate.has(name));
+}
+
+export function doesAnywhere(graph: Graph, activity: Activity): boolean {
+  return allEffects(graph).some(({ activities }) => activities.has(activity));
+}
