@@ -11,11 +11,13 @@ import { Names } from "./code/names.ts";
 import { boundNames } from "./code/piece.ts";
 import type { RunFacts } from "./facts.ts";
 import { type Lowered, lowerNotebook } from "./lower/notebook.ts";
-import type { PackagePaths } from "./paths/types.ts";
+import { withPaths } from "./lower/paths.ts";
+import { type PackagePaths, planPaths } from "./paths/mod.ts";
 import { withBundles } from "./plan/bundles.ts";
 import { plainReason } from "./plan/plain_reason.ts";
 import { planFunctions } from "./plan/plan.ts";
 import { planProject } from "./plan/project.ts";
+import { needsItsFolder } from "./plan/run.ts";
 import { planScripts } from "./plan/scripts.ts";
 import type { Planned } from "./plan/types.ts";
 import { printPlans } from "./print/modules.ts";
@@ -45,7 +47,7 @@ export interface DraftCode {
 }
 
 export async function draftCode(request: PackageRequest, packageName: string): Promise<DraftCode> {
-  const { analysis, facts, lean, python } = request;
+  const { analysis, facts, lean } = request;
   const parseCell = await loadParser();
   const parse = (source: string) => parseCell(source, () => false).tree;
 
@@ -56,7 +58,7 @@ export async function draftCode(request: PackageRequest, packageName: string): P
     return { graph, facts, lean, cwd, module, parameters, modules: seen[at], names, parse, parseCell };
   });
 
-  const plans = await planAll(contexts, contexts.map(() => request.plain), python);
+  const { plans, paths } = await planAll(contexts, contexts.map(() => request.plain), request);
 
   const taken = new Set(contexts.flatMap(({ parameters }) => parameters.map(({ name }) => name)));
   const parts = notebooks.flatMap(({ part }, at) => part ? [{ ...plans[at], part }] : []);
@@ -73,6 +75,7 @@ export async function draftCode(request: PackageRequest, packageName: string): P
     files,
     copies: new Map([...copies].map(([path, text]) => [`src/${path}`, text])),
     plans,
+    paths,
     functions: functions.flat(),
     stages: functions.flatMap((own) => lean || own[0]?.plain ? own : byTopic(own)),
     needsIPython: plans.some(({ needsIPython }) => needsIPython),
@@ -86,11 +89,13 @@ export async function draftCode(request: PackageRequest, packageName: string): P
 async function planAll(
   given: readonly Context[],
   reasons: readonly (string | undefined)[],
-  python: string | undefined,
-): Promise<(Planned & { needsIPython: boolean })[]> {
+  request: PackageRequest,
+): Promise<{ plans: (Planned & { needsIPython: boolean })[]; paths?: PackagePaths }> {
   // An earlier try has left its imports in the names.
   const contexts = given.map((one) => ({ ...one, names: new Names(one.names.packageName, one.graph, one.names.taken) }));
-  const lowered = await Promise.all(contexts.map((context, at) => lowerNotebook(context, { python, asScripts: !!reasons[at] })));
+  const { python } = request;
+  const asWritten = await Promise.all(contexts.map((context, at) => lowerNotebook(context, { python, asScripts: !!reasons[at] })));
+  const { lowered, paths } = fromRoot(asWritten, contexts, request);
   const plans = contexts.map((context, at) => {
     const [own, reason] = [lowered[at], reasons[at]];
     const results = resultsOf(own, context);
@@ -100,8 +105,23 @@ async function planAll(
     const [context, { graph, needsIPython }] = [contexts[at], lowered[at]];
     return typeof plan === "string" ? [] : [{ plan: withBundles(plan, context), context, graph, needsIPython: !!needsIPython }];
   });
-  if (planned.length === plans.length) return planned;
-  return planAll(given, plans.map((plan, at) => typeof plan === "string" ? plan : reasons[at]), python);
+  if (planned.length === plans.length) return { plans: planned, paths };
+  return planAll(given, plans.map((plan, at) => typeof plan === "string" ? plan : reasons[at]), request);
+}
+
+/** If the package has a root, the paths of all its notebooks start there. */
+function fromRoot(lowered: Lowered[], contexts: Context[], request: PackageRequest): { lowered: Lowered[]; paths?: PackagePaths } {
+  const { root } = request;
+  if (!root) return { lowered };
+  const code = contexts.map((context, at) => ({
+    ...context,
+    graph: lowered[at].graph,
+    results: resultsOf(lowered[at], context),
+    needsFolder: needsItsFolder(lowered[at], context),
+  }));
+  const isTaken = (name: string) => contexts.some(({ names }) => names.taken.has(name));
+  const { paths, notebooks } = planPaths(code, { ...request, root, package: contexts[0].names.packageName, isTaken });
+  return { lowered: lowered.map((one, at) => withPaths(one, notebooks[at], root)), paths };
 }
 
 /** Every global that the notebook's code mentions. */

@@ -21,6 +21,7 @@ const SUPPORT = {
   only_bound: "unbound",
   OutputHistory: "history",
   pop_folder: "folders",
+  project_folder: "project",
   publish: "annotations",
   push_folder: "folders",
   qualified: "notebooks",

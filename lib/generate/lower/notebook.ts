@@ -4,7 +4,8 @@ import { groupBy } from "../../support/collections.ts";
 import type { Context } from "../code/context.ts";
 import { withRootsRenamed } from "../code/imports.ts";
 import type { Piece } from "../code/piece.ts";
-import type { Plan, Value } from "../plan/types.ts";
+import type { NotebookPaths } from "../paths/mod.ts";
+import type { Value } from "../plan/types.ts";
 import { lowerCell } from "./cell.ts";
 import { historyEdits } from "./history.ts";
 import { needsRealIPython, withStandIns } from "./ipython_imports.ts";
@@ -22,7 +23,7 @@ export interface Lowered {
   /** The statements of `run()` that set those of them that are not its keywords as given. */
   opening: string[];
   /** What `run()` needs for the paths that the pieces now take as variables. */
-  paths?: Pick<Plan, "keywords" | "decorators" | "opening" | "imports"> & { root: string };
+  paths?: NotebookPaths & { root: string };
   /** The first piece that needs IPython itself. */
   needsIPython?: Piece;
 }

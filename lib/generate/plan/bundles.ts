@@ -80,7 +80,7 @@ function chosenBundles({ stages, keywords, definitions }: Plan, { names }: Conte
   const taken = new Set([
     ...names.taken,
     ...names.imports.keys(),
-    ...[...stages, ...keywords, ...definitions, ...stages.flatMap(({ outputs }) => outputs)].map(({ name }) => name),
+    ...[...stages, ...keywords, ...definitions, ...stages.flatMap(({ inputs, outputs }) => [...inputs, ...outputs])].map(({ name }) => name),
     "Results",
     "run",
   ]);

@@ -13,18 +13,18 @@ const CONTAINER = /^(list|dictionary|set)$/;
 
 /**
  * The pieces with each constant assigned once, under its new name. `renamed` gives that name by the old one.
- * `imported` holds the names of the imports that stand at module level.
+ * `imported` holds the names of the imports that stand at module level, and `given` the variables that `run()` sets.
  */
 export function withConstants(
   pieces: readonly Piece[],
   graph: Graph,
   usesOf: (piece: Piece) => Use[],
-  imported: ReadonlyMap<string, unknown>,
+  { imported, given }: { imported: ReadonlyMap<string, unknown>; given: ReadonlySet<string> },
 ): { pieces: Piece[]; renamed: Map<string, string> } {
   const uses = groupBy(pieces.flatMap((piece) => usesOf(piece).map((use) => ({ ...use, piece }))), ({ name }) => name);
   const works = new Map(pieces.map((piece) => [piece, workOf(graph, piece)]));
   const mutated = new Set([...works.values()].flatMap(({ mayMutate }) => mayMutate));
-  const spelled = new Set(pieces.flatMap((piece) => piece.nodes("identifier").map(({ name }) => name)));
+  const spelled = new Set([...given, ...pieces.flatMap((piece) => piece.nodes("identifier").map(({ name }) => name))]);
   const fixed = new Map<string, Piece>();
   for (const piece of pieces) {
     const { name = "", value } = piece.assignment ?? {};
@@ -34,7 +34,7 @@ export function withConstants(
       use.action === "read" || !use.piece.isParameter && use.piece.assignment?.name === name && use.piece.assignment.value.text === value.text
     );
     const comesFirst = all.find(({ deferredBy }) => !deferredBy)?.piece === piece;
-    const isAtHand = (other: string) => other !== name && (fixed.has(other) || imported.has(other) || !uses.get(other)?.some(({ action }) => action === "bind"));
+    const isAtHand = (other: string) => other !== name && !given.has(other) && (fixed.has(other) || imported.has(other) || !uses.get(other)?.some(({ action }) => action === "bind"));
     const isSteady = isLiteral(value, IN_CAPITALS.test(name)) && piece.uses.every((use) => use.action !== "read" || isAtHand(use.name));
     const mayChange = mutated.has(name) && value.descendants().some(({ type }) => CONTAINER.test(type) || type === "call" || type === "identifier");
     if (isAlwaysThis && comesFirst && isSteady && !mayChange) fixed.set(name, piece);

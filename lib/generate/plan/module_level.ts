@@ -30,7 +30,7 @@ export function moduleLevelOf(lowered: Lowered, results: ReadonlySet<string>, co
   const { early, late } = fixedImports(lowered.pieces, results, context);
   const given = new Set(lowered.given.map(({ name }) => name));
   const withStrings = (pieces: Piece[]) => withoutAnnotations(usesWithStrings(pieces, given), context);
-  const fixed = withConstants(lowered.pieces, lowered.graph, withStrings(lowered.pieces), early);
+  const fixed = withConstants(lowered.pieces, lowered.graph, withStrings(lowered.pieces), { imported: early, given });
   const constants = new Set(fixed.renamed.values());
   const usesOf = withStrings(fixed.pieces);
   const data = fixed.pieces.filter((piece) => !piece.definition && !importsIn(piece.node).length && piece.assignment?.value.type !== "lambda")

@@ -17,6 +17,7 @@ export function planProject(parts: readonly PlannedPart[], offered: ReadonlySet<
   const isOffered = ({ context }: Planned, { name }: Keyword) =>
     offered.has(name) || !context.parameters.some((one) => one.name === name);
   const keywords = new Map(parts.flatMap((one) => one.plan.keywords.filter((keyword) => isOffered(one, keyword))).map((keyword) => [keyword.name, keyword]));
+  const { root } = parts[0].plan;
   const results: Value[] = [];
   const moreResults: string[] = [];
   const opening = parts.flatMap((planned, at) => {
@@ -32,7 +33,7 @@ export function planProject(parts: readonly PlannedPart[], offered: ReadonlySet<
     }
     if (!lean) moreResults.push(`${names.helper("qualified")}(${quote(part.name)}, ${holder})`);
     const call = `${fields.length || !lean ? `${holder} = ` : ""}${module}.run(${passed.join(", ")})`;
-    return isolated(call, planned, { isLast: at === parts.length - 1, hasRoot: keywords.has("root") }, context);
+    return isolated(call, planned, { isLast: at === parts.length - 1, hasRoot: !!root }, context);
   });
   const types = new Set([...keywords.values()].flatMap(({ type }) => type.match(/\w+/g) ?? []));
   const imports = parts.flatMap(({ plan, context }) => [...plan.imports, ...context.names.imports.values()])
@@ -41,7 +42,8 @@ export function planProject(parts: readonly PlannedPart[], offered: ReadonlySet<
     prose: ["Each is a module that can also run alone."],
     keywords: [...keywords.values()],
     decorators: [],
-    opening,
+    root,
+    opening: [...root ? [`${root} = ${names.helper("project_folder")}(${root})`] : [], ...opening],
     imports,
     definitions: [],
     stages: [],

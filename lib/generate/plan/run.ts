@@ -22,7 +22,7 @@ export function startOfRun(
   lowered: Lowered,
   context: Context,
   { asScripts = false } = {},
-): Pick<Plan, "keywords" | "decorators" | "opening" | "imports"> {
+): Pick<Plan, "root" | "keywords" | "decorators" | "opening" | "imports"> {
   const { names, modules, parameters } = context;
   const { paths } = lowered;
   const own = parameters.map((parameter) => keywordOf(parameter, lowered, context));
@@ -30,13 +30,14 @@ export function startOfRun(
   const shown = libraries.filter((library) => asScripts || library !== "matplotlib");
   const ofPaths = paths?.keywords ?? [];
   return {
+    root: paths?.keywords[0].name,
     keywords: [
       ...ofPaths.filter(({ name }) => !own.some((one) => one.name === name)),
       ...own.map((one) => ({ ...one, ...ofPaths.find(({ name }) => name === one.name) })),
     ],
     decorators: [
       ...paths?.decorators ?? [],
-      ...needsItsFolder(lowered, context) ? [`${names.helper("working_folder")}()`] : [],
+      ...!paths && needsItsFolder(lowered, context) ? [`${names.helper("working_folder")}()`] : [],
       ...!asScripts && libraries.includes("matplotlib") ? [`${names.helper("without_windows")}()`] : [],
     ],
     opening: [
@@ -66,7 +67,7 @@ function keywordOf(parameter: Parameter, { pieces }: Lowered, context: Context):
 
 /** A module that git ignores is imported from where it lies in the project. */
 function onPath(folder: string, { paths }: Lowered, { names, cwd }: Context): string {
-  const where = paths ? `str(root / ${quote(portableRelative(paths.root, folder))})` : quote(portableRelative(cwd, folder));
+  const where = paths ? `str(${names.helper("project_folder")}(${paths.keywords[0].name}) / ${quote(portableRelative(paths.root, folder))})` : quote(portableRelative(cwd, folder));
   return `${names.imported({ module: "sys" })}.path.insert(0, ${where})`;
 }
 
@@ -103,7 +104,7 @@ function seeding(context: Context): string[] {
   return ["# The seed that the notebook was locked with.", ...generators.map((one) => `${one}.seed(${facts.seed})`)];
 }
 
-function needsItsFolder({ pieces }: Lowered, context: Context): boolean {
+export function needsItsFolder({ pieces }: Lowered, context: Context): boolean {
   const imported = new Set(context.graph.cells.flatMap(({ imports }) => [...imports]));
   return !context.modules.folders.length && [...imported].some((root) => isLocal(root, context)) || context.modules.areLeftInPlace ||
     pieces.some((piece) =>

@@ -60,6 +60,8 @@ export interface Plan {
   /** The paragraphs of its module's docstring. */
   prose: string[];
   keywords: Keyword[];
+  /** The keyword for the folder that all its paths start at, if it has one. */
+  root?: string;
   /** The decorators of `run()` without their `@`, and the statements that it starts with. */
   decorators: string[];
   opening: string[];

@@ -48,7 +48,7 @@ export function runText(plan: Plan, context: Context): string {
     `${comments.replaceAll("\n", `\n${INDENT}`)}${name}: ${type} = ${value}`
   );
   const returns = lean ? names.fresh("Results") : `dict[str, ${names.imported({ module: "typing", member: "Any" })}]`;
-  const start = plan.keywords.some(({ name }) => name === "root") ? "`root`" : "the working directory";
+  const start = plan.root ? `\`${plan.root}\`` : "the working directory";
   const run = [
     ...[...plan.decorators, ...isAsync ? [names.helper("blocking")] : []].map((one) => `@${one}`),
     bracketed(`${isAsync ? "async " : ""}def run(`, keywords.length ? ["*", ...keywords] : [], `) -> ${returns}:`),

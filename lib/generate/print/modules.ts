@@ -67,7 +67,8 @@ function modulesOf(notebook: Planned, stages: Map<string, Stage[]>, shared: Set<
   const used = new Map([...functions].map(([module, texts]) => {
     const statements = stages.get(module)?.flatMap((stage) => stage.statements) ?? [];
     const inText = globalUses(parse(texts.join("\n"))).uses.map(({ name }) => name);
-    return [module, new Set([...inText, ...namesIn(statements, notebook)])];
+    const quoted = module === main ? plan.keywords.flatMap(({ type }) => type.match(/\w+/g) ?? []) : [];
+    return [module, new Set([...inText, ...quoted, ...namesIn(statements, notebook)])];
   }));
   const homes = definitionModules(notebook, used, (pieces) => namesIn(pieces, notebook));
   for (const definition of plan.definitions) if (shared.has(definition)) homes.set(definition.name, SHARED);
