@@ -62,14 +62,31 @@ export async function draftCode(request: PackageRequest, packageName: string): P
 
   const taken = new Set(contexts.flatMap(({ parameters }) => parameters.map(({ name }) => name)));
   const parts = notebooks.flatMap(({ part }, at) => part ? [{ ...plans[at], part }] : []);
-  const parameters = parts.length ? (await parametersIn(analysis)).filter(({ name }) => taken.delete(name)) : contexts[0].parameters;
+  const parameters = parts.length
+    ? (await parametersIn(analysis)).filter(({ name }) => taken.delete(name))
+    : contexts[0].parameters;
   const { graph } = analysis;
-  const whole = { ...contexts[0], graph, facts, lean, module: undefined, names: new Names(packageName, graph, new Set()) };
-  const project = parts.length ? [{ graph, context: whole, plan: planProject(parts, new Set(parameters.map(({ name }) => name)), whole) }] : [];
+  const whole = {
+    ...contexts[0],
+    graph,
+    facts,
+    lean,
+    module: undefined,
+    names: new Names(packageName, graph, new Set()),
+  };
+  const project = parts.length
+    ? [{
+      graph,
+      context: whole,
+      plan: planProject(parts, new Set(parameters.map(({ name }) => name)), whole),
+    }]
+    : [];
 
   const printed = printPlans([...plans, ...project]);
   const files = new Map([...printed.files].map(([file, text]) => [`src/${packageName}/${file}`, text]));
-  const functions = plans.map((one) => writtenStages(one, (stage) => `src/${packageName}/${printed.fileOf.get(stage)}`));
+  const functions = plans.map((one) =>
+    writtenStages(one, (stage) => `src/${packageName}/${printed.fileOf.get(stage)}`)
+  );
   const code = [...files.values(), ...copies.values()];
   return {
     files,
@@ -79,7 +96,7 @@ export async function draftCode(request: PackageRequest, packageName: string): P
     functions: functions.flat(),
     stages: functions.flatMap((own) => lean || own[0]?.plain ? own : byTopic(own)),
     needsIPython: plans.some(({ needsIPython }) => needsIPython),
-    facts: facts && lean ? { ...facts, packages: packagesFor(facts.packages, graph, code, lean.loaded) } : facts,
+    facts: facts && lean ? { ...facts, packages: packagesFor(facts.packages, graph, code) } : facts,
     parameters,
     lean: lean && leanSummary(notebooks, lean),
   };
@@ -92,25 +109,38 @@ async function planAll(
   request: PackageRequest,
 ): Promise<{ plans: (Planned & { needsIPython: boolean })[]; paths?: PackagePaths }> {
   // An earlier try has left its imports in the names.
-  const contexts = given.map((one) => ({ ...one, names: new Names(one.names.packageName, one.graph, one.names.taken) }));
+  const contexts = given.map((one) => ({
+    ...one,
+    names: new Names(one.names.packageName, one.graph, one.names.taken),
+  }));
   const { python } = request;
-  const asWritten = await Promise.all(contexts.map((context, at) => lowerNotebook(context, { python, asScripts: !!reasons[at] })));
+  const asWritten = await Promise.all(
+    contexts.map((context, at) => lowerNotebook(context, { python, asScripts: !!reasons[at] })),
+  );
   const { lowered, paths } = fromRoot(asWritten, contexts, request);
   const plans = contexts.map((context, at) => {
     const [own, reason] = [lowered[at], reasons[at]];
     const results = resultsOf(own, context);
-    return reason ? planScripts(own, results, reason, context) : plainReason(own, context) ?? planFunctions(own, results, context);
+    return reason
+      ? planScripts(own, results, reason, context)
+      : plainReason(own, context) ?? planFunctions(own, results, context);
   });
   const planned = plans.flatMap((plan, at) => {
     const [context, { graph, needsIPython }] = [contexts[at], lowered[at]];
-    return typeof plan === "string" ? [] : [{ plan: withBundles(plan, context), context, graph, needsIPython: !!needsIPython }];
+    return typeof plan === "string"
+      ? []
+      : [{ plan: withBundles(plan, context), context, graph, needsIPython: !!needsIPython }];
   });
   if (planned.length === plans.length) return { plans: planned, paths };
   return planAll(given, plans.map((plan, at) => typeof plan === "string" ? plan : reasons[at]), request);
 }
 
 /** If the package has a root, the paths of all its notebooks start there. */
-function fromRoot(lowered: Lowered[], contexts: Context[], request: PackageRequest): { lowered: Lowered[]; paths?: PackagePaths } {
+function fromRoot(
+  lowered: Lowered[],
+  contexts: Context[],
+  request: PackageRequest,
+): { lowered: Lowered[]; paths?: PackagePaths } {
   const { root } = request;
   if (!root) return { lowered };
   const code = contexts.map((context, at) => ({
@@ -120,7 +150,12 @@ function fromRoot(lowered: Lowered[], contexts: Context[], request: PackageReque
     needsFolder: needsItsFolder(lowered[at], context),
   }));
   const isTaken = (name: string) => contexts.some(({ names }) => names.taken.has(name));
-  const { paths, notebooks } = planPaths(code, { ...request, root, package: contexts[0].names.packageName, isTaken });
+  const { paths, notebooks } = planPaths(code, {
+    ...request,
+    root,
+    package: contexts[0].names.packageName,
+    isTaken,
+  });
   return { lowered: lowered.map((one, at) => withPaths(one, notebooks[at], root)), paths };
 }
 

@@ -37,8 +37,6 @@ export interface LeanRequest {
   level: SliceLevel;
   /** Parameters that stay arguments of `run()` even if no result needs them. */
   parameters?: string[];
-  /** The direct dependencies that a run of the package had. The others were loaded for dropped code. */
-  loaded?: string[];
 }
 
 export interface LeanSummary {

@@ -5,10 +5,16 @@ import type { LeanRequest, LeanSummary, WrittenStage } from "./request.ts";
 import type { Narrowed } from "./slice/narrow.ts";
 
 /** A cell that holds only imports, constants or definitions counts with the next stage. */
-export function writtenStages({ plan, context }: Planned, moduleOf: (stage: Stage) => string): WrittenStage[] {
+export function writtenStages(
+  { plan, context }: Planned,
+  moduleOf: (stage: Stage) => string,
+): WrittenStage[] {
   const { stages, scripts } = plan;
-  const rest = context.graph.cells.map(({ cell }) => cell.index).filter((cell) => !stages.some(({ cells }) => cells.includes(cell)));
-  const nextStage = (cell: number) => stages.find(({ cells }) => cells.some((other) => other > cell)) ?? stages.at(-1);
+  const rest = context.graph.cells.map(({ cell }) => cell.index).filter((cell) =>
+    !stages.some(({ cells }) => cells.includes(cell))
+  );
+  const nextStage = (cell: number) =>
+    stages.find(({ cells }) => cells.some((other) => other > cell)) ?? stages.at(-1);
   return stages.map((stage) => {
     const cells = [...rest.filter((cell) => nextStage(cell) === stage), ...stage.cells].sort((a, b) => a - b);
     const [inputs, outputs] = [stage.inputs, stage.outputs].map((values) => values.map(({ name }) => name));
@@ -28,8 +34,10 @@ export function byTopic(functions: WrittenStage[]): WrittenStage[] {
 }
 
 export function leanSummary(notebooks: readonly Narrowed[], { level }: LeanRequest): LeanSummary {
-  const cells = (side: "whole" | "graph") => notebooks.flatMap((one) => one[side].cells.map(({ cell }) => cell));
-  const lines = (side: "whole" | "graph") => cells(side).flatMap(({ source }) => source.split("\n")).filter((line) => line.trim()).length;
+  const cells = (side: "whole" | "graph") =>
+    notebooks.flatMap((one) => one[side].cells.map(({ cell }) => cell));
+  const lines = (side: "whole" | "graph") =>
+    cells(side).flatMap(({ source }) => source.split("\n")).filter((line) => line.trim()).length;
   const kept = new Set(cells("graph").map(({ index }) => index));
   return {
     level,

@@ -35,7 +35,10 @@ interface Case {
   level?: SliceLevel;
 }
 
-for (const { name, cells, check, tags, files, plain, posix, level = "tight" } of parse(table).case as unknown as Case[]) {
+for (
+  const { name, cells, check, tags, files, plain, posix, level = "tight" } of parse(table)
+    .case as unknown as Case[]
+) {
   Deno.test(`whole and lean: ${name}`, { ignore: IS_WINDOWS && posix }, async () => {
     using project = new Project(files);
     const notebook = project.notebook(cells.map((source, at) => tagged(source, ...tags?.[at + 1] ?? [])));

@@ -55,13 +55,16 @@ How long people stay.
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from nb.support.project import project_folder
 
-def read_visits(path: str) -> pd.DataFrame:
-    return pd.read_excel(path)
+
+def read_visits(visits_xlsx: Path) -> pd.DataFrame:
+    return pd.read_excel(visits_xlsx)
 
 
 def drop_robots(visits: pd.DataFrame) -> pd.DataFrame:
@@ -85,9 +88,10 @@ class Results:
     visits_seconds_median: np.float64
 
 
-def run(*, path: str = "visits.xlsx") -> Results:
-    """Run the pipeline. Paths start at the working directory."""
-    visits = read_visits(path)
+def run(*, root: Path | str | None = None, path: Path | str = "visits.xlsx") -> Results:
+    """Run the pipeline. Paths start at \`root\`."""
+    root = project_folder(root)
+    visits = read_visits(root / path)
     visits = drop_robots(visits)
     visits_seconds_median = usual_stay(visits)
     return Results(visits_seconds_median=visits_seconds_median)

@@ -38,7 +38,8 @@ export class Piece {
   get assignment(): { name: string; left: SyntaxNode; value: SyntaxNode } | undefined {
     const node = this.node?.type === "expression_statement" ? this.node.children[0] : undefined;
     const [left, value] = [node?.child("left"), node?.child("right")];
-    const isSimple = node?.type === "assignment" && left?.type === "identifier" && value?.type !== "assignment";
+    const isSimple = node?.type === "assignment" && left?.type === "identifier" &&
+      value?.type !== "assignment";
     return isSimple && value ? { name: left.name, left, value } : undefined;
   }
 

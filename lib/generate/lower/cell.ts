@@ -67,7 +67,8 @@ export function lowerCell(
   }
   const draws = (statement: Statement) => effectsOf(context.graph).get(statement)?.kinds.has("draws");
   const leavesFigures = context.facts?.cellsLeavingFigures.has(cell.index) ??
-    (facts.statements.some(draws) && !/\.show\(\)$/.test(body.trim()) && context.graph.cells.some(usesPyplot));
+    (facts.statements.some(draws) && !/\.show\(\)$/.test(body.trim()) &&
+      context.graph.cells.some(usesPyplot));
   if (!leavesFigures) return pieces;
   const plt = context.names.imported({ module: "matplotlib.pyplot", alias: "plt" });
   return [...pieces, new Piece(context.parse, cell, `${plt}.show()`)];

@@ -51,7 +51,9 @@ export function withForeignBody({ name, argument }: CellMagic, text: string, con
     return `with ${opened} as ${file}:\n${INDENT}${file}.write(${quoteLines(body)})`;
   }
   if (/^(!|sx|system)$/.test(name)) return `${names.helper("shell_lines")}(${expanded(body, context)})`;
-  if (SCRIPT_MAGICS.has(name) && !/--(bg|proc)\b/.test(argument)) return script(name, argument, body, context);
+  if (SCRIPT_MAGICS.has(name) && !/--(bg|proc)\b/.test(argument)) {
+    return script(name, argument, body, context);
+  }
   return `get_ipython().run_cell_magic(${quote(name)}, ${quote(argument)}, ${quoteLines(body)})`;
 }
 

@@ -7,19 +7,26 @@ import type { Value } from "../plan/types.ts";
 import { mayBeMutated } from "../plan/work.ts";
 
 /** Marks the statement that gives each parameter its default, and lists the variables that `run()` sets in its place. */
-export function withParameters(all: Piece[], context: Context): { pieces: Piece[]; given: Value[]; opening: string[] } {
+export function withParameters(
+  all: Piece[],
+  context: Context,
+): { pieces: Piece[]; given: Value[]; opening: string[] } {
   const [pieces, opening] = [[...all], [] as string[]];
   const given = context.parameters.map((parameter): Value => {
     const { name, cell } = parameter;
     const at = pieces.findLastIndex(({ cell: { index }, assignment }) =>
       index === cell && assignment?.name === name && literalOf(assignment.value) !== undefined
     );
-    const isFirst = !pieces.slice(0, at).some(({ uses }) => uses.some((use) => use.name === name && !use.deferredBy));
+    const isFirst = !pieces.slice(0, at).some(({ uses }) =>
+      uses.some((use) => use.name === name && !use.deferredBy)
+    );
     // Code above the parameter's cell keeps its own variable of that name.
     const variable = isFirst ? name : context.names.fresh(`${name}_parameter`);
     if (isFirst) pieces[at].isParameter = true;
     else pieces.splice(at, 1, ...pieces[at].edited([replace(pieces[at].assignment!.value, variable)]));
-    const value = mayChange(parameter, context) ? `${context.names.imported({ module: "copy", member: "deepcopy" })}(${name})` : name;
+    const value = mayChange(parameter, context)
+      ? `${context.names.imported({ module: "copy", member: "deepcopy" })}(${name})`
+      : name;
     if (value !== variable) opening.push(`${variable} = ${value}`);
     return { name: variable, type: parameterType(parameter, context) };
   });

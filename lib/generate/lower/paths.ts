@@ -12,7 +12,9 @@ export function withPaths(lowered: Lowered, paths: NotebookPaths, root: string):
     if (paths.dropped.includes(original) && !piece.isParameter) return [];
     const shift = piece.node.start - original.start;
     const own = paths.edits.filter(({ node }) => topOf(node) === original);
-    return piece.edited(own.map(({ node, text }) => ({ start: node.start + shift, end: node.end + shift, text })));
+    return piece.edited(
+      own.map(({ node, text }) => ({ start: node.start + shift, end: node.end + shift, text })),
+    );
   };
   const others = lowered.given.filter(({ name }) => !paths.variables.some((one) => one.name === name));
   return {

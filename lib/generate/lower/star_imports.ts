@@ -22,7 +22,10 @@ export async function withStarsSpelledOut(
   const starsIn = (piece: Piece) =>
     starImports(piece.tree).filter((statement) => chosen.test(moduleOf(statement)));
   const modules = unique(pieces.flatMap(starsIn).map(moduleOf));
-  const installed = await installedNames(modules.flatMap((module) => reach(module, context).installed), python);
+  const installed = await installedNames(
+    modules.flatMap((module) => reach(module, context).installed),
+    python,
+  );
   const inStrings = new Set(
     pieces.flatMap((piece) => piece.nodes("string"))
       .flatMap(({ text }) => /[~@]/.test(text) ? text.match(/\w+/g) ?? [] : []),
@@ -34,7 +37,8 @@ export async function withStarsSpelledOut(
         const { names, installed: others } = reach(module, context);
         if (!others.every((other) => installed.has(other))) return [];
         const all = new Map([...others.flatMap((other) => [...installed.get(other)!]), ...names]);
-        const needed = [...all.keys()].filter((name) => inStrings.has(name) || matters(name, pieces, at)).sort();
+        const needed = [...all.keys()].filter((name) => inStrings.has(name) || matters(name, pieces, at))
+          .sort();
         // What the module itself imported comes from its own source, as it does where the notebook imports it too.
         const imports = needed.map((member) => all.get(member) ?? { module, member });
         const isLoaded = imports.some((one) => one.module === module);
@@ -69,7 +73,11 @@ function moduleOf(statement: SyntaxNode): string {
 type Exported = Map<string, Import | undefined>;
 
 /** The project's own modules are read, not run. What is left is for the interpreter to tell. */
-function reach(module: string, context: Context, seen: string[] = []): { names: Exported; installed: string[] } {
+function reach(
+  module: string,
+  context: Context,
+  seen: string[] = [],
+): { names: Exported; installed: string[] } {
   const files = [".py", "/__init__.py"].map((ending) => module.replaceAll(".", "/") + ending);
   const elsewhere = context.facts?.inputs.filter((input) => files.some((file) => input.endsWith(`/${file}`)));
   const path = [...files, ...elsewhere ?? []].map((file) => join(context.cwd, file))
@@ -104,7 +112,9 @@ async function installedNames(modules: string[], python: string | undefined): Pr
   } as const;
   const { success, stdout } = await new Deno.Command(python, options).output();
   const lastLine = new TextDecoder().decode(stdout).match(/^\{.*\}(?=\r?$)/gm)?.at(-1);
-  const found: Record<string, Record<string, string | null>> = success && lastLine ? JSON.parse(lastLine) : {};
+  const found: Record<string, Record<string, string | null>> = success && lastLine
+    ? JSON.parse(lastLine)
+    : {};
   const exported = (names: Record<string, string | null>): Exported =>
     new Map(Object.entries(names).map(([alias, module]) => [alias, module ? { module, alias } : undefined]));
   return new Map(Object.entries(found).map(([module, names]) => [module, exported(names)]));

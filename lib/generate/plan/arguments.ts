@@ -57,7 +57,9 @@ function passedTo(
     const calls = caller.uses.filter((use) => mentions.includes(use));
     const passed = added.map((name) => `${name}=${name}`);
     const edits = calls.map(({ node }) => appended(node.outer.last, passed));
-    const [edited] = caller.edited(caller === piece ? [withParameters(definition.part("parameters"), added)] : edits);
+    const [edited] = caller.edited(
+      caller === piece ? [withParameters(definition.part("parameters"), added)] : edits,
+    );
     const start = calls.length ? firstRun(at, pieces) : 0;
     const arrives = (name: string) => {
       const reads = ({ uses }: Piece) => uses.filter((use) => use.name === name && use.action === "read");
@@ -74,7 +76,8 @@ function passedTo(
 }
 
 function isInLoop({ node }: { node: SyntaxNode }): boolean {
-  return !!node.parent && (/^(for|while)_statement$/.test(node.parent.type) || isInLoop({ node: node.parent }));
+  return !!node.parent &&
+    (/^(for|while)_statement$/.test(node.parent.type) || isInLoop({ node: node.parent }));
 }
 
 /** The place of the first piece that can run the code of piece `at`. A function waits for its first mention. */

@@ -30,7 +30,8 @@ export function bodiesOf(
   const pickles = all.some(({ node }) => PICKLES.test(node?.text ?? ""));
   const isOnlyCalled = (name: string) =>
     all.flatMap(usesOf).every(({ name: used, node }) =>
-      used !== name || node.field === "function" || node.field === "name" && node.outer.type === "function_definition"
+      used !== name || node.field === "function" ||
+      node.field === "name" && node.outer.type === "function_definition"
     );
   const annotated = new Set(all.flatMap((piece) => annotationNames(piece, context)));
   const asInNotebook = (piece: Piece) =>
@@ -39,7 +40,9 @@ export function bodiesOf(
 
   const imported = new Set<string>();
   const bodies = groups.map((pieces) => {
-    const body = pieces.flatMap((piece) => withTopLevelNames(piece, (name) => pickles && !isOnlyCalled(name), context))
+    const body = pieces.flatMap((piece) =>
+      withTopLevelNames(piece, (name) => pickles && !isOnlyCalled(name), context)
+    )
       .flatMap((piece) => withTypesPublished(piece, annotated, context)).flatMap(asInNotebook);
     // An import that had to wait is repeated in each later function, so that no module is an argument.
     const uses = body.flatMap(usesOf).filter(({ name }) => late.has(name) && !shared.has(name));
@@ -49,7 +52,9 @@ export function bodiesOf(
     body[0].gap = statements.length > 0;
     return [...statements.map((text) => new Piece(context.parse, pieces[0].cell, text)), ...body];
   });
-  const held = shared.size ? [new Piece(context.parse, all[0].cell, `${holder} = ${context.names.helper("Shared")}()`)] : [];
+  const held = shared.size
+    ? [new Piece(context.parse, all[0].cell, `${holder} = ${context.names.helper("Shared")}()`)]
+    : [];
   return {
     bodies,
     definitions: [

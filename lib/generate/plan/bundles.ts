@@ -43,35 +43,51 @@ export function withBundles(plan: Plan, context: Context): Plan {
     for (const { name } of stage.outputs) homes.delete(name);
     for (const { name } of bundle?.fields ?? []) homes.set(name, bundle!);
     if (!bundle) return { ...taking, inputs, deletes };
-    const unset = bundle.fields.filter(({ name, unset }) => unset === "None" && !stage.inputs.some((one) => one.name === name));
+    const unset = bundle.fields.filter(({ name, unset }) =>
+      unset === "None" && !stage.inputs.some((one) => one.name === name)
+    );
     const { cell, parse } = stage.statements[0];
-    const statements = [...unset.map(({ name }) => new Piece(parse, cell, `${name} = None`)), ...taking.statements];
+    const statements = [
+      ...unset.map(({ name }) => new Piece(parse, cell, `${name} = None`)),
+      ...taking.statements,
+    ];
     const outputs = [{ name: bundle.variable, type: bundle.type, expression: built(bundle) }];
     return { ...taking, statements, inputs, outputs, deletes };
   });
   return {
     ...plan,
     opening: [...plan.opening, ...ofKeywords ? [`${ofKeywords.variable} = ${built(ofKeywords)}`] : []],
-    definitions: [...plan.definitions, ...[...bundles.values()].map((bundle) => classOf(bundle, plan, context))],
+    definitions: [
+      ...plan.definitions,
+      ...[...bundles.values()].map((bundle) => classOf(bundle, plan, context)),
+    ],
     stages,
     results: plan.results.map(found),
   };
 }
 
 /** By the stage that makes each. The one for the keywords of `run()` has none. */
-function chosenBundles({ stages, keywords, definitions }: Plan, { names }: Context): Map<Stage | undefined, Bundle> {
+function chosenBundles(
+  { stages, keywords, definitions }: Plan,
+  { names }: Context,
+): Map<Stage | undefined, Bundle> {
   const fields = new Map<Stage | undefined, Value[]>();
   const makers = new Map<string, Stage>();
   for (const stage of stages) {
     const variables = stage.inputs.filter(({ name, expression }) =>
       !expression && (makers.has(name) || keywords.some((one) => one.name === name))
     );
-    const sources = [...groupBy(variables, ({ name }) => makers.get(name))].sort(([, a], [, b]) => b.length - a.length);
+    const sources = [...groupBy(variables, ({ name }) => makers.get(name))].sort(([, a], [, b]) =>
+      b.length - a.length
+    );
     let count = stage.inputs.length;
     for (const [maker, taken] of sources) {
       if (count <= MOST_INPUTS || taken.length < 2) break;
       const known = fields.get(maker) ?? [];
-      fields.set(maker, maker?.outputs ?? [...known, ...taken.filter(({ name }) => !known.some((one) => one.name === name))]);
+      fields.set(
+        maker,
+        maker?.outputs ?? [...known, ...taken.filter(({ name }) => !known.some((one) => one.name === name))],
+      );
       count -= taken.length - 1;
     }
     if (stage.outputs.length > MOST_OUTPUTS) fields.set(stage, stage.outputs);
@@ -80,7 +96,12 @@ function chosenBundles({ stages, keywords, definitions }: Plan, { names }: Conte
   const taken = new Set([
     ...names.taken,
     ...names.imports.keys(),
-    ...[...stages, ...keywords, ...definitions, ...stages.flatMap(({ inputs, outputs }) => [...inputs, ...outputs])].map(({ name }) => name),
+    ...[
+      ...stages,
+      ...keywords,
+      ...definitions,
+      ...stages.flatMap(({ inputs, outputs }) => [...inputs, ...outputs]),
+    ].map(({ name }) => name),
     "Results",
     "run",
   ]);
@@ -100,7 +121,10 @@ function className(variable: string): string {
 /** The stage with a whole bundle in place of several of its fields. */
 function takingBundles(stage: Stage, homes: Map<string, Bundle>, usesOf: (piece: Piece) => Use[]): Stage {
   let { inputs, statements } = stage;
-  const fromBundles = groupBy(inputs.filter(({ expression, unset }) => !expression && unset !== "UNBOUND"), ({ name }) => homes.get(name));
+  const fromBundles = groupBy(
+    inputs.filter(({ expression, unset }) => !expression && unset !== "UNBOUND"),
+    ({ name }) => homes.get(name),
+  );
   for (const [bundle, fields] of [...fromBundles].sort(([, a], [, b]) => b.length - a.length)) {
     if (!bundle || fields.length < (inputs.length > MOST_INPUTS ? 2 : MANY_FIELDS)) continue;
     const whole = { name: bundle.variable, type: bundle.type };
@@ -111,13 +135,21 @@ function takingBundles(stage: Stage, homes: Map<string, Bundle>, usesOf: (piece:
 }
 
 /** A field that is read once or twice is spelled `split.X_train`. The others are unpacked first. */
-function reading(variable: string, fields: string[], { statements, outputs }: Stage, usesOf: (piece: Piece) => Use[]): Piece[] {
+function reading(
+  variable: string,
+  fields: string[],
+  { statements, outputs }: Stage,
+  usesOf: (piece: Piece) => Use[],
+): Piece[] {
   const uses = statements.flatMap(usesOf);
   const isSpelledOut = (name: string) => {
     const own = uses.filter((use) => use.name === name);
-    return own.length <= 2 && own.every((use) => use.action === "read" && canRename(use)) && !outputs.some((one) => one.name === name);
+    return own.length <= 2 && own.every((use) => use.action === "read" && canRename(use)) &&
+      !outputs.some((one) => one.name === name);
   };
-  const isHidden = statements.some((piece) => piece.nodes("identifier").some(({ name }) => name === variable));
+  const isHidden = statements.some((piece) =>
+    piece.nodes("identifier").some(({ name }) => name === variable)
+  );
   const spelledOut = isHidden ? [] : fields.filter(isSpelledOut);
   const unpacked = fields.filter((name) => !spelledOut.includes(name));
   const { cell, parse } = statements[0];
@@ -127,7 +159,11 @@ function reading(variable: string, fields: string[], { statements, outputs }: St
   return [
     ...unpacked.length ? lines.map((line) => new Piece(parse, cell, line)) : [],
     ...statements.flatMap((piece) =>
-      piece.edited(piece.uses.filter(({ name }) => spelledOut.includes(name)).map(({ name, node }) => replace(node, `${variable}.${name}`)))
+      piece.edited(
+        piece.uses.filter(({ name }) => spelledOut.includes(name)).map(({ name, node }) =>
+          replace(node, `${variable}.${name}`)
+        ),
+      )
     ),
   ];
 }
@@ -142,5 +178,9 @@ function classOf({ type, fields }: Bundle, { stages }: Plan, { names, parse }: C
     `class ${type}:`,
     ...fields.map((field) => `${INDENT}${field.name}: ${field.type}`),
   ];
-  return { name: type, kind: "code", statements: [new Piece(parse, stages[0].statements[0].cell, lines.join("\n"))] };
+  return {
+    name: type,
+    kind: "code",
+    statements: [new Piece(parse, stages[0].statements[0].cell, lines.join("\n"))],
+  };
 }

@@ -21,22 +21,36 @@ export function withConstants(
   usesOf: (piece: Piece) => Use[],
   { imported, given }: { imported: ReadonlyMap<string, unknown>; given: ReadonlySet<string> },
 ): { pieces: Piece[]; renamed: Map<string, string> } {
-  const uses = groupBy(pieces.flatMap((piece) => usesOf(piece).map((use) => ({ ...use, piece }))), ({ name }) => name);
+  const uses = groupBy(
+    pieces.flatMap((piece) => usesOf(piece).map((use) => ({ ...use, piece }))),
+    ({ name }) => name,
+  );
   const works = new Map(pieces.map((piece) => [piece, workOf(graph, piece)]));
   const mutated = new Set([...works.values()].flatMap(({ mayMutate }) => mayMutate));
-  const spelled = new Set([...given, ...pieces.flatMap((piece) => piece.nodes("identifier").map(({ name }) => name))]);
+  const spelled = new Set([
+    ...given,
+    ...pieces.flatMap((piece) => piece.nodes("identifier").map(({ name }) => name)),
+  ]);
   const fixed = new Map<string, Piece>();
   for (const piece of pieces) {
     const { name = "", value } = piece.assignment ?? {};
     const all = uses.get(name) ?? [];
     if (!value || piece.isParameter || fixed.has(name) || /^_|^(displayed|error)_cell_/.test(name)) continue;
     const isAlwaysThis = all.every((use) =>
-      use.action === "read" || !use.piece.isParameter && use.piece.assignment?.name === name && use.piece.assignment.value.text === value.text
+      use.action === "read" ||
+      !use.piece.isParameter && use.piece.assignment?.name === name &&
+        use.piece.assignment.value.text === value.text
     );
     const comesFirst = all.find(({ deferredBy }) => !deferredBy)?.piece === piece;
-    const isAtHand = (other: string) => other !== name && !given.has(other) && (fixed.has(other) || imported.has(other) || !uses.get(other)?.some(({ action }) => action === "bind"));
-    const isSteady = isLiteral(value, IN_CAPITALS.test(name)) && piece.uses.every((use) => use.action !== "read" || isAtHand(use.name));
-    const mayChange = mutated.has(name) && value.descendants().some(({ type }) => CONTAINER.test(type) || type === "call" || type === "identifier");
+    const isAtHand = (other: string) =>
+      other !== name && !given.has(other) &&
+      (fixed.has(other) || imported.has(other) || !uses.get(other)?.some(({ action }) => action === "bind"));
+    const isSteady = isLiteral(value, IN_CAPITALS.test(name)) &&
+      piece.uses.every((use) => use.action !== "read" || isAtHand(use.name));
+    const mayChange = mutated.has(name) &&
+      value.descendants().some(({ type }) =>
+        CONTAINER.test(type) || type === "call" || type === "identifier"
+      );
     if (isAlwaysThis && comesFirst && isSteady && !mayChange) fixed.set(name, piece);
   }
 
@@ -44,10 +58,13 @@ export function withConstants(
   const isWanted = (name: string, { cell }: Piece) => {
     const reads = uses.get(name)?.filter(({ action }) => action === "read") ?? [];
     const purposes = new Set(reads.map(({ piece }) => works.get(piece)?.draws));
-    return IN_CAPITALS.test(name) || purposes.size > 1 || reads.some((use) => use.deferredBy || use.piece.cell !== cell);
+    return IN_CAPITALS.test(name) || purposes.size > 1 ||
+      reads.some((use) => use.deferredBy || use.piece.cell !== cell);
   };
   const wanted = new Set([...fixed].filter(([name, piece]) => isWanted(name, piece)).map(([name]) => name));
-  for (const name of wanted) for (const use of fixed.get(name)?.uses ?? []) if (fixed.has(use.name)) wanted.add(use.name);
+  for (const name of wanted) {
+    for (const use of fixed.get(name)?.uses ?? []) if (fixed.has(use.name)) wanted.add(use.name);
+  }
 
   const renamed = new Map<string, string>();
   for (const name of wanted) {
@@ -81,10 +98,14 @@ export function canRename(use: Use): boolean {
 /** Literals, and arithmetic on them and on names. A name in capitals may also be a `Path` or a `range` of such. */
 function isLiteral(value: SyntaxNode, mayBuild: boolean): boolean {
   return value.descendants().every((node) => {
-    if (node.type === "call") return mayBuild && /^((pathlib\.)?Path|range|tuple|frozenset|float|int)$/.test(node.children[0].text);
+    if (node.type === "call") {
+      return mayBuild && /^((pathlib\.)?Path|range|tuple|frozenset|float|int)$/.test(node.children[0].text);
+    }
     // `np.pi` and `plt.cm.Blues` stay as they are, but `sys.argv` and `os.environ` do not.
     if (node.type === "attribute") return /\.(pi|e|inf|nan|Path)$|\bcm(\.\w+)?$/.test(node.text);
     if (CONTAINER.test(node.type)) return node.children.length > 0;
-    return !/^(lambda|await|yield|named_expression|subscript|generator_expression)$|_comprehension$/.test(node.type);
+    return !/^(lambda|await|yield|named_expression|subscript|generator_expression)$|_comprehension$/.test(
+      node.type,
+    );
   });
 }

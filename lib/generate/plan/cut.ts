@@ -56,7 +56,8 @@ function goesOn(last: Group, { kind, units: [unit], figureName }: Group): boolea
   if (!usesIt || figureName || last.kind !== "reads" && last.kind !== "writes") return false;
   if (kind === last.kind) return true;
   const needsNothingElse = [...unit.reads].every((name) => made.includes(name));
-  const unpacks = !unit.work.calls.length && !unit.work.mutates.length && !unit.code.nodes("call", "binary_operator", "comparison_operator").length;
+  const unpacks = !unit.work.calls.length && !unit.work.mutates.length &&
+    !unit.code.nodes("call", "binary_operator", "comparison_operator").length;
   const gathers = previous.code.node?.type === "for_statement" && unit.lines === 1;
   return kind === "computes" && last.kind === "reads" && unit.cell === previous.cell && needsNothingElse &&
     (unpacks || gathers);
@@ -73,7 +74,8 @@ function withPreparation(groups: Group[], live: Map<Unit, Set<string>>): Group[]
       if (unit.cell !== cell && !unit.isDeclaration) return false;
       if (kind === "sets up") return styles === (group.kind === "draws");
       // A loop that reads several files fills the list that is made above it.
-      const isFilled = (name: string) => group.kind === "reads" && !unit.reads.size && madeBy(group.units).includes(name);
+      const isFilled = (name: string) =>
+        group.kind === "reads" && !unit.reads.size && madeBy(group.units).includes(name);
       return kind === "computes" && !learns && !prints && !checks &&
         madeBy([unit]).every((name) => !after.has(name) || isFilled(name));
     };
@@ -92,7 +94,8 @@ function runsOf(groups: Group[], { sections, topics, tagged }: Outline): Group[]
   for (const group of groups.toReversed()) {
     const [next, [unit]] = [runs[0], group.units];
     const cell = next?.units.find(({ isDeclaration }) => !isDeclaration)?.cell ?? unit.cell;
-    const isTaggedApart = (tagged.has(unit.cell) || tagged.has(cell)) && topics.get(unit.cell) !== topics.get(cell);
+    const isTaggedApart = (tagged.has(unit.cell) || tagged.has(cell)) &&
+      topics.get(unit.cell) !== topics.get(cell);
     const isNear = unit.isDeclaration || sections.get(unit.cell) === sections.get(cell);
     const joins = group.kind === "sets up"
       ? next?.kind === "sets up" || next?.kind === "computes" && unit.cell === cell && !unit.work.styles
@@ -110,7 +113,8 @@ function cutByFlow(units: Unit[], live: Map<Unit, Set<string>>, { topics }: Outl
     const last = part[part.length - 1];
     const inputs = neededBy(part).length;
     const outputs = madeBy(part).filter((name) => live.get(last)?.has(name)).length;
-    const mixed = new Set(part.flatMap(({ cell, isDeclaration }) => isDeclaration ? [] : topics.get(cell))).size;
+    const mixed =
+      new Set(part.flatMap(({ cell, isDeclaration }) => isDeclaration ? [] : topics.get(cell))).size;
     const opensParagraph = part[0].pieces[0].gap || part[0].pieces[0].text.startsWith("#");
     const seam = before?.cell !== part[0].cell ? 0 : opensParagraph ? 3 : 12;
     return 4 + seam + (before?.isDeclaration ? 20 : 0) + inputs + outputs + (outputs ? 0 : 6) +
@@ -124,7 +128,9 @@ function cutByFlow(units: Unit[], live: Map<Unit, Set<string>>, { topics }: Outl
     for (let start = Math.max(0, end - MOST_UNITS); start < end; start++) {
       const part = units.slice(start, end);
       const cost = best[start].cost + costOf(part, units[start - 1]);
-      if (cost < cheapest.cost) cheapest = { cost, groups: [...best[start].groups, { kind: "computes", units: part }] };
+      if (cost < cheapest.cost) {
+        cheapest = { cost, groups: [...best[start].groups, { kind: "computes", units: part }] };
+      }
     }
     best.push(cheapest);
   }
@@ -139,13 +145,17 @@ function withValuesMovedDown(groups: Group[], graph: Graph, results: ReadonlySet
       const isWholeWork = source.units.length === 1 && unit.code.nodes("call").length > 0;
       if (!name || unit.reads.size || isWholeWork || unit.work.isUnknown) continue;
       const all = groups.flatMap(({ units }) => units);
-      const user = all.slice(all.indexOf(unit) + 1).find(({ reads, binds }) => reads.has(name) || binds.has(name));
+      const user = all.slice(all.indexOf(unit) + 1).find(({ reads, binds }) =>
+        reads.has(name) || binds.has(name)
+      );
       const target = groups.find(({ units }) => user && units.includes(user));
       if (!target || target === source) continue;
       const isNeededLater = liveAfter(all, results).get(target.units[target.units.length - 1])?.has(name);
       const isFinishedThere = target.kind === "computes" && madeBy(target.units).includes(name);
       const between = all.slice(all.indexOf(unit) + 1, all.indexOf(target.units[0]));
-      if (isNeededLater && !isFinishedThere || !between.every((other) => commute(graph, unit, other))) continue;
+      if (isNeededLater && !isFinishedThere || !between.every((other) => commute(graph, unit, other))) {
+        continue;
+      }
       source.units = source.units.filter((other) => other !== unit);
       target.units = [unit, ...target.units];
     }

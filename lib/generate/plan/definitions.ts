@@ -43,7 +43,8 @@ export function selfContained(
   for (const piece of pieces) {
     const { name: assigned = "", value } = piece.isParameter ? {} : piece.assignment ?? {};
     if (names.constants.has(assigned)) found.set(assigned, piece);
-    const isCode = value?.type === "lambda" || annotated.has(assigned) || value?.type === "call" && /^(namedtuple|TypeVar|NewType)$/.test(calledName(value));
+    const isCode = value?.type === "lambda" || annotated.has(assigned) ||
+      value?.type === "call" && /^(namedtuple|TypeVar|NewType)$/.test(calledName(value));
     const name = piece.definition?.child("name")?.text ?? (isCode && assigned);
     const isWatched = watchesSubclasses && piece.definition?.type === "class_definition";
     if (
@@ -53,7 +54,8 @@ export function selfContained(
     for (const use of piece.uses) if (!use.deferredBy) mentioned.add(use.name);
   }
   const isAtHand = ({ name, deferredBy }: Use) =>
-    !changes.has(name) && !names.given.has(name) || names.imported.has(name) || found.has(name) || deferredBy && names.shared.has(name);
+    !changes.has(name) && !names.given.has(name) || names.imported.has(name) || found.has(name) ||
+    deferredBy && names.shared.has(name);
   for (let size = -1; size !== found.size;) {
     size = found.size;
     for (const [name, piece] of found) if (!usesOf(piece).every(isAtHand)) found.delete(name);

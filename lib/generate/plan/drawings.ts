@@ -57,7 +57,8 @@ function endsFigure(unit: Unit): boolean {
 
 /** `plt.figure(1)` may go back to an earlier figure, so only a call with no number surely starts one. */
 function startsFigure(unit: Unit): boolean {
-  return isCallOf(/^subplots$/, unit) || isCallOf(/^figure$/, unit) && !/figure\((?!\s*(\w+ *=|\)))|num *=/.test(unit.code.text);
+  return isCallOf(/^subplots$/, unit) ||
+    isCallOf(/^figure$/, unit) && !/figure\((?!\s*(\w+ *=|\)))|num *=/.test(unit.code.text);
 }
 
 /** The drawings of one cell, which a run saw to make `count` figures. */
@@ -72,9 +73,12 @@ function drawingsIn(cell: Unit[], count: number | undefined): Group[] {
   return spans.map((units) => {
     const nested = units.filter(({ code }) => code.node?.type !== "expression_statement");
     const inBlocks = nested.flatMap(pyplotCalls);
-    const leavesNone = (count === 0 && !nested.some(({ work }) => work.draws) || units.flatMap(pyplotCalls).includes("close")) &&
+    const leavesNone = (count === 0 && !nested.some(({ work }) =>
+          work.draws
+        ) || units.flatMap(pyplotCalls).includes("close")) &&
       !units.some(endsFigure);
-    const isOne = (count ?? spans.length) === spans.length && !inBlocks.some((name) => /^(show|figure|subplots)$/.test(name));
+    const isOne = (count ?? spans.length) === spans.length &&
+      !inBlocks.some((name) => /^(show|figure|subplots)$/.test(name));
     const usesPyplot = count || units.some((unit) => pyplotCalls(unit).length);
     return { kind: "draws", units, figures: leavesNone || !usesPyplot ? undefined : isOne ? "one" : "many" };
   });
@@ -109,8 +113,12 @@ function joinedByHandles(drawings: Group[], units: readonly Unit[], graph: Graph
       continue;
     }
     open.end = Math.max(open.end, end);
-    const addsFigure = drawing.figures === "many" || drawing.units.some(startsFigure) || drawing.units.some(endsFigure) && open.drawing.units.some(endsFigure);
-    open.drawing = { ...open.drawing, figures: addsFigure ? "many" : open.drawing.figures ?? drawing.figures };
+    const addsFigure = drawing.figures === "many" || drawing.units.some(startsFigure) ||
+      drawing.units.some(endsFigure) && open.drawing.units.some(endsFigure);
+    open.drawing = {
+      ...open.drawing,
+      figures: addsFigure ? "many" : open.drawing.figures ?? drawing.figures,
+    };
   }
   return joined.map(({ drawing, start, end }) => ({ ...drawing, units: units.slice(start, end + 1) }));
 }
@@ -155,10 +163,16 @@ function withSavingApart(drawing: Group, { names, facts }: Context): Group[] {
   const callee = last.code.node?.children[0]?.child("function");
   const owner = callee?.child("attribute")?.text === "savefig" ? callee.child("object") : undefined;
   const isFigure = isCallOf(/^savefig$/, last) ||
-    drawing.units.some(({ cell }) => facts?.types?.get(cell)?.[owner?.text ?? ""] === "matplotlib.figure.Figure");
+    drawing.units.some(({ cell }) =>
+      facts?.types?.get(cell)?.[owner?.text ?? ""] === "matplotlib.figure.Figure"
+    );
   // Such a layout moves a little with each draw, so the figure is only the same once it has been saved.
-  const settles = names.graph.cells.some(({ cell }) => /constrained|layout *=|autolayout|set_\w*layout/.test(cell.source));
-  if (!owner || !isFigure || settles || drawing.figures !== "one" || drawing.units.length < 2) return [drawing];
+  const settles = names.graph.cells.some(({ cell }) =>
+    /constrained|layout *=|autolayout|set_\w*layout/.test(cell.source)
+  );
+  if (!owner || !isFigure || settles || drawing.figures !== "one" || drawing.units.length < 2) {
+    return [drawing];
+  }
   const figureName = names.fresh("figure");
   const [code] = last.code.edited([replace(owner, figureName)]);
   const pieces = last.pieces.map((piece) => piece === last.code ? code : piece);

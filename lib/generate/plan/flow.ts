@@ -59,7 +59,9 @@ export function flowsOf(
     const isSure = (name: string) =>
       sure.has(name) || needed.has(name) && !held.has(name) ||
       !deletes.has(name) && inputs.some((input) => input.name === name && !input.optional);
-    const inPlace = bodies[at].changes.filter((name) => reads.has(name) && held.has(name) && !deletes.has(name));
+    const inPlace = bodies[at].changes.filter((name) =>
+      reads.has(name) && held.has(name) && !deletes.has(name)
+    );
     const wanted = [...new Set([...inPlace, ...binds, ...deletes])].filter((name) => live.has(name));
     const outputs = (wanted.length ? wanted : inPlace).map((name) => ({ name, optional: !isSure(name) }));
     const gone = inputs.map(({ name }) => name).filter((name) => deletes.has(name) && !live.has(name));

@@ -57,11 +57,15 @@ export function fixedImports(
 /** Whether a top-level module is a file of the project, which may be one that the notebook writes. */
 export function isLocal(
   root: string,
-  { cwd, facts, graph, modules }: Pick<Context, "cwd" | "facts" | "graph"> & Partial<Pick<Context, "modules">>,
+  { cwd, facts, graph, modules }:
+    & Pick<Context, "cwd" | "facts" | "graph">
+    & Partial<Pick<Context, "modules">>,
 ): boolean {
   // A copy may import a module that is not copied, and whose folder `run()` puts on the path.
   if (modules && [...modules.names.values()].includes(root)) return modules.folders.length > 0;
-  if (modules?.folders.some((folder) => exists(join(folder, `${root}.py`)) || exists(join(folder, root)))) return true;
+  if (modules?.folders.some((folder) => exists(join(folder, `${root}.py`)) || exists(join(folder, root)))) {
+    return true;
+  }
   const file = `${root}.py`;
   const isIts = (path: string) => path === file || path.startsWith(`${root}/`) && path.endsWith(".py");
   const writes = new RegExp(`(?<![\\w/])${root}(/\\S*)?\\.py\\b`);

@@ -58,8 +58,7 @@ export function lateBoundNames(
   };
   const isLateBound = (name: string, all: Placed[]) => {
     const binds = all.filter((use) => use.action === "bind").slice(0, boundOnce(name) ? 1 : undefined);
-    const isStale = (use: Placed) =>
-      binds.some(({ group, at }) => group > use.group && at <= lastRun(use));
+    const isStale = (use: Placed) => binds.some(({ group, at }) => group > use.group && at <= lastRun(use));
     return binds.length > 0 &&
       all.some((use) =>
         use.deferredBy && (use.action !== "read" || use.hiddenByClass || isInString(use) || isStale(use))

@@ -30,10 +30,15 @@ export function moduleLevelOf(lowered: Lowered, results: ReadonlySet<string>, co
   const { early, late } = fixedImports(lowered.pieces, results, context);
   const given = new Set(lowered.given.map(({ name }) => name));
   const withStrings = (pieces: Piece[]) => withoutAnnotations(usesWithStrings(pieces, given), context);
-  const fixed = withConstants(lowered.pieces, lowered.graph, withStrings(lowered.pieces), { imported: early, given });
+  const fixed = withConstants(lowered.pieces, lowered.graph, withStrings(lowered.pieces), {
+    imported: early,
+    given,
+  });
   const constants = new Set(fixed.renamed.values());
   const usesOf = withStrings(fixed.pieces);
-  const data = fixed.pieces.filter((piece) => !piece.definition && !importsIn(piece.node).length && piece.assignment?.value.type !== "lambda")
+  const data = fixed.pieces.filter((piece) =>
+    !piece.definition && !importsIn(piece.node).length && piece.assignment?.value.type !== "lambda"
+  )
     .flatMap(({ uses }) => uses).filter(({ action, name }) => action === "bind" && !constants.has(name));
   const isVariable = new Set([...given, ...data.map(({ name }) => name)]);
   const pieces = withGlobalsAsArguments(fixed.pieces, usesOf, { has: (name) => isVariable.has(name), given });
@@ -42,7 +47,13 @@ export function moduleLevelOf(lowered: Lowered, results: ReadonlySet<string>, co
     pieces.flatMap((piece) => piece.nodes("global_statement")).filter(({ outer }) => outer.type !== "module")
       .flatMap(({ children }) => children.map(({ name }) => name)),
   );
-  const hoisted = selfContained(pieces, usesOf, { imported: early, shared: declaredGlobal, results, constants, given }, context);
+  const hoisted = selfContained(pieces, usesOf, {
+    imported: early,
+    shared: declaredGlobal,
+    results,
+    constants,
+    given,
+  }, context);
   for (const name of [...early.keys(), ...hoisted.keys()]) declaredGlobal.delete(name);
 
   const hoistedNames = new Map([...hoisted].map(([name, piece]) => [piece, name]));
@@ -50,12 +61,19 @@ export function moduleLevelOf(lowered: Lowered, results: ReadonlySet<string>, co
   const definitions: Definition[] = [];
   const rest = pieces.flatMap((piece) => {
     const name = hoistedNames.get(piece);
-    if (name) definitions.push({ name, kind: constants.has(name) ? "constant" : "code", statements: [piece] });
+    if (name) {
+      definitions.push({ name, kind: constants.has(name) ? "constant" : "code", statements: [piece] });
+    }
     if (name || piece.isParameter) return [];
     const own = importsIn(piece.node);
     const waiting = own.filter((one) => !early.has(boundName(one)));
     const comments = waiting.length ? "" : piece.comments;
-    imports.push(...own.filter((one) => !waiting.includes(one)).map((one, at) => ({ ...one, comments: at ? "" : comments })));
+    imports.push(
+      ...own.filter((one) => !waiting.includes(one)).map((one, at) => ({
+        ...one,
+        comments: at ? "" : comments,
+      })),
+    );
     if (waiting.length === own.length) return [piece];
     return waiting.length ? piece.edited([replace(piece.node!, importStatements(waiting).join("\n"))]) : [];
   });

@@ -21,7 +21,11 @@ const ANNOUNCES: [Kind, RegExp][] = [
   ["writes", /^(save|write|export|store)(_|$)/],
 ];
 
-export function stageNames(groups: readonly Named[], outline: Outline, isTaken: (name: string) => boolean): string[] {
+export function stageNames(
+  groups: readonly Named[],
+  outline: Outline,
+  isTaken: (name: string) => boolean,
+): string[] {
   const names: string[] = [];
   const isFree = (name: string) =>
     name !== "run" && name.length <= LONGEST && !isTaken(name) && !isKeyword(name) && !isBuiltin(name) &&
@@ -30,11 +34,21 @@ export function stageNames(groups: readonly Named[], outline: Outline, isTaken: 
   for (const [at, group] of groups.entries()) {
     const peers = groups.filter((other) => sectionOf(other) === sectionOf(group));
     const [title = "", outer = ""] = sectionOf(group)?.titles.map(phrase) ?? [];
-    const heading = { title, outer, isOwn: ownerOf(title, peers) === group, isOnlyOfKind: peers.every((one) => one === group || one.kind !== group.kind) };
+    const heading = {
+      title,
+      outer,
+      isOwn: ownerOf(title, peers) === group,
+      isOnlyOfKind: peers.every((one) => one === group || one.kind !== group.kind),
+    };
     const wanted = candidates(group, heading, outline, names[at - 1]).filter(Boolean);
     const [base = "compute_results"] = wanted.filter((name) => name.length < LONGEST - 8);
-    wanted.push(...[title, outer].filter(Boolean).map((more) => joined(base, objectOf(more))), ...ORDINALS.map((ordinal) => `${base}_${ordinal}`));
-    for (let number = 11; !wanted.some(isFree); number++) wanted.push(`step_${number}_${base}`.slice(0, LONGEST));
+    wanted.push(
+      ...[title, outer].filter(Boolean).map((more) => joined(base, objectOf(more))),
+      ...ORDINALS.map((ordinal) => `${base}_${ordinal}`),
+    );
+    for (let number = 11; !wanted.some(isFree); number++) {
+      wanted.push(`step_${number}_${base}`.slice(0, LONGEST));
+    }
     names.push(wanted.filter(isFree)[0]);
   }
   return names;
@@ -43,8 +57,11 @@ export function stageNames(groups: readonly Named[], outline: Outline, isTaken: 
 /** The one stage under a heading that takes its words: of the kind that it announces, or else the main computing. */
 function ownerOf(title: string, peers: Named[]): Named | undefined {
   const announced = ANNOUNCES.find(([, verb]) => verb.test(title))?.[0];
-  const weight = ({ units, outputs }: Named) => linesOf(units) + (outputs.length ? 20 : 0) + (units.some(({ work }) => work.learns) ? 20 : 0);
-  const [main] = peers.filter(({ kind }) => kind === (announced ?? "computes")).sort((a, b) => weight(b) - weight(a));
+  const weight = ({ units, outputs }: Named) =>
+    linesOf(units) + (outputs.length ? 20 : 0) + (units.some(({ work }) => work.learns) ? 20 : 0);
+  const [main] = peers.filter(({ kind }) => kind === (announced ?? "computes")).sort((a, b) =>
+    weight(b) - weight(a)
+  );
   return main ?? (announced ? peers.find(({ kind }) => kind === "computes") : undefined);
 }
 
@@ -59,19 +76,41 @@ interface Heading {
 function candidates(group: Named, heading: Heading, outline: Outline, previous = ""): string[] {
   const { title, isOwn, isOnlyOfKind } = heading;
   const subject = objectOf(title);
-  const [given, taken] = [group.outputs, group.inputs].map((values) => values.map(({ name }) => meaningOf(name)));
-  const verbed = (verb: string, ...objects: string[]) => objects.filter(Boolean).map((object) => joined(verb, object));
+  const [given, taken] = [group.outputs, group.inputs].map((values) =>
+    values.map(({ name }) => meaningOf(name))
+  );
+  const verbed = (verb: string, ...objects: string[]) =>
+    objects.filter(Boolean).map((object) => joined(verb, object));
   const asHeaded = isOwn && isOnlyOfKind && subject && !/^data(set)?$/.test(subject) ? [title] : [];
   switch (group.kind) {
     case "sets up":
-      return group.units.every(({ work }) => work.styles) ? ["set_plot_style"] : ["set_up", ...verbed("set_up", subject, "session")];
+      return group.units.every(({ work }) => work.styles)
+        ? ["set_plot_style"]
+        : ["set_up", ...verbed("set_up", subject, "session")];
     case "reads":
-      return [...asHeaded, ...verbed("load", ...given.slice(0, 1), ...fileNames(group), ...dataSets(group), subject, ...given, "data")];
+      return [
+        ...asHeaded,
+        ...verbed(
+          "load",
+          ...given.slice(0, 1),
+          ...fileNames(group),
+          ...dataSets(group),
+          subject,
+          ...given,
+          "data",
+        ),
+      ];
     case "writes":
       if (group.figureName) return verbed("save", figureName(previous, "one"), ...fileNames(group), "chart");
       return [...asHeaded, ...verbed("save", ...fileNames(group), ...taken, subject, "results")];
     case "draws":
-      return verbed("plot", ...[...titles(group), ...fileNames(group)].map(objectOf), isOnlyOfKind && !/^results?$/.test(subject) ? subject : "", ...drawn(group, taken, subject), "results")
+      return verbed(
+        "plot",
+        ...[...titles(group), ...fileNames(group)].map(objectOf),
+        isOnlyOfKind && !/^results?$/.test(subject) ? subject : "",
+        ...drawn(group, taken, subject),
+        "results",
+      )
         .filter((name) => name.length < LONGEST - 2);
     case "computes":
       return computing(group, heading, outline);
@@ -86,18 +125,25 @@ function computing(group: Named, { title, isOwn }: Heading, { topics }: Outline)
   const headed = !isOwn ? [] : announcesOther ? [subject && joined("prepare", subject)] : [subject && title];
   const comment = phrase(/^#+ *(.*)/.exec(units[0].pieces[0].text)?.[1] ?? "");
   const isOnlyComment = units.slice(1).every(({ pieces }) => !pieces[0].text.startsWith("#"));
-  const commented = isOnlyComment && isVerb(comment.split("_")[0]) && objectOf(comment) && !ANNOUNCES.some(([, verb]) => verb.test(comment)) ? [comment] : [];
+  const commented = isOnlyComment && isVerb(comment.split("_")[0]) && objectOf(comment) &&
+      !ANNOUNCES.some(([, verb]) => verb.test(comment))
+    ? [comment]
+    : [];
 
   const calls = callsOf(group);
-  const lastBound = (name: string) => units.findLastIndex(({ binds, work }) => binds.has(name) || work.mutates.includes(name));
+  const lastBound = (name: string) =>
+    units.findLastIndex(({ binds, work }) => binds.has(name) || work.mutates.includes(name));
   const given = outputs.map(({ name }) => name).sort((a, b) => lastBound(b) - lastBound(a));
   const makers = given.flatMap((name) => {
     const value = units.findLast(({ binds }) => binds.has(name))?.code.node?.children[0]?.child("right");
     return value?.type === "call" ? objectOf(phrase(calledName(value).replaceAll("_", " "))) : [];
   });
-  const classes = calls.map(calledName).filter((name) => /^[A-Z]/.test(name) && !/^(DataFrame|Series|Path)$/.test(name)).map(phrase).reverse();
+  const classes = calls.map(calledName).filter((name) =>
+    /^[A-Z]/.test(name) && !/^(DataFrame|Series|Path)$/.test(name)
+  ).map(phrase).reverse();
   const [meanings, taken] = [given, inputs.map(({ name }) => name)].map((names) => names.map(meaningOf));
-  const verbed = (verb: string, ...objects: string[]) => objects.filter(Boolean).map((object) => joined(verb, object));
+  const verbed = (verb: string, ...objects: string[]) =>
+    objects.filter(Boolean).map((object) => joined(verb, object));
   const refines = outputs.length === 1 && inputs.some(({ name }) => name === given[0]);
   const columns = assignedColumns(group);
   const isCleaning = topics.get(units[units.length - 1].cell) === "clean";
@@ -108,11 +154,25 @@ function computing(group: Named, { title, isOwn }: Heading, { topics }: Outline)
     : !outputs.length
     ? verbed(does("checks") ? "check" : does("prints") ? "print" : "use", ...taken, subject, "summary")
     : refines && columns.added.length
-    ? verbed("add", columns.added.length < 3 ? columns.added.join("_and_") : "", columns.added.length > 1 ? "derived_columns" : "", ...columns.added)
+    ? verbed(
+      "add",
+      columns.added.length < 3 ? columns.added.join("_and_") : "",
+      columns.added.length > 1 ? "derived_columns" : "",
+      ...columns.added,
+    )
     : refines
     ? verbed(isCleaning ? "clean" : "prepare", ...meanings, ...columns.changed, subject, "data")
-    : verbed(inputs.length ? "compute" : "make", ...meanings, subject, ...makers, ...classes, inputs.length ? "values" : "data");
-  const reworded = isOwn && subject && !isVerb(title.split("_")[0]) ? [joined(does("learns") ? "fit" : "compute", title)] : [];
+    : verbed(
+      inputs.length ? "compute" : "make",
+      ...meanings,
+      subject,
+      ...makers,
+      ...classes,
+      inputs.length ? "values" : "data",
+    );
+  const reworded = isOwn && subject && !isVerb(title.split("_")[0])
+    ? [joined(does("learns") ? "fit" : "compute", title)]
+    : [];
   return [...headed, ...commented, ...reworded, ...byContent];
 }
 
@@ -123,7 +183,9 @@ function callsOf({ units }: Group): SyntaxNode[] {
 /** The words of a string in the code, with a gap for each part that is computed. */
 function textIn(node: SyntaxNode | undefined): string {
   const [first] = node?.descendants().filter(({ type }) => type === "string") ?? [];
-  return first?.children.slice(1, -1).map(({ type, text }) => type === "string_content" ? text : " ").join("") ?? "";
+  return first?.children.slice(1, -1).map(({ type, text }) => type === "string_content" ? text : " ").join(
+    "",
+  ) ?? "";
 }
 
 /** The texts that a drawing gives to one part of its figure, by a call or by a keyword. */
@@ -140,11 +202,21 @@ function titles(group: Group): string[] {
 
 /** What a drawing without a title shows: its axes, its columns, its variables, its kind of plot. */
 function drawn(group: Named, taken: string[], subject: string): string[] {
-  const [[x], [y]] = [["xlabel", "x"], ["ylabel", "y"]].map((parts) => parts.flatMap((part) => labels(group, part)).filter((label) => label.length > 2));
-  const columns = group.units.flatMap(({ code }) => code.nodes("subscript")).map((node) => phrase(textIn(node.child("subscript"))));
-  const local = group.units.flatMap(({ work, code }) => work.draws ? [] : code.assignment?.name ?? []).map(meaningOf);
-  const methods = group.units.filter(({ work }) => work.draws).flatMap(({ code }) => code.nodes("call")).map(calledName)
-    .filter((name) => !/^(plot|figure|subplots?|axes|gca|show|len|range|add_\w+|set\w*|\w(lim|label))$/.test(name))
+  const [[x], [y]] = [["xlabel", "x"], ["ylabel", "y"]].map((parts) =>
+    parts.flatMap((part) => labels(group, part)).filter((label) => label.length > 2)
+  );
+  const columns = group.units.flatMap(({ code }) => code.nodes("subscript")).map((node) =>
+    phrase(textIn(node.child("subscript")))
+  );
+  const local = group.units.flatMap(({ work, code }) => work.draws ? [] : code.assignment?.name ?? []).map(
+    meaningOf,
+  );
+  const methods = group.units.filter(({ work }) => work.draws).flatMap(({ code }) => code.nodes("call")).map(
+    calledName,
+  )
+    .filter((name) =>
+      !/^(plot|figure|subplots?|axes|gca|show|len|range|add_\w+|set\w*|\w(lim|label))$/.test(name)
+    )
     .map((name) => objectOf(phrase(name.replaceAll("_", " "))));
   const objects = [...columns.slice(0, 1), ...taken, ...local].filter(Boolean);
   const [method = "lines"] = methods;
@@ -165,9 +237,15 @@ function drawn(group: Named, taken: string[], subject: string): string[] {
 
 /** The stems of the files that the statements name, as they were before their paths became variables. */
 function fileNames({ units }: Group): string[] {
-  const strings = units.flatMap(({ code }) => code.statement?.node.descendants() ?? []).filter(({ type }) => type === "string");
-  const paths = [...strings.map(textIn), ...units.flatMap(({ work }) => work.paths)].filter((text) => /\.[a-z]\w{1,7}$/i.test(text));
-  return paths.map((path) => phrase(basename(path.replaceAll("\\", "/")).replace(/(\.\w+)+$/, "").replace(/[_.-]+/g, " ")));
+  const strings = units.flatMap(({ code }) => code.statement?.node.descendants() ?? []).filter(({ type }) =>
+    type === "string"
+  );
+  const paths = [...strings.map(textIn), ...units.flatMap(({ work }) => work.paths)].filter((text) =>
+    /\.[a-z]\w{1,7}$/i.test(text)
+  );
+  return paths.map((path) =>
+    phrase(basename(path.replaceAll("\\", "/")).replace(/(\.\w+)+$/, "").replace(/[_.-]+/g, " "))
+  );
 }
 
 /** `iris` for `load_iris()`, and `titanic` for `load_dataset("titanic")`. */
@@ -185,7 +263,10 @@ function assignedColumns({ units }: Group): { added: string[]; changed: string[]
     const isRead = assignment.child("right")?.descendants().some(({ text }) => text === column);
     if (phrase(column)) (isRead ? changed : added).add(phrase(column));
   }
-  return { added: changed.size > added.size ? [] : [...added], changed: changed.size === 1 ? [...changed] : [] };
+  return {
+    added: changed.size > added.size ? [] : [...added],
+    changed: changed.size === 1 ? [...changed] : [],
+  };
 }
 
 /** The variable for what a drawing stage returns. */

@@ -45,9 +45,15 @@ export function withTopLevelNames(
 }
 
 /** A quoted or postponed annotation is looked up in a module's globals, which a stage's variables are not. */
-export function withTypesPublished(piece: Piece, annotated: ReadonlySet<string>, { names }: Context): Piece[] {
+export function withTypesPublished(
+  piece: Piece,
+  annotated: ReadonlySet<string>,
+  { names }: Context,
+): Piece[] {
   const made = piece.uses.filter(({ name, action, deferredBy, node }) =>
     action === "bind" && !deferredBy && annotated.has(name) && node.statement === piece.node
   );
-  return piece.edited(made.map(({ name }) => insertAfter(piece.node!, `${names.helper("publish")}(${name}=${name})`)));
+  return piece.edited(
+    made.map(({ name }) => insertAfter(piece.node!, `${names.helper("publish")}(${name}=${name})`)),
+  );
 }

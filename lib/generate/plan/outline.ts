@@ -24,9 +24,17 @@ export interface Section {
 const NOT_SHOWN = /<(style|script)\b[^]*?<\/\1>|<!--[^]*?-->|:[a-z]+:(?=`)|(?<=:`)~/gi;
 
 export function outlineOf({ graph }: Context): Outline {
-  const topics = new Map(proposeStages(graph).flatMap(({ stage, cells }) => cells.map((cell) => [cell, stage])));
-  const tagged = graph.notebook.cells.filter(({ tags, index }) => tags.includes(`stage:${topics.get(index)}`));
-  return { sections: sectionsOf(graph.notebook).byCell, topics, tagged: new Set(tagged.map(({ index }) => index)) };
+  const topics = new Map(
+    proposeStages(graph).flatMap(({ stage, cells }) => cells.map((cell) => [cell, stage])),
+  );
+  const tagged = graph.notebook.cells.filter(({ tags, index }) =>
+    tags.includes(`stage:${topics.get(index)}`)
+  );
+  return {
+    sections: sectionsOf(graph.notebook).byCell,
+    topics,
+    tagged: new Set(tagged.map(({ index }) => index)),
+  };
 }
 
 /** The section of each code cell, by index. The first section is what stands under the notebook's title. */

@@ -4,10 +4,15 @@ import { words } from "../../support/text.ts";
 
 const MOST_WORDS = 5;
 const MOST_LETTERS = 31;
-const FILLERS = words("the a an our we s let lets some now its their this that these those my your is are will first then also just");
+const FILLERS = words(
+  "the a an our we s let lets some now its their this that these those my your is are will first then also just",
+);
 /** A name does not end in one of these, and is cut at one if it is too long. */
-const LINKS = words("of and or to in for with on by from at as vs versus per which into using over after before when where via between");
-const NUMBERING = /^\W*(?:step|part|section|chapter|exercise|task|example|figure|fig|q)\b\.?\s*(?:\d[\d.]*[a-z]?\b|(?=:))/i;
+const LINKS = words(
+  "of and or to in for with on by from at as vs versus per which into using over after before when where via between",
+);
+const NUMBERING =
+  /^\W*(?:step|part|section|chapter|exercise|task|example|figure|fig|q)\b\.?\s*(?:\d[\d.]*[a-z]?\b|(?=:))/i;
 /** A heading of these words alone, such as "What happened?", only leads the reader on. */
 const SMALL_TALK = words(
   `what happened back to step putting it all together next more again try introduction intro overview summary conclusion
@@ -23,7 +28,11 @@ const VERBS = words(
 );
 /** What the short names of a notebook stand for. The empty ones say nothing. */
 const SHORT: Record<string, string> = {
-  ...Object.fromEntries("df data tmp temp fig figure ax axs axes rng rs res out val arr obj new xx yy zz idx".split(" ").map((word) => [word, ""])),
+  ...Object.fromEntries(
+    "df data tmp temp fig figure ax axs axes rng rs res out val arr obj new xx yy zz idx".split(" ").map((
+      word,
+    ) => [word, ""]),
+  ),
   acc: "accuracy",
   cm: "confusion_matrix",
   cols: "columns",
@@ -41,9 +50,14 @@ export function isVerb(word: string): boolean {
 
 /** The first words of a text, as a name: `load_orders` for "1. Loading the orders". */
 export function phrase(text: string): string {
-  const plain = text.replace(NUMBERING, "").replace(/\\[nt]/g, ": ").replace(/\$[^$]*\$|\{[^}]*\}?|%[-.\d]*[a-z]|\([^)]*\)?/gi, " ")
+  const plain = text.replace(NUMBERING, "").replace(/\\[nt]/g, ": ").replace(
+    /\$[^$]*\$|\{[^}]*\}?|%[-.\d]*[a-z]|\([^)]*\)?/gi,
+    " ",
+  )
     .replace(/^\W*(\d)-?d\b(.{0,30})/i, "$2 $1d").replace(/([a-z])([A-Z])/g, "$1 $2");
-  const clauses = plain.split(/[:;,.!?\n](?:\s|$)|\s[-–—=]\s/).map((clause) => slug(clause).split("_").filter((word) => word && !FILLERS.has(word)));
+  const clauses = plain.split(/[:;,.!?\n](?:\s|$)|\s[-–—=]\s/).map((clause) =>
+    slug(clause).split("_").filter((word) => word && !FILLERS.has(word))
+  );
   const all = clauses.find((clause) => !clause.every((word) => SMALL_TALK.has(word))) ?? [];
   const kept = all.slice(0, MOST_WORDS).map((word, at) => at ? word : imperative(word));
   while (kept.join("_").length > MOST_LETTERS) kept.pop();
@@ -62,15 +76,21 @@ function imperative(word: string): string {
 /** A phrase without its verb: `orders` of `load_orders`. */
 export function objectOf(name: string): string {
   const all = name.split("_");
-  const start = all.findIndex((word, at) => !(VERBS.has(word) && (!at || all[at - 1] === "and")) && !LINKS.has(word) && word !== "up");
+  const start = all.findIndex((word, at) =>
+    !(VERBS.has(word) && (!at || all[at - 1] === "and")) && !LINKS.has(word) && word !== "up"
+  );
   return start === -1 ? "" : all.slice(start).join("_");
 }
 
 /** What a variable's name says of its value, if anything: `orders` of `orders_df`, and nothing of `X`. */
 export function meaningOf(variable: string): string {
   if (/^_|^(displayed|error)_cell_/.test(variable)) return "";
-  const parts = slug(variable.replace(/([a-z])([A-Z])/g, "$1 $2")).split("_").map((word) => word.replace(/(?<=[a-z]{2})\d+$/, ""));
-  const telling = parts.map((word) => Object.hasOwn(SHORT, word) ? SHORT[word] : word).filter((word) => word && !/^[xyz]$|^\d+$/.test(word));
+  const parts = slug(variable.replace(/([a-z])([A-Z])/g, "$1 $2")).split("_").map((word) =>
+    word.replace(/(?<=[a-z]{2})\d+$/, "")
+  );
+  const telling = parts.map((word) => Object.hasOwn(SHORT, word) ? SHORT[word] : word).filter((word) =>
+    word && !/^[xyz]$|^\d+$/.test(word)
+  );
   const meaning = phrase(telling.join(" ")).replace(/^(train|test|val|valid)$/, "$1_data");
   return meaning.length > 2 && !/^(clf|reg|est|mod)$/.test(meaning) ? meaning : "";
 }

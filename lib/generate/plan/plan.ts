@@ -37,14 +37,26 @@ export function planFunctions(lowered: Lowered, results: readonly string[], cont
   const { rest, usesOf, constants } = level;
   const given = new Map(lowered.given.map((value) => [value.name, value]));
   const bound = new Set([...boundNames(rest), ...given.keys()]);
-  const variablesOf = (piece: Piece) => usesOf(piece).filter(({ name }) => bound.has(name) && !level.late.has(name));
-  const keptAlive = rest.flatMap(({ assignment }) => assignment && HAS_FINALIZER.test(assignment.value.text) ? assignment.name : []);
+  const variablesOf = (piece: Piece) =>
+    usesOf(piece).filter(({ name }) => bound.has(name) && !level.late.has(name));
+  const keptAlive = rest.flatMap(({ assignment }) =>
+    assignment && HAS_FINALIZER.test(assignment.value.text) ? assignment.name : []
+  );
   const wanted = new Set([...results, ...keptAlive]);
 
   const outline = outlineOf(context);
-  const groups = cutIntoGroups(unitsOf(rest, lowered.graph, variablesOf), lowered.graph, wanted, outline, context);
+  const groups = cutIntoGroups(
+    unitsOf(rest, lowered.graph, variablesOf),
+    lowered.graph,
+    wanted,
+    outline,
+    context,
+  );
   const inOrder = groups.map(({ units }) => units.flatMap(({ pieces }) => pieces));
-  const shared = new Set([...level.declaredGlobal, ...lateBoundNames(inOrder, usesOf, (name) => level.late.has(name))]);
+  const shared = new Set([
+    ...level.declaredGlobal,
+    ...lateBoundNames(inOrder, usesOf, (name) => level.late.has(name)),
+  ]);
   for (const piece of [...level.definitions.flatMap(({ statements }) => statements), ...rest]) {
     const stuck = usesOf(piece).find((use) => shared.has(use.name) && !canShare(use));
     if (stuck) return `${cellLabel(piece.cell)} and a function both use the global \`${stuck.name}\``;
@@ -70,7 +82,8 @@ export function planFunctions(lowered: Lowered, results: readonly string[], cont
   stageName.forEach((name) => taken.add(name));
   const annotator = new Annotator(context, level.imports, definitions.map(({ name }) => name));
   const tested = testedNames(rest);
-  const unsetAs = ({ name, optional }: Passed) => !optional ? undefined : tested.has(name) ? "UNBOUND" as const : "None" as const;
+  const unsetAs = ({ name, optional }: Passed) =>
+    !optional ? undefined : tested.has(name) ? "UNBOUND" as const : "None" as const;
   const prose = proseOf(groups, outline);
   /** What each variable of `run()` holds by now. */
   const held = new Map<string, Value>([...given].filter(([name]) => isPassed(name)));
@@ -82,7 +95,9 @@ export function planFunctions(lowered: Lowered, results: readonly string[], cont
       name: one.name,
       type: annotator.after(one.name, groups, at, held.get(one.name)?.type),
       unset: unsetAs(one),
-      expression: unsetAs(one) === "UNBOUND" ? `locals().get("${one.name}", ${names.helper("UNBOUND")})` : undefined,
+      expression: unsetAs(one) === "UNBOUND"
+        ? `locals().get("${one.name}", ${names.helper("UNBOUND")})`
+        : undefined,
     }));
     for (const output of outputs) held.set(output.name, { ...output, expression: undefined });
     if (group.figureName) {
@@ -92,7 +107,9 @@ export function planFunctions(lowered: Lowered, results: readonly string[], cont
     if (group.figures) {
       const name = freeName(figureName(stageName[at], group.figures), isTaken);
       const figure = names.imported({ module: "matplotlib.figure", member: "Figure" });
-      const [type, take] = group.figures === "one" ? [figure, "take_figure" as const] : [`list[${figure}]`, "take_figures" as const];
+      const [type, take] = group.figures === "one"
+        ? [figure, "take_figure" as const]
+        : [`list[${figure}]`, "take_figures" as const];
       taken.add(name);
       figures.push({ name, type });
       outputs.push({ name, type, expression: `${names.helper(take)}()` });
@@ -115,9 +132,18 @@ export function planFunctions(lowered: Lowered, results: readonly string[], cont
   const resultOf = (name: string): Value[] => {
     const type = annotator.seen(name, Infinity);
     if (constants.has(name)) return [{ name, type, expression: constants.get(name) }];
-    if (!shared.has(name)) return held.has(name) ? [held.get(name)!] : [{ name, type }].filter(() => taken.has(name) && !bound.has(name));
+    if (!shared.has(name)) {
+      return held.has(name)
+        ? [held.get(name)!]
+        : [{ name, type }].filter(() => taken.has(name) && !bound.has(name));
+    }
     if (context.lean) return [{ name, type, expression: `${holder}.${name}` }];
-    return [{ name, type, unset: "UNBOUND", expression: `${holder}.__dict__.get("${name}", ${names.helper("UNBOUND")})` }];
+    return [{
+      name,
+      type,
+      unset: "UNBOUND",
+      expression: `${holder}.__dict__.get("${name}", ${names.helper("UNBOUND")})`,
+    }];
   };
   const start = startOfRun(lowered, context);
   const intoHolder = [...given.values()].filter(({ name }) => shared.has(name))

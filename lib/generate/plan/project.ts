@@ -12,24 +12,42 @@ import { doesAnywhere } from "./work.ts";
 export type PlannedPart = Planned & { part: Part };
 
 /** `offered` names the notebooks' parameters that mean one thing in the whole project. */
-export function planProject(parts: readonly PlannedPart[], offered: ReadonlySet<string>, context: Context): Plan {
+export function planProject(
+  parts: readonly PlannedPart[],
+  offered: ReadonlySet<string>,
+  context: Context,
+): Plan {
   const { names, lean } = context;
   const isOffered = ({ context }: Planned, { name }: Keyword) =>
     offered.has(name) || !context.parameters.some((one) => one.name === name);
-  const keywords = new Map(parts.flatMap((one) => one.plan.keywords.filter((keyword) => isOffered(one, keyword))).map((keyword) => [keyword.name, keyword]));
+  const keywords = new Map(
+    parts.flatMap((one) => one.plan.keywords.filter((keyword) => isOffered(one, keyword))).map((
+      keyword,
+    ) => [keyword.name, keyword]),
+  );
   const { root } = parts[0].plan;
   const results: Value[] = [];
   const moreResults: string[] = [];
   const opening = parts.flatMap((planned, at) => {
     const { part, plan } = planned;
     const isTaken = (name: string) => name === "run" || keywords.has(name);
-    const module = names.imported({ module: names.packageName, member: part.name, alias: freeName(part.name, isTaken) });
+    const module = names.imported({
+      module: names.packageName,
+      member: part.name,
+      alias: freeName(part.name, isTaken),
+    });
     const holder = freeName(`${module}_results`, isTaken);
-    const passed = plan.keywords.filter((keyword) => isOffered(planned, keyword)).map(({ name }) => `${name}=${name}`);
+    const passed = plan.keywords.filter((keyword) => isOffered(planned, keyword)).map(({ name }) =>
+      `${name}=${name}`
+    );
     const fields = lean ? plan.results : [];
     for (const field of fields) {
       const name = fieldName(field.name, planned, parts, context);
-      results.push({ name, type: typeHere(field.type, planned, context), expression: `${holder}.${field.name}` });
+      results.push({
+        name,
+        type: typeHere(field.type, planned, context),
+        expression: `${holder}.${field.name}`,
+      });
     }
     if (!lean) moreResults.push(`${names.helper("qualified")}(${quote(part.name)}, ${holder})`);
     const call = `${fields.length || !lean ? `${holder} = ` : ""}${module}.run(${passed.join(", ")})`;
@@ -53,11 +71,18 @@ export function planProject(parts: readonly PlannedPart[], offered: ReadonlySet<
 }
 
 /** A result has the name under which it is locked. A figure gets its notebook's in front, if another has its name. */
-function fieldName(own: string, { part }: PlannedPart, parts: readonly PlannedPart[], { lean }: Context): string {
+function fieldName(
+  own: string,
+  { part }: PlannedPart,
+  parts: readonly PlannedPart[],
+  { lean }: Context,
+): string {
   const locked = lean?.results.find(({ notebook, name, output }) =>
     notebook === part.file && (isDisplayedName(output) ? name : ownNames(part, [output])[0] ?? name) === own
   );
-  const isShared = parts.some((other) => other.part !== part && other.plan.results.some(({ name }) => name === own));
+  const isShared = parts.some((other) =>
+    other.part !== part && other.plan.results.some(({ name }) => name === own)
+  );
   return locked?.name ?? (isShared ? `${part.name}_${own}` : own);
 }
 
@@ -78,14 +103,21 @@ function isolated(
   { names }: Context,
 ): string[] {
   const leaks = (activity: Activity, library: string) =>
-    !isLast && doesAnywhere(graph, activity) && library in { ...facts?.packages.direct, ...facts?.packages.indirect };
+    !isLast && doesAnywhere(graph, activity) &&
+    library in { ...facts?.packages.direct, ...facts?.packages.indirect };
   const contexts = [
     ...part.folder === "." || hasRoot ? [] : [`${names.helper("inside")}(${quote(part.folder)})`],
-    ...leaks("sets plot style", "matplotlib") ? [`${names.imported({ module: "matplotlib" })}.rc_context()`] : [],
-    ...leaks("sets print options", "numpy") ? [`${names.imported({ module: "numpy", alias: "np" })}.printoptions()`] : [],
+    ...leaks("sets plot style", "matplotlib")
+      ? [`${names.imported({ module: "matplotlib" })}.rc_context()`]
+      : [],
+    ...leaks("sets print options", "numpy")
+      ? [`${names.imported({ module: "numpy", alias: "np" })}.printoptions()`]
+      : [],
   ];
   return [
     ...contexts.length ? [`with ${contexts.join(", ")}:`, INDENT + call] : [call],
-    ...leaks("sets print options", "pandas") ? [`${names.imported({ module: "pandas", alias: "pd" })}.reset_option("^display")`] : [],
+    ...leaks("sets print options", "pandas")
+      ? [`${names.imported({ module: "pandas", alias: "pd" })}.reset_option("^display")`]
+      : [],
   ];
 }

@@ -4,7 +4,8 @@ import { type Outline, type Section, sectionsOf } from "./outline.ts";
 import { type Group, linesOf } from "./units.ts";
 
 /** A paragraph that a reader of the code must not miss. */
-const WARNS = /\b(?:warning|caution|beware|todo|leak\w*)\b|⚠|^(?:important|careful)|(?:^|[.:!] )(?:do not|don't|never|always)\b/i;
+const WARNS =
+  /\b(?:warning|caution|beware|todo|leak\w*)\b|⚠|^(?:important|careful)|(?:^|[.:!] )(?:do not|don't|never|always)\b/i;
 /** A sentence that speaks to the notebook's reader, of its layout, or of what one run showed. */
 const NARRATES =
   /\b(?:let['’]?s|let us|you|your|I|me|my|we['’]ll|we will|we can|we see|we have|we['’](?:re|ve)|see|seems?|looks?|notice|above|below|here|earlier|previous\w*|following|notebook|chapter|section|cell|lesson|tutorial|example|author|license)\b|https?:|[?!:,$\\]\W*$|\$|^(?:so|but|and|now|ok\w*|this|that|these|it)\b/i;
@@ -19,7 +20,8 @@ export function proseOf(groups: readonly Group[], { sections }: Outline): string
     for (const paragraph of section.prose.filter(({ opens }) => !opens || section.titles.length)) {
       const below = peers.filter(({ units }) => units.some(({ cell }) => cell === paragraph.above));
       const [largest] = below.toSorted((a, b) => linesOf(b.units) - linesOf(a.units));
-      const next = peers.find(({ units }) => units.some(({ cell }) => cell > paragraph.above)) ?? peers.at(-1);
+      const next = peers.find(({ units }) => units.some(({ cell }) => cell > paragraph.above)) ??
+        peers.at(-1);
       const owner = largest ?? (paragraph.opens || WARNS.test(paragraph.text) ? next : undefined);
       if (owner && (paragraph.opens || WARNS.test(paragraph.text) || speaksOf(paragraph.text, owner))) {
         found[groups.indexOf(owner)].push(paragraph);
@@ -39,14 +41,17 @@ export function introductionOf(notebook: Notebook): string[] {
 
 /** Whether a text has a word that the code has too. */
 function speaksOf(text: string, { units }: Group): boolean {
-  const stems = (source: string) => source.toLowerCase().match(/\p{L}{4,}/gu)?.map((word) => word.slice(0, 5)) ?? [];
+  const stems = (source: string) =>
+    source.toLowerCase().match(/\p{L}{4,}/gu)?.map((word) => word.slice(0, 5)) ?? [];
   const own = new Set(stems(units.map(({ code }) => code.node?.text).join(" ")));
   return stems(text).some((stem) => own.has(stem));
 }
 
 function abridged(paragraphs: Section["prose"]): string[] {
   const texts = paragraphs.map(({ text }) => text);
-  const sentences = texts.find((text) => !WARNS.test(text))?.split(/(?<=[.?!:])(?<!\b(?:e\.g|i\.e|vs)\.)\s+(?=\p{Lu})/u) ?? [];
+  const sentences =
+    texts.find((text) => !WARNS.test(text))?.split(/(?<=[.?!:])(?<!\b(?:e\.g|i\.e|vs)\.)\s+(?=\p{Lu})/u) ??
+      [];
   // A sentence after one that is left out may refer to it.
   const end = [...sentences, ""].findIndex((one) => !one || NARRATES.test(one));
   const summary = sentences.slice(0, Math.min(end, MOST_SENTENCES)).join(" ");

@@ -67,7 +67,11 @@ function keywordOf(parameter: Parameter, { pieces }: Lowered, context: Context):
 
 /** A module that git ignores is imported from where it lies in the project. */
 function onPath(folder: string, { paths }: Lowered, { names, cwd }: Context): string {
-  const where = paths ? `str(${names.helper("project_folder")}(${paths.keywords[0].name}) / ${quote(portableRelative(paths.root, folder))})` : quote(portableRelative(cwd, folder));
+  const where = paths
+    ? `str(${names.helper("project_folder")}(${paths.keywords[0].name}) / ${
+      quote(portableRelative(paths.root, folder))
+    })`
+    : quote(portableRelative(cwd, folder));
   return `${names.imported({ module: "sys" })}.path.insert(0, ${where})`;
 }
 
@@ -79,7 +83,8 @@ function drawingLibraries({ facts, graph, names, lean }: Context): string[] {
   const own = [...names.imports.values()].map(rootOf);
   const imported = [...own, ...graph.cells.flatMap(({ imports }) => [...imports])];
   return Object.entries(DRAWN_WITH).filter(([library, sign]) =>
-    imported.some((module) => sign.test(module)) || Boolean(facts && !lean && library in facts.packages.direct)
+    imported.some((module) => sign.test(module)) ||
+    Boolean(facts && !lean && library in facts.packages.direct)
   ).map(([library]) => library);
 }
 
@@ -87,11 +92,20 @@ function drawingLibraries({ facts, graph, names, lean }: Context): string[] {
 function printing(context: Context): string[] {
   const { lean, names, graph } = context;
   const locksText = !lean || lean.level !== "tight" || lean.results.some(({ kind }) => kind === "printed");
-  const mayMakeText = graph.cells.some(({ cell }) => /\b(print|str|repr|format|write\w*)\(|\bf["']/.test(cell.source));
-  const hasFrames = [...context.facts?.types?.values() ?? []].some((types) => Object.values(types).some((type) => type?.includes("pandas.DataFrame"))) ||
+  const mayMakeText = graph.cells.some(({ cell }) =>
+    /\b(print|str|repr|format|write\w*)\(|\bf["']/.test(cell.source)
+  );
+  const hasFrames =
+    [...context.facts?.types?.values() ?? []].some((types) =>
+      Object.values(types).some((type) => type?.includes("pandas.DataFrame"))
+    ) ||
     graph.cells.some(({ imports }) => imports.has("pandas"));
   if (!locksText || !mayMakeText || !hasFrames || !uses("pandas", context)) return [];
-  return [`${names.imported({ module: "pandas", alias: "pd" })}.set_option("display.max_columns", 20)  # As in Jupyter.`];
+  return [
+    `${
+      names.imported({ module: "pandas", alias: "pd" })
+    }.set_option("display.max_columns", 20)  # As in Jupyter.`,
+  ];
 }
 
 function seeding(context: Context): string[] {
@@ -101,12 +115,16 @@ function seeding(context: Context): string[] {
     names.imported({ module: "random" }),
     ...uses("numpy", context) ? [`${names.imported({ module: "numpy", alias: "np" })}.random`] : [],
   ];
-  return ["# The seed that the notebook was locked with.", ...generators.map((one) => `${one}.seed(${facts.seed})`)];
+  return [
+    "# The seed that the notebook was locked with.",
+    ...generators.map((one) => `${one}.seed(${facts.seed})`),
+  ];
 }
 
 export function needsItsFolder({ pieces }: Lowered, context: Context): boolean {
   const imported = new Set(context.graph.cells.flatMap(({ imports }) => [...imports]));
-  return !context.modules.folders.length && [...imported].some((root) => isLocal(root, context)) || context.modules.areLeftInPlace ||
+  return !context.modules.folders.length && [...imported].some((root) => isLocal(root, context)) ||
+    context.modules.areLeftInPlace ||
     pieces.some((piece) =>
       /\b(chdir|change_folder|push_folder|run_file|import_module|__import__|get_ipython)\(/.test(piece.text)
     );

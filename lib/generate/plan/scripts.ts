@@ -9,16 +9,37 @@ import { startOfRun } from "./run.ts";
 import type { Plan, Stage } from "./types.ts";
 
 /** Cells in a row that share a topic are one script. */
-export function planScripts(lowered: Lowered, results: readonly string[], plain: string, context: Context): Plan {
+export function planScripts(
+  lowered: Lowered,
+  results: readonly string[],
+  plain: string,
+  context: Context,
+): Plan {
   const { names, lean, module } = context;
   const { topics } = outlineOf(context);
   const stages: Stage[] = [];
-  for (const [cell, statements] of groupBy(lowered.pieces.filter(({ isParameter }) => !isParameter), ({ cell }) => cell.index)) {
+  for (
+    const [cell, statements] of groupBy(
+      lowered.pieces.filter(({ isParameter }) => !isParameter),
+      ({ cell }) => cell.index,
+    )
+  ) {
     const topic = topics.get(cell) ?? "load";
     if (stages.at(-1)?.topic !== topic) {
       const again = stages.some((stage) => stage.topic === topic) ? `from_cell_${cell + 1}` : "";
       const name = [module, topic, again].filter(Boolean).join("_");
-      stages.push({ name, kind: "computes", topic, cells: [], statements: [], inputs: [], outputs: [], mutates: [], deletes: [], prose: [] });
+      stages.push({
+        name,
+        kind: "computes",
+        topic,
+        cells: [],
+        statements: [],
+        inputs: [],
+        outputs: [],
+        mutates: [],
+        deletes: [],
+        prose: [],
+      });
     }
     stages[stages.length - 1].cells.push(cell);
     stages[stages.length - 1].statements.push(...statements);

@@ -9,7 +9,10 @@ import { boundNames, type Piece } from "../code/piece.ts";
 import { ownerNode, type Use } from "../../source/program/uses.ts";
 
 /** Gives a piece's uses, with the reads that hide in strings: `df.query("a > @limit")`. Their node is the call. */
-export function usesWithStrings(pieces: readonly Piece[], given: Iterable<string> = []): (piece: Piece) => Use[] {
+export function usesWithStrings(
+  pieces: readonly Piece[],
+  given: Iterable<string> = [],
+): (piece: Piece) => Use[] {
   const bound = new Set([...boundNames(pieces), ...given]);
   const everyString = pieces.flatMap((piece) => stringsIn(piece.tree));
   const seesFrames = pieces.some((piece) => /\b(duckdb|pandasql)\b/.test(piece.text));
@@ -34,11 +37,17 @@ export function usesWithStrings(pieces: readonly Piece[], given: Iterable<string
 export function annotationNames(piece: Piece, context: Context): string[] {
   const quoted = piece.nodes("string_content").filter((node) => isInAnnotation(node));
   const postponed = piece.uses.filter(({ node }) => isInAnnotation(node) && postponesAnnotations(context));
-  return [...quoted.flatMap(({ text }) => text.match(/(?<![.\w])[\p{L}_][\p{L}\w]*/gu) ?? []), ...postponed.map(({ name }) => name)];
+  return [
+    ...quoted.flatMap(({ text }) => text.match(/(?<![.\w])[\p{L}_][\p{L}\w]*/gu) ?? []),
+    ...postponed.map(({ name }) => name),
+  ];
 }
 
 /** Python does not evaluate a postponed annotation, so it reads no variable. */
-export function withoutAnnotations(usesOf: (piece: Piece) => Use[], context: Context): (piece: Piece) => Use[] {
+export function withoutAnnotations(
+  usesOf: (piece: Piece) => Use[],
+  context: Context,
+): (piece: Piece) => Use[] {
   if (!postponesAnnotations(context)) return usesOf;
   return remembered((piece: Piece) => usesOf(piece).filter(({ node }) => !isInAnnotation(node)));
 }

@@ -40,7 +40,9 @@ export function unitsOf(
   for (const code of pieces) {
     if (!code.node) {
       const last = units.at(-1);
-      const endsCell = !pieces.slice(pieces.indexOf(code)).some(({ cell, node }) => node && cell === code.cell);
+      const endsCell = !pieces.slice(pieces.indexOf(code)).some(({ cell, node }) =>
+        node && cell === code.cell
+      );
       if (!endsCell) comments.push(code);
       else if (last?.code.cell === code.cell) last.pieces.push(code);
       continue;
@@ -95,10 +97,13 @@ export function linesOf(units: readonly Unit[]): number {
 /** Whether two units may swap places, on any input. */
 export function commute(graph: Graph, first: Unit, second: Unit): boolean {
   const rebinds = (one: Unit, other: Unit) =>
-    other.code.uses.some(({ name }) => one.code.uses.some((use) => use.name === name && use.action !== "read")) ||
+    other.code.uses.some(({ name }) =>
+      one.code.uses.some((use) => use.name === name && use.action !== "read")
+    ) ||
     [...one.binds].some((name) => other.reads.has(name));
   const bothMay = (act: "draws" | "prints") =>
     [first, second].every(({ work }) => work[act] || work.isUnknown);
   return !rebinds(first, second) && !rebinds(second, first) && !bothMay("draws") && !bothMay("prints") &&
-    !!first.code.statement && !!second.code.statement && statementsCommute(graph, first.code.statement, second.code.statement);
+    !!first.code.statement && !!second.code.statement &&
+    statementsCommute(graph, first.code.statement, second.code.statement);
 }

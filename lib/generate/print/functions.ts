@@ -11,7 +11,9 @@ export function stageText(stage: Stage, { names, graph }: Context): string {
   const types = outputs.map(({ type }) => type);
   const returns = types.length > 1 ? `tuple[${types.join(", ")}]` : types[0] ?? "None";
   const parameters = inputs.map((input) => `${input.name}: ${input.type}`);
-  const startsUnset = outputs.filter(({ name, unset }) => unset === "None" && !inputs.some((input) => input.name === name));
+  const startsUnset = outputs.filter(({ name, unset }) =>
+    unset === "None" && !inputs.some((input) => input.name === name)
+  );
   const opening = [
     ...startsUnset.map(({ name }) => `${name} = None`),
     ...inputs.filter(({ unset }) => unset === "UNBOUND")
@@ -47,11 +49,17 @@ export function runText(plan: Plan, context: Context): string {
   const keywords = plan.keywords.map(({ name, type, default: value, comments = "" }) =>
     `${comments.replaceAll("\n", `\n${INDENT}`)}${name}: ${type} = ${value}`
   );
-  const returns = lean ? names.fresh("Results") : `dict[str, ${names.imported({ module: "typing", member: "Any" })}]`;
+  const returns = lean
+    ? names.fresh("Results")
+    : `dict[str, ${names.imported({ module: "typing", member: "Any" })}]`;
   const start = plan.root ? `\`${plan.root}\`` : "the working directory";
   const run = [
     ...[...plan.decorators, ...isAsync ? [names.helper("blocking")] : []].map((one) => `@${one}`),
-    bracketed(`${isAsync ? "async " : ""}def run(`, keywords.length ? ["*", ...keywords] : [], `) -> ${returns}:`),
+    bracketed(
+      `${isAsync ? "async " : ""}def run(`,
+      keywords.length ? ["*", ...keywords] : [],
+      `) -> ${returns}:`,
+    ),
     docstring(`Run the pipeline. Paths start at ${start}.`, INDENT),
     ...[...plan.opening, ...bodyOfRun(plan, context)].map((line) => INDENT + line),
   ].join("\n");
@@ -65,7 +73,9 @@ function bodyOfRun(plan: Plan, context: Context): string[] {
   if (!scripts) return [...stages.flatMap(callOf), returned];
   const { namespace, given } = scripts;
   const items = given.map(({ name, expression = name }) => `${quote(name)}: ${expression}`);
-  const calls = stages.map((stage) => `${awaits(stage) ? "await " : ""}${names.helper("run_script")}(${quote(stage.name)}, ${namespace})`);
+  const calls = stages.map((stage) =>
+    `${awaits(stage) ? "await " : ""}${names.helper("run_script")}(${quote(stage.name)}, ${namespace})`
+  );
   return [
     `with ${names.helper("main_namespace")}({${items.join(", ")}}) as ${namespace}:`,
     ...[...calls, returned].map((line) => INDENT + line),
@@ -77,15 +87,23 @@ export function callOf(stage: Stage): string[] {
   const { name, inputs, outputs, deletes } = stage;
   const targets = outputs.length ? `${outputs.map(({ name }) => name).join(", ")} = ` : "";
   const given = inputs.map(({ name, expression = name }) => expression).join(", ");
-  return [`${targets}${awaits(stage) ? "await " : ""}${name}(${given})`, ...deletes.length ? [`del ${deletes.join(", ")}`] : []];
+  return [
+    `${targets}${awaits(stage) ? "await " : ""}${name}(${given})`,
+    ...deletes.length ? [`del ${deletes.join(", ")}`] : [],
+  ];
 }
 
 function resultsOf({ results, moreResults = [] }: Plan, { names, lean }: Context): string {
   if (lean) {
-    return `${names.fresh("Results")}(${results.map(({ name, expression = name }) => `${name}=${expression}`).join(", ")})`;
+    return `${names.fresh("Results")}(${
+      results.map(({ name, expression = name }) => `${name}=${expression}`).join(", ")
+    })`;
   }
   if (!results.length && moreResults.length === 1) return moreResults[0];
-  const items = [...results.map(({ name, expression = name }) => `${quote(name)}: ${expression}`), ...moreResults.map((one) => `**${one}`)];
+  const items = [
+    ...results.map(({ name, expression = name }) => `${quote(name)}: ${expression}`),
+    ...moreResults.map((one) => `**${one}`),
+  ];
   const all = `{${items.join(", ")}}`;
   return results.some(({ unset }) => unset === "UNBOUND") ? `${names.helper("only_bound")}(${all})` : all;
 }
@@ -101,8 +119,11 @@ function resultsClass({ results }: Plan, { names }: Context): string {
 
 /** Whether it awaits, or counts on the event loop that is always running in Jupyter. */
 export function awaits({ statements }: Stage): boolean {
-  const nodes = statements.flatMap((piece) => piece.nodes("await", "async", "call")).filter((node) => !ownerNode(node));
-  const calls = (pattern: RegExp) => nodes.some((node) => node.type === "call" && pattern.test(node.children[0].text));
+  const nodes = statements.flatMap((piece) => piece.nodes("await", "async", "call")).filter((node) =>
+    !ownerNode(node)
+  );
+  const calls = (pattern: RegExp) =>
+    nodes.some((node) => node.type === "call" && pattern.test(node.children[0].text));
   return nodes.some((node) => node.type !== "call" && node.outer.type !== "function_definition") ||
     (calls(/\bget_running_loop$/) || calls(STARTS_TASK)) && !calls(TURNS_LOOP);
 }

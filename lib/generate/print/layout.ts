@@ -34,9 +34,12 @@ export function stageModules({ plan, context: { module, names } }: Planned): (st
     const isMixed = stages.some(({ kind }) => kind === "computes") && !isAboutFigures;
     return ({ kind }) => kind === "draws" && isMixed ? `${module}_plots` : module;
   }
-  const lines = joinPieces([...definitions, ...stages].flatMap(({ statements }) => statements)).split("\n").length;
+  const lines =
+    joinPieces([...definitions, ...stages].flatMap(({ statements }) => statements)).split("\n").length;
   // A function of the notebook's own that is called `run` cannot stand beside ours.
-  if (lines <= SMALL && !stages.some(({ isTagged }) => isTagged) && !names.taken.has("run")) return () => "pipeline";
+  if (lines <= SMALL && !stages.some(({ isTagged }) => isTagged) && !names.taken.has("run")) {
+    return () => "pipeline";
+  }
   return ({ kind, topic, isTagged }) => {
     if (isTagged) return topic;
     if (kind === "computes") return topic === "load" ? "prepare" : topic === "report" ? "evaluate" : topic;
@@ -75,20 +78,30 @@ export function repeatedDefinitions(
   namesIn: (pieces: Piece[], notebook: Planned) => string[],
 ): Set<Definition> {
   const all = notebooks.flatMap((notebook) =>
-    notebook.plan.definitions.filter(({ statements }) => !/^\w+ = Shared/.test(statements[0].text)).map((definition) => {
-      const used = namesIn(definition.statements, notebook);
-      const imports = [...notebook.plan.imports, ...notebook.context.names.imports.values()].filter((one) => used.includes(boundName(one)));
-      const meaning = [...definition.statements.map(({ node }) => node?.text), ...new Set(imports.map(targetOf).sort())].join("\n");
-      const needs = notebook.plan.definitions.filter((other) => other !== definition && used.includes(other.name));
-      return { definition, meaning, needs, imports };
-    })
+    notebook.plan.definitions.filter(({ statements }) => !/^\w+ = Shared/.test(statements[0].text)).map(
+      (definition) => {
+        const used = namesIn(definition.statements, notebook);
+        const imports = [...notebook.plan.imports, ...notebook.context.names.imports.values()].filter((one) =>
+          used.includes(boundName(one))
+        );
+        const meaning = [
+          ...definition.statements.map(({ node }) => node?.text),
+          ...new Set(imports.map(targetOf).sort()),
+        ].join("\n");
+        const needs = notebook.plan.definitions.filter((other) =>
+          other !== definition && used.includes(other.name)
+        );
+        return { definition, meaning, needs, imports };
+      },
+    )
   );
   const alike = [...groupBy(all, ({ meaning }) => meaning).values()].filter(({ length }) => length > 1);
   // In one module, a name has one meaning.
   const meanings = new Map<string, string>();
   let groups = alike.filter(([{ definition, meaning, imports }]) => {
     const own = [[definition.name, meaning], ...imports.map((one) => [boundName(one), targetOf(one)])];
-    return own.every(([name, what]) => (meanings.get(name) ?? what) === what) && own.map(([name, what]) => meanings.set(name, what));
+    return own.every(([name, what]) => (meanings.get(name) ?? what) === what) &&
+      own.map(([name, what]) => meanings.set(name, what));
   });
   for (let before = Infinity; groups.length < before;) {
     before = groups.length;

@@ -44,7 +44,9 @@ export function printPlans(notebooks: readonly Planned[]): Printed {
     const functions = groupBy(plan.scripts ? [] : plan.stages, moduleOf);
     for (const [name, module] of modulesOf(notebook, functions, shared)) append(modules, name, module);
   }
-  for (const [name, parts] of modules) files.set(`${name}.py`, moduleText(parts, notebooks[0].context.names.packageName));
+  for (const [name, parts] of modules) {
+    files.set(`${name}.py`, moduleText(parts, notebooks[0].context.names.packageName));
+  }
   return { files, fileOf };
 }
 
@@ -55,14 +57,22 @@ const usesIn = remembered(({ plan }: Planned) => {
 
 /** The globals that the pieces name, in strings and annotations too. */
 function namesIn(pieces: Piece[], notebook: Planned): string[] {
-  return pieces.flatMap((piece) => [...usesIn(notebook)(piece).map(({ name }) => name), ...annotationNames(piece, notebook.context)]);
+  return pieces.flatMap((
+    piece,
+  ) => [...usesIn(notebook)(piece).map(({ name }) => name), ...annotationNames(piece, notebook.context)]);
 }
 
-function modulesOf(notebook: Planned, stages: Map<string, Stage[]>, shared: Set<Definition>): Map<string, Module> {
+function modulesOf(
+  notebook: Planned,
+  stages: Map<string, Stage[]>,
+  shared: Set<Definition>,
+): Map<string, Module> {
   const { plan, context } = notebook;
   const { names, parse, graph } = context;
   const main = context.module ?? "pipeline";
-  const functions = new Map([...stages].map(([module, own]) => [module, own.map((stage) => stageText(stage, context))]));
+  const functions = new Map(
+    [...stages].map(([module, own]) => [module, own.map((stage) => stageText(stage, context))]),
+  );
   append(functions, main, runText(plan, context));
   const used = new Map([...functions].map(([module, texts]) => {
     const statements = stages.get(module)?.flatMap((stage) => stage.statements) ?? [];
@@ -74,13 +84,18 @@ function modulesOf(notebook: Planned, stages: Map<string, Stage[]>, shared: Set<
   for (const definition of plan.definitions) if (shared.has(definition)) homes.set(definition.name, SHARED);
   const definitions = groupBy(plan.definitions, ({ name }) => homes.get(name) ?? main);
   for (const [module, own] of definitions) {
-    used.set(module, new Set([...used.get(module) ?? [], ...namesIn(own.flatMap(({ statements }) => statements), notebook)]));
+    used.set(
+      module,
+      new Set([...used.get(module) ?? [], ...namesIn(own.flatMap(({ statements }) => statements), notebook)]),
+    );
   }
   for (const [module, own] of stages) for (const { name } of own) homes.set(name, module);
 
   const everUsed = plan.imports.filter((one) => [...used.values()].some((own) => own.has(boundName(one))));
   const isForEffect = (one: Import) =>
-    !everUsed.some((other) => boundName(other) === boundName(one) || one.member && other.module === one.module) &&
+    !everUsed.some((other) =>
+      boundName(other) === boundName(one) || one.member && other.module === one.module
+    ) &&
     mayActUnused(one, plan.imports, names.packageName);
   const commented = new Set<Import>();
   return new Map([...used].map(([module, own]) => {
@@ -96,13 +111,20 @@ function modulesOf(notebook: Planned, stages: Map<string, Stage[]>, shared: Set<
         return { ...one, comments, isUnused: !isUsed(one) };
       }),
       ...[...names.imports].flatMap(([name, one]) => own.has(name) ? [one] : []),
-      ...[...homes].filter(([name, home]) => home !== module && own.has(name) && !(name === "run" && module === main))
+      ...[...homes].filter(([name, home]) =>
+        home !== module && own.has(name) && !(name === "run" && module === main)
+      )
         .map(([member, home]) => ({ module: `${names.packageName}.${home}`, member })),
     ];
     const about = module === main
       ? `The pipeline of ${titleOfNotebook(graph.notebook)}.\n\n${wrapped(plan.prose)}`.trimEnd()
       : PURPOSES[module.replace(/.*_/, "")];
-    return [module, { about, imports, definitions: definitions.get(module) ?? [], functions: functions.get(module) ?? [] }];
+    return [module, {
+      about,
+      imports,
+      definitions: definitions.get(module) ?? [],
+      functions: functions.get(module) ?? [],
+    }];
   }));
 }
 
@@ -110,15 +132,29 @@ function modulesOf(notebook: Planned, stages: Map<string, Stage[]>, shared: Set<
 function moduleText(parts: Module[], packageName: string): string {
   const all = parts.flatMap(({ definitions }) => definitions);
   const definitions = all.filter(({ name }, at) => all.findIndex((other) => other.name === name) === at);
-  const constants = definitions.filter(({ kind }) => kind === "constant").flatMap(({ statements }) => statements);
-  const head = [docstring(parts[0].about), importBlock(parts.flatMap(({ imports }) => imports), packageName), constants.map(({ text }) => text).join("\n")];
-  const code = definitions.filter(({ kind }) => kind === "code").map(({ statements }) => joinPieces(statements));
-  return `${[head.filter(Boolean).join("\n\n"), ...code, ...parts.flatMap(({ functions }) => functions)].join("\n\n\n")}\n`;
+  const constants = definitions.filter(({ kind }) => kind === "constant").flatMap(({ statements }) =>
+    statements
+  );
+  const head = [
+    docstring(parts[0].about),
+    importBlock(parts.flatMap(({ imports }) => imports), packageName),
+    constants.map(({ text }) => text).join("\n"),
+  ];
+  const code = definitions.filter(({ kind }) => kind === "code").map(({ statements }) =>
+    joinPieces(statements)
+  );
+  return `${
+    [head.filter(Boolean).join("\n\n"), ...code, ...parts.flatMap(({ functions }) => functions)].join(
+      "\n\n\n",
+    )
+  }\n`;
 }
 
 function scriptText({ cells, statements }: Stage, context: Context): string {
   // A docstring would replace the namespace's own.
-  const about = comment(`From ${cellNumbers(unique(cells))}. It runs after the scripts before it, with their variables.`);
+  const about = comment(
+    `From ${cellNumbers(unique(cells))}. It runs after the scripts before it, with their variables.`,
+  );
   const future = importBlock(postponesAnnotations(context) ? [FUTURE] : [], context.names.packageName);
   return `${[about, future, joinPieces(statements)].filter(Boolean).join("\n\n")}\n`;
 }

@@ -47,7 +47,8 @@ export async function narrowed(one: OneNotebook): Promise<Narrowed> {
     const isSafe = UNCHANGING.test(facts?.types?.get(one.cell.index)?._ ?? "") ||
       !mayChangeLater(graph, one, kept);
     // A cell with no statements may be Python that is newer than the grammar, or an error that is a result.
-    const isLeftOut = one.cell.tags.includes("raises-exception") && !lean.results.some(({ cell }) => cell === one.cell.index);
+    const isLeftOut = one.cell.tags.includes("raises-exception") &&
+      !lean.results.some(({ cell }) => cell === one.cell.index);
     if (one.syntax.error) return [one.cell, isLeftOut ? "" : one.cell.source];
     return [one.cell, sourceOf(one, kept, name ? { name, copies: !isSafe } : undefined)];
   }));
@@ -125,7 +126,9 @@ function leanParameters(whole: Graph, graph: Graph, { parameters = [] }: LeanReq
   const ofWhole = findParameters({ graph: whole }).map(({ name }) => name);
   const functions = graph.deferred.filter(({ node }) => node.type === "function_definition");
   const staysConstant = ({ name, cell }: Parameter) =>
-    IN_CAPITALS.test(name) && !mayBeMutated(graph, name) && functions.some(({ reads }) => reads.some((read) => read.name === name)) &&
+    IN_CAPITALS.test(name) && !mayBeMutated(graph, name) && functions.some(({ reads }) =>
+      reads.some((read) => read.name === name)
+    ) &&
     !parameters.includes(name) && !graph.notebook.cells[cell].tags.includes("parameters");
   return findParameters({ graph }).filter((one) => ofWhole.includes(one.name) && !staysConstant(one));
 }

@@ -22,7 +22,8 @@ export async function notebooksOf({ analysis, cwd, facts, lean }: PackageRequest
   const notebooks = (await analyzeParts(analysis)).map(({ graph, part }): OneNotebook => {
     if (!part) return { graph, cwd, facts, lean };
     const folder = resolve(cwd, part.folder);
-    const moved = (name: string) => /^([/~]|\w:)/.test(name) ? name : portableRelative(folder, resolve(cwd, name));
+    const moved = (name: string) =>
+      /^([/~]|\w:)/.test(name) ? name : portableRelative(folder, resolve(cwd, name));
     return {
       graph,
       part,
@@ -42,7 +43,11 @@ export async function notebooksOf({ analysis, cwd, facts, lean }: PackageRequest
 function leanOfPart(lean: LeanRequest, part: Part): LeanRequest {
   const results = lean.results.filter(({ notebook }) => notebook === part.file).map((result) => {
     const [output = result.output] = result.kind === "file" ? [] : ownNames(part, [result.output]);
-    return { ...result, output, name: isDisplayedName(output) || result.kind === "printed" ? result.name : output };
+    return {
+      ...result,
+      output,
+      name: isDisplayedName(output) || result.kind === "printed" ? result.name : output,
+    };
   });
   return { ...lean, results };
 }

@@ -49,22 +49,35 @@ export function ownModules(
     .filter((file) => file.endsWith(".py") && !written.includes(file) && exists(file));
   const callsDisplay = (file: string) => {
     const { uses } = globalUses(parse(textOf(file)));
-    return uses.some(({ name }) => name === "display") && uses.every(({ name, action }) => name !== "display" || action === "read");
+    return uses.some(({ name }) => name === "display") &&
+      uses.every(({ name, action }) => name !== "display" || action === "read");
   };
   const copies = new Map<string, string>();
   if (!lean || lean.level === "whole") {
-    const inPlace = { folders: [], areLeftInPlace: loaded.length > 0, needDisplay: loaded.some(callsDisplay) };
+    const inPlace = {
+      folders: [],
+      areLeftInPlace: loaded.length > 0,
+      needDisplay: loaded.some(callsDisplay),
+    };
     return { seen: notebooks.map(() => ({ ...inPlace, names: new Map() })), copies };
   }
 
   const ignored = leftOutByGit(loaded, cwd);
-  const imported = notebooks.flatMap(({ whole, cwd }) => importedBy(whole, cwd, loaded)).map(({ file }) => file);
+  const imported = notebooks.flatMap(({ whole, cwd }) => importedBy(whole, cwd, loaded)).map(({ file }) =>
+    file
+  );
   // Such as the module of a class that a pickle names.
-  const unimported = (facts?.modules ?? []).map((path) => resolve(cwd, path)).filter((file) => loaded.includes(file) && !imported.includes(file));
+  const unimported = (facts?.modules ?? []).map((path) => resolve(cwd, path)).filter((file) =>
+    loaded.includes(file) && !imported.includes(file)
+  );
   const owners = new Map<string, string>();
   const seen = notebooks.map(({ graph, cwd, module }) => {
-    const found = [...importedBy(graph, cwd, loaded), ...unimported.map((file) => ({ file, place: placeOf(file, cwd) }))];
-    const isIgnored = ({ place }: Found) => found.some((one) => rootOf(one.place) === rootOf(place) && ignored.has(one.file));
+    const found = [
+      ...importedBy(graph, cwd, loaded),
+      ...unimported.map((file) => ({ file, place: placeOf(file, cwd) })),
+    ];
+    const isIgnored = ({ place }: Found) =>
+      found.some((one) => rootOf(one.place) === rootOf(place) && ignored.has(one.file));
     const names = new Map<string, string>();
     for (const one of found.filter((one) => !isIgnored(one))) {
       const root = rootOf(one.place);
@@ -75,10 +88,17 @@ export function ownModules(
       const path = place.replace(rootOf(place), names.get(rootOf(place))!);
       const text = applyEdits(textOf(file), withRootsRenamed(parse(textOf(file)), names));
       // A module that is already in its place stays the user's.
-      if (file !== resolve(out, "src", path)) copies.set(path, callsDisplay(file) ? withDisplay(text, packageName, parse) : text);
+      if (file !== resolve(out, "src", path)) {
+        copies.set(path, callsDisplay(file) ? withDisplay(text, packageName, parse) : text);
+      }
     }
     const left = found.filter(isIgnored);
-    return { names, folders: [...new Set(left.map(folderOf))], areLeftInPlace: false, needDisplay: left.some(({ file }) => callsDisplay(file)) };
+    return {
+      names,
+      folders: [...new Set(left.map(folderOf))],
+      areLeftInPlace: false,
+      needDisplay: left.some(({ file }) => callsDisplay(file)),
+    };
   });
   return { seen, copies };
 }
@@ -125,7 +145,9 @@ function textOf(file: string): string {
 
 /** The import comes after the docstring and the future imports, which must be first. */
 function withDisplay(text: string, packageName: string, parse: Parse): string {
-  const first = parse(text).children.find(({ type, children }) => type !== "future_import_statement" && children[0]?.type !== "string");
+  const first = parse(text).children.find(({ type, children }) =>
+    type !== "future_import_statement" && children[0]?.type !== "string"
+  );
   const at = first?.start ?? text.length;
   return `${text.slice(0, at)}from ${packageName}.support.display import display\n${text.slice(at)}`;
 }

@@ -5,13 +5,12 @@ import { importedRoots } from "../code/imports.ts";
 import type { RunFacts } from "../facts.ts";
 
 /** What only the dropped code imported goes to the constraints, and what the package's `code` imports is direct. */
-export function packagesFor(packages: RunFacts["packages"], whole: Graph, code: string[], loaded?: string[]) {
+export function packagesFor(packages: RunFacts["packages"], whole: Graph, code: string[]) {
   const { direct, indirect } = packages;
   const distributions = (modules: string[]) => new Set(modules.map((module) => slug(distributionOf(module))));
   const before = distributions(whole.cells.flatMap(({ imports }) => [...imports]));
   const after = distributions(code.flatMap(importedRoots));
-  const isDirect = (name: string) =>
-    after.has(slug(name)) || name in direct && (loaded?.includes(name) ?? !before.has(slug(name)));
+  const isDirect = (name: string) => after.has(slug(name)) || name in direct && !before.has(slug(name));
   const all = Object.entries({ ...indirect, ...direct });
   return {
     ...packages,

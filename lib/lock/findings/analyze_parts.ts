@@ -26,7 +26,9 @@ export async function parametersIn(whole: Analysis): Promise<Parameter[]> {
   // `%run` reads a notebook's file, where a given value does not reach.
   const isSetByRun = ({ name }: Parameter) =>
     parts.length > 1 &&
-    parts.some(({ graph }) => graph.bindings.get(name)?.some(({ statement }) => statement.escape?.name === "run"));
+    parts.some(({ graph }) =>
+      graph.bindings.get(name)?.some(({ statement }) => statement.escape?.name === "run")
+    );
   const all = parts.flatMap(findParameters).filter((one) => !isSetByRun(one));
   const textOf = (parameter: Parameter) => JSON.stringify([parameter.type, parameter.default]);
   return all.filter((one) => all.every((other) => other.name !== one.name || textOf(other) === textOf(one)));

@@ -25,7 +25,6 @@ export type DraftOptions = PipelineOptions & Pick<PackageRequest, "merge" | "has
 export interface Form {
   level?: SliceLevel;
   plain?: string | false;
-  loaded?: string[];
 }
 
 export async function writeDraft(
@@ -33,7 +32,7 @@ export async function writeDraft(
   [main, ...sets]: Captures,
   scope: Scope,
   { out, package: name, env, engine, force, merge, hasSample }: DraftOptions,
-  { level = "tight", plain, loaded }: Form = {},
+  { level = "tight", plain }: Form = {},
 ): Promise<Draft> {
   const [{ writePackage }, analysis] = await Promise.all([
     import("../../generate/mod.ts"),
@@ -41,7 +40,7 @@ export async function writeDraft(
   ]);
   const facts = factsOfLocks(lockOf(project, main), sets.map((capture) => lockOf(project, capture)));
   const parameters = [main, ...sets].flatMap(({ conditions }) => Object.keys(conditions.parameters));
-  const lean = scope.lean && { results: resultsOf(scope.lean, scope), level, parameters, loaded };
+  const lean = scope.lean && { results: resultsOf(scope.lean, scope), level, parameters };
   const { cwd, interpreter: { path: python } } = project;
   const request = {
     analysis,

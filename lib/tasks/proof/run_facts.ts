@@ -17,7 +17,10 @@ export function factsOfLocks(main: Lock, sets: Lock[]): RunFacts {
       .flatMap(({ cell, data }) => cell ? [{ index: cell.index, data }] : []);
   const merged = (group: "direct" | "indirect" | "origins") =>
     Object.assign({}, ...locks.map(({ recording }) => recording.environment.packages[group]));
-  const drawn = groupBy(main.recording.outputs.filter(({ role }) => role === "figure"), ({ cell }) => cell?.index ?? -1);
+  const drawn = groupBy(
+    main.recording.outputs.filter(({ role }) => role === "figure"),
+    ({ cell }) => cell?.index ?? -1,
+  );
   return {
     variables: names(
       outputs.filter(({ role, name }) => role === "variable" || (role === "chart" && !isNumberedName(name))),
