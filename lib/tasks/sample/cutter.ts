@@ -67,7 +67,7 @@ export class Cutter {
     if (unreadable) {
       throw new UserError(
         `${unreadable[0]} could not be read for the sample (${unreadable[1]}).`,
-        "Parquet needs pyarrow or polars in the notebook's Python, and Excel needs openpyxl.",
+        "Check that it is in the format that its name says. Parquet needs pyarrow or polars in the notebook's Python, and Excel needs openpyxl.",
       );
     }
     if (!tables.length) {

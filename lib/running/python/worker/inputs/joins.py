@@ -57,13 +57,18 @@ class Link(NamedTuple):
     is_likely: bool
 
 
-def columns_of(table: Table) -> tuple[int, list[Column]]:
+def columns_of(table: Table, is_alone: bool) -> tuple[int, list[Column]]:
     """The number of rows, and the columns that bear on the choice of rows. Only those are held in memory."""
+    heads = [{key_of(row[at]) for row in table.head if at < len(row)} for at in range(len(table.names))]
+    # A table's ids and the column that refers to them have values of one form.
+    forms = [{_form_of(key) for key in sorted(keys - {""})[:20]} for keys in heads]
+    uses = collections.Counter(form for some in forms for form in some)
 
     def matters(at: int) -> bool:
-        keys = {key_of(row[at]) for row in table.head if at < len(row)}
+        keys = heads[at]
         may_be_key = not any(len(key) > LONGEST_KEY or re.fullmatch(r"-?\d+\.\d+", key) for key in keys)
-        return may_be_key or len(keys) <= MOST_CATEGORIES
+        has_partner = not is_alone or not forms[at] or any(uses[form] > 1 for form in forms[at])
+        return (may_be_key and has_partner) or len(keys) <= MOST_CATEGORIES
 
     kept: dict[int, list[str]] = {at: [] for at in range(len(table.names)) if matters(at)}
     size = 0
@@ -72,6 +77,10 @@ def columns_of(table: Table) -> tuple[int, list[Column]]:
         for at, keys in kept.items():
             keys.append(sys.intern(key_of(row[at])) if at < len(row) else "")
     return size, [Column(table, at, keys) for at, keys in kept.items()]
+
+
+def _form_of(key: str) -> str:
+    return "0" if key.isdigit() else re.sub(r"[^\W_]+", "a", key)
 
 
 class Joins:

@@ -84,10 +84,12 @@ class Service:
         for name, path in paths.items():
             try:
                 file = open_tables(path, name)
-                for table in file.tables if file else []:
-                    self._sizes[table], its_columns = columns_of(table)
+                if not file:
+                    continue
+                for table in file.tables:
+                    self._sizes[table], its_columns = columns_of(table, is_alone=len(paths) == len(file.tables) == 1)
                     columns += its_columns
-                self._files.update({name: file} if file else {})
+                self._files[name] = file
             except Exception as error:
                 unreadable = unreadable or [name, f"{type(error).__name__}: {error}"]
         file_names = {table: name for name, file in self._files.items() for table in file.tables}

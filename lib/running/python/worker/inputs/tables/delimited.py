@@ -50,7 +50,7 @@ class Dialect:
         fields = self.fields(record)
         if self.delimiter == SPACES:
             return [field.strip() for field in fields]
-        return [*map(_unquoted, fields)] if '"' in record else fields
+        return [_unquoted(field) if '"' in field else field for field in fields] if '"' in record else fields
 
     def records(self, lines: Iterable[str]) -> Iterator[list[str]]:
         """The lines of each record. There are several only where a quoted field has line breaks."""
