@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import functools
 import itertools
 import os
 import re
@@ -29,6 +30,11 @@ def key_of(cell: object) -> str:
     """The same for a value in any format and encoding."""
     text = text_of(cell)
     return (text if text.isascii() else Reading(text, False).text).lower()
+
+
+@functools.lru_cache(maxsize=4096)
+def _key_of_text(text: str) -> str:
+    return sys.intern(key_of(text))
 
 
 class Column:
@@ -75,7 +81,8 @@ def columns_of(table: Table, is_alone: bool) -> tuple[int, list[Column]]:
     for row in table.rows():
         size += 1
         for at, keys in kept.items():
-            keys.append(sys.intern(key_of(row[at])) if at < len(row) else "")
+            cell = row[at] if at < len(row) else None
+            keys.append(_key_of_text(cell) if type(cell) is str else sys.intern(key_of(cell)))
     return size, [Column(table, at, keys) for at, keys in kept.items()]
 
 

@@ -87,7 +87,9 @@ class Service:
                 if not file:
                     continue
                 for table in file.tables:
-                    self._sizes[table], its_columns = columns_of(table, is_alone=len(paths) == len(file.tables) == 1)
+                    self._sizes[table], its_columns = columns_of(
+                        table, is_alone=len(paths) == len(file.tables) == 1
+                    )
                     columns += its_columns
                 self._files[name] = file
             except Exception as error:

@@ -34,6 +34,7 @@ class Masker:
     def __init__(self, names: list[str], code: str) -> None:
         """`code` is the text of what reads the tables."""
         self._names = {key_in(name) or name for name in names}
+        self._longest_name = max(map(len, names), default=0) + 2
         self._found: set[str] = set()
         self._words_of_code = set(re.findall(r"\w+", code))
         self.values = MaskedValues()
@@ -113,7 +114,7 @@ class Masker:
 
     def _learn_text(self, text: str) -> None:
         # A file that was pasted together repeats its header.
-        if self.is_asked_for(text) or text.lower() in ("true", "false"):
+        if (len(text) <= self._longest_name and self.is_asked_for(text)) or text.lower() in ("true", "false"):
             return
         at_midnight = DATE_AND_TIME.fullmatch(text)
         self.values.add(at_midnight[1] if at_midnight else text)

@@ -1,12 +1,13 @@
 """Text with a row on each line, whose fields a delimiter or spaces part.
 
-`csv.reader` is not used. It takes any quote at the start of a field for the start of a quoted one, so a stray
+`csv.reader` reads only plain, whole lines. It takes any quote at the start of a field for the start of a quoted one, so a stray
 quote hides the rows below it in one cell. It also forgets how a field was spelled.
 """
 
 from __future__ import annotations
 
 import collections
+import csv
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -28,10 +29,26 @@ class Dialect:
 
     def __init__(self, delimiter: str, width: int = 0) -> None:
         self.delimiter, self.width = delimiter, width
+        self._strict = csv.reader((), delimiter=delimiter, strict=True).dialect
         mark = re.escape(delimiter)
         self._field = re.compile(rf'{mark}( *"[^"]*(?:""[^"]*)*" *(?={mark}|\Z)|[^{mark}]*)')
         closed_field = rf'(?: *"[^"]*(?:""[^"]*)*" *|(?! *")[^{mark}]*){mark}'
         self._ends_in_open_quote = re.compile(rf'(?:{closed_field})* *"[^"]*(?:""[^"]*)*').fullmatch
+
+    def whole_row(self, line: str) -> list[str] | None:
+        """A quick way for the usual line, which is one well-formed row by itself."""
+        if self.delimiter == SPACES or self.width < 2:
+            return None
+        if '"' not in line:
+            cells = line.rstrip("\r\n").split(self.delimiter)
+        elif self.delimiter + ' "' in line or line[0] == " ":
+            return None
+        else:
+            try:
+                cells = next(csv.reader((line,), self._strict))
+            except csv.Error:
+                return None
+        return cells if len(cells) == self.width else None
 
     def has_fields(self, record: str) -> bool:
         return bool(record.strip(None if self.delimiter == SPACES else " \r\n"))
@@ -52,8 +69,8 @@ class Dialect:
             return [field.strip() for field in fields]
         return [_unquoted(field) if '"' in field else field for field in fields] if '"' in record else fields
 
-    def records(self, lines: Iterable[str]) -> Iterator[list[str]]:
-        """The lines of each record. There are several only where a quoted field has line breaks."""
+    def records(self, lines: Iterable[str]) -> Iterator[tuple[list[str], list[str] | None]]:
+        """The lines of each record, and its `whole_row`. Only a quoted field with line breaks takes several lines."""
         source = iter(lines)
         again: collections.deque[str] = collections.deque()
 
@@ -61,8 +78,8 @@ class Dialect:
             return again.popleft() if again else next(source, "")
 
         for first in iter(next_line, ""):
-            record = [first]
-            if '"' in first and self.delimiter != SPACES and self._ends_in_open_quote(first):
+            record, row = [first], self.whole_row(first)
+            if not row and '"' in first and self.delimiter != SPACES and self._ends_in_open_quote(first):
                 for line in itertools.islice(iter(next_line, ""), MOST_LINES_IN_A_ROW):
                     record.append(line)
                     # The quote in front stands for the one that is still open.
@@ -71,7 +88,7 @@ class Dialect:
             if len(record) > 1 and not self._is_one_row("".join(record)):
                 again.extendleft(reversed(record[1:]))
                 del record[1:]
-            yield record
+            yield record, row
 
     def spelled(self, record: str, cells: Sequence[Any]) -> str:
         """The record with other cells. Each field keeps its quotes and the spaces around it."""
@@ -107,7 +124,7 @@ def dialect_of(lines: list[str]) -> Dialect:
     def usual_width(delimiter: str) -> tuple[int, int]:
         dialect = Dialect(delimiter)
         widths: collections.Counter[int] = collections.Counter()
-        for record in dialect.records(lines):
+        for record, _ in dialect.records(lines):
             widths[len(dialect.fields("".join(record)))] += len(record)
         return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 1))
 
@@ -142,14 +159,14 @@ class Delimited(TableFile):
         end = start + (max(rewrite.places(table), default=-1) + 1 if rest is None else rest)
         at = lines_done = 0
         with self._file.create(target) as file:
-            for record in self._dialect.records(self._file.lines()):
+            for record, row in self._dialect.records(self._file.lines()):
                 if at >= end:
                     break
                 text, lines_done = "".join(record), lines_done + len(record)
                 if not self._dialect.has_fields(text):
                     file.write(text if at < start or rest is not None else "")
                     continue
-                cells = row_at(at, self._row(record))
+                cells = row_at(at, self._row(record, row))
                 at += 1
                 if cells is not None:
                     file.write(self._dialect.spelled(text, cells))
@@ -157,12 +174,15 @@ class Delimited(TableFile):
                 file.writelines(itertools.islice(self._file.lines(), lines_done, None))
 
     def _rows(self) -> Iterator[Sequence[Any]]:
-        records = self._dialect.records(self._file.lines())
-        return (self._row(record) for record in records if self._dialect.has_fields(record[0]))
+        for record, row in self._dialect.records(self._file.lines()):
+            if row and len(row) == self._most:
+                yield row
+            elif self._dialect.has_fields(record[0]):
+                yield self._row(record, row)
 
-    def _row(self, record: list[str]) -> list[str]:
+    def _row(self, record: list[str], whole_row: list[str] | None) -> list[str]:
         dialect = self._dialect
-        cells = dialect.cells("".join(record))
+        cells = whole_row or dialect.cells("".join(record))
         if len(record) > 1 and dialect.width > 1:
             apart = [line.rstrip("\r\n").split(dialect.delimiter) for line in record if line.strip()]
             if all(len(row) == len(cells) for row in apart):
