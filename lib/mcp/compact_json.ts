@@ -2,7 +2,6 @@ import type { Result } from "../lock/options/context.ts";
 import { withoutBase64 } from "../source/notebook/base64.ts";
 import { fieldsOf, isFields, listOf } from "../support/json_values.ts";
 import { shorten, withoutColour } from "../support/text.ts";
-import { withCellIndices } from "./cell_indices.ts";
 import { LONGEST_REPLY } from "./paging.ts";
 
 /** Tried in turn: the most items of a list, and the most characters of a string. */
@@ -22,8 +21,12 @@ const BOUNDS = [
 const PROSE = /^(message|label|hint|why|notes?|causes|next_steps|(\w+_)?reason)$/;
 
 /** A command's result as JSON that fits a reply. Where lists must be cut, what failed stays, and `whereAllIs` is added. */
-export function compactJson(given: Result, whereAllIs: string, { isBrief = false } = {}): string {
-  const whole = JSON.stringify(given, (key, value) => PROSE.test(key) ? renumbered(value) : value);
+export function compactJson(
+  given: Result,
+  whereAllIs: string,
+  { isBrief = false, reword = (prose: string) => prose } = {},
+): string {
+  const whole = JSON.stringify(given, (key, value) => PROSE.test(key) ? reworded(value, reword) : value);
   const { next_steps, ...result }: Result = JSON.parse(whole, isBrief ? brief : undefined);
   if (isBrief) next_steps.push("Details are left out; full=true gives them.");
   let json = "";
@@ -50,9 +53,9 @@ export function compactJson(given: Result, whereAllIs: string, { isBrief = false
   return json;
 }
 
-function renumbered(prose: unknown): unknown {
+function reworded(prose: unknown, reword: (text: string) => string): unknown {
   return prose &&
-    JSON.parse(JSON.stringify(prose), (_, text) => typeof text === "string" ? withCellIndices(text) : text);
+    JSON.parse(JSON.stringify(prose), (_, text) => typeof text === "string" ? reword(text) : text);
 }
 
 /** Every key stays. What an agent can read from the code is emptied, and an identical output is only named. */

@@ -19,18 +19,7 @@ const SCHEMAS: Record<Flag["kind"], z.ZodType> = {
 };
 
 /** Every agent reads the tool list, so help is given only where a name and a type do not say enough. */
-const EXPLAINED = [
-  "out",
-  "pipeline",
-  "cmd",
-  "reference",
-  "timeout",
-  "repeat",
-  "params",
-  "strict",
-  "challenge",
-  "engine",
-];
+const EXPLAINED = ["pipeline", "cmd", "strict", "challenge", "params", "predict"];
 
 export function shapeOf(flags: FlagTable): Shape {
   return Object.fromEntries(
@@ -43,7 +32,7 @@ export function optionsOf(flags: FlagTable, args: Fields): Fields {
   return Object.fromEntries(options.filter(([, value]) => value !== undefined));
 }
 
-function argumentName(flag: string): string {
+export function argumentName(flag: string): string {
   return ARGUMENT_NAMES.get(flag) ?? spelled(flag, "_");
 }
 
@@ -53,6 +42,7 @@ function schemaOf(name: string, { kind, choices, help, placeholder }: Flag): z.Z
     return z.preprocess(pairsOf, SCHEMAS[kind]).meta(listed);
   }
   const schema = choices ? z.enum(choices) : SCHEMAS[kind];
+  if (placeholder === "SECONDS") return schema.describe("seconds");
   return EXPLAINED.includes(name) ? schema.describe(help) : schema;
 }
 

@@ -6,7 +6,7 @@ import { count, shorten } from "../support/text.ts";
 export const CELL_TYPE = z.enum(["code", "markdown", "raw"]);
 export const BY_CELL_INDEX = { cell_index: z.int().min(0).optional(), cell_id: z.string().optional() };
 export const BY_INDEX = { index: z.int().min(0).optional(), cell_id: z.string().optional() };
-export const PLACE = z.int().min(-1).describe("-1 appends").optional();
+export const PLACE = z.int().min(-1).optional();
 
 export interface CellAddress {
   index?: number;
@@ -37,9 +37,9 @@ export function pickCell(notebook: Notebook, { cell_id, cell_index, index = cell
   );
 }
 
-/** Where a cell is to be inserted: before the one that is named, or at the end for -1. */
+/** Where a cell is to be inserted: before the one that is named, or else at the end. */
 export function pickPlace(notebook: Notebook, address: CellAddress): number {
-  const isEnd = [-1, notebook.cells.length].includes(address.index ?? address.cell_index ?? NaN);
+  const isEnd = [-1, notebook.cells.length].includes(address.index ?? address.cell_index ?? -1);
   return isEnd && address.cell_id === undefined ? notebook.cells.length : pickCell(notebook, address).index;
 }
 

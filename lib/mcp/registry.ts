@@ -31,8 +31,8 @@ export const REGISTRY: Record<Group, { tools: Tool[]; advice: string }> = {
   },
   pipeline: {
     tools: PIPELINE_TOOLS,
-    advice: "To turn a notebook into a tested package, call pipeline. To prove a rewrite of your own: " +
-      "analyze_notebook, capture_reference, write the code, verify_pipeline until it is equivalent, write_report. " +
+    advice: "To turn a notebook into a tested package, call pipeline, and sync after the notebook changes. " +
+      "To prove a rewrite of your own: capture_reference, write the code, verify_pipeline until it is equivalent. " +
       "Never change the reference or loosen a tolerance to get a pass.",
   },
 };

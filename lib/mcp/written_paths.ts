@@ -1,7 +1,13 @@
 import { dirname, join } from "node:path";
-import { defaultPackageFolder, findReference } from "../lock/reference/find_reference.ts";
+import {
+  defaultPackageFolder,
+  findReference,
+  notebookOf,
+  packageOf,
+  referencesBelow,
+} from "../lock/reference/find_reference.ts";
 import { entriesOf, isEnvironment } from "../support/file_system.ts";
-import { statOf, upwards } from "../support/paths.ts";
+import { realPath, statOf, upwards } from "../support/paths.ts";
 
 /** The folders in a package, or in a reference, that nbproof writes below. */
 const WRITTEN_BELOW = "src tests .github .nbproof .nbproof-local blobs large local sets".split(" ");
@@ -26,6 +32,17 @@ export function writtenPaths(
   const inOuts = outs.flatMap((folder) => entriesOf(folder).map(({ name }) => [join(folder, name), name]))
     .filter(([path, name]) => WRITTEN_BELOW.includes(name) || statOf(path)?.isFile).map(([path]) => path);
   return [...outs, ...[...states, ...inOuts, ...found ? [`${found}.verify`] : []].flatMap(withLinksBelow)];
+}
+
+/** The same for a command that reruns the locks at or below `path`, with the notebooks that they name. */
+export function writtenByReruns(isInRoot: (path: string) => boolean, path: string): string[] {
+  const isFolder = statOf(path)?.isDirectory;
+  return [...referencesBelow(isFolder ? path : dirname(path))].flatMap((reference) => {
+    const notebook = notebookOf(reference);
+    if (!isFolder && notebook !== realPath(path)) return [];
+    const places = { notebook, reference, out: packageOf(reference) ?? reference };
+    return [...notebook ? [notebook] : [], ...writtenPaths(isInRoot, places)];
+  });
 }
 
 /** The command itself says what is wrong with a reference. */

@@ -3,11 +3,11 @@ import { exists } from "../../lib/support/paths.ts";
 import { Project, PYTHON } from "../support/project.ts";
 import { isAlive, printed, savedCells, startAgent, until, waitFor } from "./agent.ts";
 
-/** Starts a kernel as Jupyter Server does, and runs each line of its stdin there as a person would. */
+/** Starts a kernel with CurveZMQ as Jupyter Server does, and runs each line of its stdin there as a person would. */
 const JUPYTER = `
 import json, os, sys
 from jupyter_client import KernelManager
-manager = KernelManager(connection_file=sys.argv[1])
+manager = KernelManager(connection_file=sys.argv[1], transport_encryption="required")
 manager.start_kernel(env={**os.environ, "JPY_SESSION_NAME": os.path.abspath("nb.ipynb")})
 client = manager.client()
 client.start_channels()

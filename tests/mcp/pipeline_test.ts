@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { withCellIndices } from "../../lib/mcp/cell_indices.ts";
 import { compactJson } from "../../lib/mcp/compact_json.ts";
+import { inToolWords } from "../../lib/mcp/tool_words.ts";
+import { CAPTURE_FLAGS } from "../../lib/lock/options/prove_flags.ts";
+import { referencesBelow } from "../../lib/lock/reference/find_reference.ts";
 import { exists } from "../../lib/support/paths.ts";
 import { shellJoin } from "../../lib/support/text.ts";
 import { Project } from "../support/project.ts";
@@ -93,6 +96,22 @@ Deno.test("proving", async (t) => {
     assert.deepEqual(seen.map(({ progress }) => progress), seen.map((_, at) => at + 1));
   });
 
+  await t.step("the skill's route works as written, and its advice names tools", async () => {
+    const skill = Deno.readTextFileSync(new URL("../../lib/mcp/setup/SKILL.md", import.meta.url));
+    using fresh = new Project();
+    await using other = await startAgent(fresh, ["--root", "."]);
+    fresh.notebook(["%connect_info", "total = sum(range(5))"]);
+    const calls = [...skill.matchAll(/`(\w+) (\{.*?\})`/g), ["", "check", '{"path": "."}']];
+    assert.equal(calls.length, 6);
+    for (const [, name, args] of calls) {
+      const { text, isError } = await other.raw(name, JSON.parse(args));
+      const { verdict = "equivalent", next_steps } = JSON.parse(text);
+      assert.deepEqual([isError, verdict], [false, "equivalent"], text);
+      assert.doesNotMatch(next_steps.join(" "), /nbproof (?!accept)\w+ [^(]*$| --lean/);
+    }
+    assert.deepEqual([...referencesBelow(fresh.dir)], [fresh.path("nb-pipeline/tests/reference")]);
+  });
+
   await t.step("a cancelled call ends its Python, and a notebook that fails is an error", async () => {
     const notebook = project.notebook([
       "import os, time\nopen('p', 'w').write(str(os.getpid())); os.rename('p', 'pid')\ntime.sleep(100)",
@@ -137,5 +156,17 @@ Deno.test("a result that is too long stays JSON, and keeps what failed", () => {
   assert.match(
     JSON.parse(text).next_steps.join(" "),
     /^Mend it\. Lists are cut .*artifacts.* See the report\.$/,
+  );
+});
+
+Deno.test("advice for a shell is put in the words of the tools", () => {
+  const tools = [{ command: "capture", name: "lock", argument: "notebook", flags: CAPTURE_FLAGS }];
+  assert.equal(
+    inToolWords(
+      "Run `nbproof capture 'a b.ipynb' --repeat 2 --no-pin -o x`, pass --as-of or `--no-pin`, not `pip --seed`; or `nbproof accept`.",
+      tools,
+    ),
+    'Run `lock {"notebook":"a b.ipynb","repeat":2,"pin":false,"out":"x"}`, pass as_of or `pin=false`, not `pip --seed`; ' +
+      "or `nbproof accept` (in the user's shell).",
   );
 });

@@ -9,7 +9,7 @@ Deno.test("the tool list is small, described, documented, and has the older name
   await using usual = await startAgent(project);
   await using all = await startAgent(project, ["--tools", "all"]);
   const [{ tools }, { tools: every }] = [await usual.client.listTools(), await all.client.listTools()];
-  assert.equal(tools.length, 35);
+  assert.equal(tools.length, 37);
   assert.ok(JSON.stringify({ tools }).length < 18_000);
   assert.deepEqual(
     every.map(({ name }) => name).filter((name) => !tools.some((tool) => tool.name === name)),

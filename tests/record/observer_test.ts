@@ -67,3 +67,18 @@ Deno.test("the workers of a pool are observed like the run itself", async () => 
   assert.deepEqual(ran.parts[0].writes, ["a.txt"]);
   assert.ok(ran.consulted.variables.some(({ name, byUser }) => name === "IN_A_WORKER" && byUser));
 });
+
+Deno.test("a write through a database driver is a side effect, in a worker too, and a query is none", async () => {
+  const driver = "apilevel = '2.0'\nclass Cursor:\n    def execute(self, query): pass\n" +
+    "class Connection:\n    def cursor(self): return Cursor()\ndef connect(): return Connection()";
+  const work = "def send(sql):\n    import pymysql\n    pymysql.connect().cursor().execute(query=sql)";
+  using project = new Project({ "site-packages/pymysql.py": driver, "work.py": work });
+  const { ran } = await record(project, [
+    "import multiprocessing, sys, work\nsys.path.append('site-packages')",
+    "work.send('select replace(a, b, c) from t for update')",
+    "work.send('-- tidy\\nwith old as (select 1) delete from t')",
+    "with multiprocessing.get_context('spawn').Pool(1) as pool:\n    pool.map(work.send, ['drop table t'])",
+  ]);
+  assert.deepEqual(ran.recording.effects.map(({ cell }) => cell), [2, undefined]);
+  assert.ok(ran.recording.connected);
+});

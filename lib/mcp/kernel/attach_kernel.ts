@@ -22,6 +22,8 @@ const CONNECTION_FILE = z.object({
   shell_port: z.int(),
   iopub_port: z.int(),
   control_port: z.int(),
+  curve_publickey: z.string().length(40).optional(),
+  curve_secretkey: z.string().length(40).optional(),
   /** Jupyter Server puts the notebook's path here. */
   jupyter_session: z.string().default(""),
 });
@@ -42,6 +44,12 @@ export async function attachKernel(
       throw new UserError(
         `That kernel is at ${connection.ip}, and nbproof attaches only on this machine.`,
         "Start the kernel on 127.0.0.1.",
+      );
+    }
+    if (connection.curve_publickey && !zeroMq.capability.curve) {
+      throw new UserError(
+        "That kernel encrypts its messages with CurveZMQ, which this build of ZeroMQ lacks.",
+        "Start the kernel without transport encryption.",
       );
     }
     const ip = connection.ip.replace(/^(0\.0\.0\.0|\*|localhost)$/, "127.0.0.1").replace(/^::1?$/, "[::1]");

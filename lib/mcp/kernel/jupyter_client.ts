@@ -13,6 +13,9 @@ export interface Connection {
   shell_port: number;
   iopub_port: number;
   control_port: number;
+  /** The kernel's key pair, if it encrypts its messages. A client uses the same pair. */
+  curve_publickey?: string;
+  curve_secretkey?: string;
 }
 
 export type JupyterClient = ReturnType<typeof connect>;
@@ -40,7 +43,9 @@ export function connect(
   onLost: () => void,
 ) {
   const wire = new JupyterWire(connection.key);
+  const { curve_publickey: curvePublicKey, curve_secretkey: curveSecretKey } = connection;
   const options = {
+    ...curvePublicKey && curveSecretKey && { curveServerKey: curvePublicKey, curvePublicKey, curveSecretKey },
     linger: 0,
     reconnectInterval: 20,
     receiveHighWaterMark: 0,

@@ -104,7 +104,7 @@ export const EDIT_TOOLS: Tool[] = [
   }),
   editing({
     name: "nb_insert_cell",
-    description: "Insert a cell before the one named. Creates a missing notebook.",
+    description: "Insert a cell before the one named, else at the end. Creates a missing notebook.",
     annotations: EFFECTS.adds,
     parameters: { ...BY_CELL_INDEX, cell_index: PLACE, cell_type: CELL_TYPE, source: z.string() },
     creates: () => true,

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import * as z from "zod";
 import type { JobRequest, Session } from "../kernel/session.ts";
 import { within } from "../../support/timers.ts";
@@ -90,7 +91,7 @@ export const EXEC_TOOLS: Tool[] = [
   }),
   running({
     name: "insert_and_exec",
-    description: "Insert a code cell and run it. Creates a missing notebook.",
+    description: "Insert a code cell, by default at the end, and run it. Creates a missing notebook.",
     parameters: { ...BY_INDEX, index: PLACE, source: z.string() },
     request(session, args) {
       let index = 0;
@@ -106,7 +107,9 @@ export const EXEC_TOOLS: Tool[] = [
     description: "Run code in the notebook's kernel without writing it to the notebook.",
     parameters: { code: z.string() },
     request(session, { code }) {
-      session.read();
+      session.document.allowMissing();
+      // The kernel starts there.
+      Deno.mkdirSync(dirname(session.path), { recursive: true });
       return { what: "scratch code", tasks: [code] };
     },
   }),

@@ -14,28 +14,27 @@ import { compactJson } from "../compact_json.ts";
 import { optionsOf, shapeOf } from "../flag_arguments.ts";
 import { withImages } from "../images.ts";
 import { EFFECTS, type Tool, tool, type ToolContext } from "../tool.ts";
+import { type CommandTool, inToolWords } from "../tool_words.ts";
 import type { Workspace } from "../workspace.ts";
 
 const SHOWING = { full: z.boolean().optional(), include_images: z.boolean().optional() };
 
-interface Proving extends Pick<Tool, "name" | "description" | "annotations"> {
-  flags: FlagTable;
+interface Proving extends CommandTool, Pick<Tool, "description" | "annotations"> {
   /** Flags that mean nothing here. They are taken and not listed. */
   idle?: string[];
   /** Arguments that shape the reply. */
   showing?: Partial<typeof SHOWING>;
-  /** Without one, the command starts from a reference. */
-  takesNotebook: boolean;
   /** Where to find what a cut result leaves out. */
   whereAllIs: string;
-  command(notebook: string, options: Fields, call: ToolContext): Promise<Result & { isError?: boolean }>;
+  /** `path` is the value of `argument`. Without one, the command starts from a reference. */
+  call(path: string, options: Fields, call: ToolContext): Promise<Result & { isError?: boolean }>;
 }
 
 /** A tool that calls a command of the CLI, with its flags. */
 function proving(
-  { flags, idle = [], showing, takesNotebook, whereAllIs, command, ...definition }: Proving,
+  { flags, idle = [], showing, argument, whereAllIs, command: _, call: run, ...definition }: Proving,
 ): Tool {
-  const parameters: Shape = { ...takesNotebook && { notebook: z.string() }, ...shapeOf(flags), ...showing };
+  const parameters: Shape = { ...argument && { [argument]: z.string() }, ...shapeOf(flags), ...showing };
   const unlisted = Object.fromEntries(idle.map((name) => [name, parameters[name]]));
   for (const name of idle) delete parameters[name];
   return tool({
@@ -45,17 +44,17 @@ function proving(
     run: (args, call) =>
       call.workspace.inTurn(async () => {
         call.signal?.throwIfAborted();
-        const notebook = takesNotebook ? call.workspace.path(args.notebook as string) : "";
+        const notebook = argument ? call.workspace.path(args[argument] as string) : "";
         const options = await confined(optionsOf(flags, args), flags, notebook, call.workspace);
         const mayWrite = (path: string) => call.workspace.holds(path);
-        const { isError, ...result } = await command(notebook, options, { ...call, mayWrite }).catch(
+        const { isError, ...result } = await run(notebook, options, { ...call, mayWrite }).catch(
           (error) => {
             throw error instanceof UserError
-              ? new UserError(withCellIndices(error.message), withCellIndices(error.nextStep))
+              ? new UserError(reword(error.message), reword(error.nextStep))
               : error;
           },
         );
-        const parts = [compactJson(result, whereAllIs, { isBrief: showing && !args.full })];
+        const parts = [compactJson(result, whereAllIs, { isBrief: showing && !args.full, reword })];
         return withImages({ parts, isError }, args.include_images ? figureDiffs(result) : []);
       }),
   });
@@ -95,111 +94,141 @@ async function confined(
   for (const name of paths.filter((name) => all[name])) workspace.path(all[name] as string);
   const folder = notebook && statOf(notebook)?.isDirectory ? notebook : undefined;
   const { findNotebooks } = await import("../../source/notebook/find_notebooks.ts");
-  for (const path of folder && flags !== prove.UPGRADE_FLAGS ? findNotebooks([folder]) : []) {
-    workspace.path(path);
-  }
-  const { writtenPaths } = await import("../written_paths.ts");
-  for (
-    const path of writtenPaths((path) => workspace.holds(path), {
-      cwd: folder,
-      reference: folder,
-      ...all,
-      notebook,
-    })
-  ) {
-    workspace.path(path);
-  }
+  const { writtenByReruns, writtenPaths } = await import("../written_paths.ts");
+  const isInRoot = (path: string) => workspace.holds(path);
+  const rerunsLocks = ([prove.CHECK_FLAGS, prove.SYNC_FLAGS] as FlagTable[]).includes(flags);
+  const touched = rerunsLocks ? writtenByReruns(isInRoot, notebook) : [
+    ...folder && flags !== prove.UPGRADE_FLAGS ? findNotebooks([folder]) : [],
+    ...writtenPaths(isInRoot, { cwd: folder, reference: folder, ...all, notebook }),
+  ];
+  for (const path of touched) workspace.path(path);
   return options;
 }
 
 const NO_SECOND_AGENT =
   "No agent was started: refactor the package yourself, and prove it with verify_pipeline.";
 
-export const PIPELINE_TOOLS: Tool[] = [
-  proving({
+const COMMANDS: Proving[] = [
+  {
     name: "pipeline",
+    command: "pipeline",
     description:
       "Lock a notebook's outputs, write it as a Python package, and prove that the package gives the same.",
     annotations: EFFECTS.runs,
     flags: prove.PIPELINE_FLAGS,
     idle: Object.keys(shapeOf(prove.REFACTOR_FLAGS)),
-    takesNotebook: true,
+    argument: "notebook",
     whereAllIs: "The file at report_json has everything.",
-    async command(notebook, options, call) {
+    async call(notebook, options, call) {
       const { pipeline } = await import("../../commands/pipeline.ts");
       const result = await pipeline(notebook, { ...options, refactor: false, yes: false }, call);
       return { ...result, next_steps: [...options.refactor ? [NO_SECOND_AGENT] : [], ...result.next_steps] };
     },
-  }),
-  proving({
+  },
+  {
     name: "analyze_notebook",
+    command: "analyze",
     description: "Find hidden state and other hazards without running anything, and propose stages.",
     annotations: EFFECTS.changes,
     flags: ANALYZE_FLAGS,
     idle: ["strict", "format"],
     showing: { full: SHOWING.full },
-    takesNotebook: true,
+    argument: "notebook",
     whereAllIs: "Give `out` to get everything in a file.",
-    command: async (notebook, options, call) =>
+    call: async (notebook, options, call) =>
       (await import("../../commands/analyze.ts")).analyze([notebook], options, call),
-  }),
-  proving({
+  },
+  {
     name: "capture_reference",
+    command: "capture",
     description:
       "Run a notebook in a fresh process and lock its outputs as a reference. Do this before rewriting it.",
     annotations: EFFECTS.runs,
     flags: prove.CAPTURE_FLAGS,
-    takesNotebook: true,
+    argument: "notebook",
     whereAllIs: "summary.md in reference_dir lists every output.",
-    async command(notebook, options, call) {
+    async call(notebook, options, call) {
       const result = await (await import("../../commands/capture.ts")).capture(notebook, options, call);
       return { ...result, isError: result.reference_dir === null };
     },
-  }),
-  proving({
+  },
+  {
     name: "scaffold_pipeline",
+    command: "scaffold",
     description: "Write a notebook as a package with a test against its reference. Runs nothing.",
     annotations: EFFECTS.changes,
     flags: prove.SCAFFOLD_FLAGS,
-    takesNotebook: true,
+    argument: "notebook",
     whereAllIs: "The package's README lists its stages.",
-    command: async (notebook, options, call) =>
+    call: async (notebook, options, call) =>
       (await import("../../commands/scaffold.ts")).scaffold(notebook, options, call),
-  }),
-  proving({
+  },
+  {
     name: "verify_pipeline",
+    command: "verify",
     description:
       "Run a pipeline and compare its outputs with a reference. Gives the verdict and the first differences.",
     annotations: EFFECTS.runs,
     flags: prove.VERIFY_FLAGS,
     showing: SHOWING,
-    takesNotebook: false,
     whereAllIs: "write_report lists every output.",
-    command: async (_, options, call) => (await import("../../commands/verify.ts")).verify(options, call),
-  }),
-  proving({
+    call: async (_, options, call) => (await import("../../commands/verify.ts")).verify(options, call),
+  },
+  {
+    name: "sync",
+    command: "sync",
+    description:
+      "Carry a notebook's edits into its package's folder, keep the edits made there, and prove it again.",
+    annotations: EFFECTS.runs,
+    flags: prove.SYNC_FLAGS,
+    argument: "package",
+    whereAllIs: "write_report lists every output.",
+    call: async (folder, options, call) =>
+      (await import("../../commands/sync.ts")).sync(folder, options, call),
+  },
+  {
+    name: "check",
+    command: "check",
+    description: "Rerun each locked notebook and package at or below path against its own reference.",
+    annotations: EFFECTS.runs,
+    flags: prove.CHECK_FLAGS,
+    idle: ["jobs", "shard", "junit"],
+    showing: { full: SHOWING.full },
+    argument: "path",
+    whereAllIs: "write_report lists every output of a reference.",
+    call: async (path, options, call) =>
+      (await import("../../commands/check.ts")).check([path], options, call),
+  },
+  {
     name: "upgrade",
+    command: "upgrade",
     description:
       "Run a locked notebook or package on newer libraries, and name those that change its results.",
     annotations: EFFECTS.runs,
     flags: prove.UPGRADE_FLAGS,
     idle: Object.keys(shapeOf(prove.REFACTOR_FLAGS)),
-    takesNotebook: true,
+    argument: "notebook",
     whereAllIs: "write_report lists every output.",
-    command: async (notebook, options, call) =>
+    call: async (notebook, options, call) =>
       (await import("../../commands/upgrade.ts")).upgrade(notebook, {
         ...options,
         refactor: false,
         yes: false,
       }, call),
-  }),
-  proving({
+  },
+  {
     name: "write_report",
+    command: "report",
     description: "Write the report of the last verify, as Markdown, JSON and HTML.",
     annotations: EFFECTS.changes,
     flags: prove.REPORT_FLAGS,
-    takesNotebook: false,
     whereAllIs: "The file at report_json has everything.",
-    command: async (_, options) => (await import("../../commands/report.ts")).report(options),
-  }),
+    call: async (_, options) => (await import("../../commands/report.ts")).report(options),
+  },
 ];
+
+export const PIPELINE_TOOLS: Tool[] = COMMANDS.map(proving);
+
+function reword(prose: string): string {
+  return inToolWords(withCellIndices(prose), COMMANDS);
+}

@@ -183,6 +183,9 @@ export class Run {
       needsOriginal: (path) => !earlier || guard.names.has(path),
       described: this.#describedFiles,
     });
+    const { network } = observed.journal;
+    transcript.connected ||= network.connected;
+    transcript.effects.push(...[...network.effects].map((what) => ({ what })));
     const variables: Ran["variables"] = Object.assign({}, ...finished.map((part) => part.variables));
     const { journal: { spawned, hadWorkers, folders, announcedWrites }, changes } = observed;
     const { failure } = this.#execution;

@@ -1,6 +1,7 @@
 import { VALUE_SOURCES } from "../python/value_sources.ts";
 import { inPackage } from "../python/worker.ts";
 import callers from "../python/worker/record/callers.py" with { type: "text" };
+import drivers from "../python/worker/record/drivers.py" with { type: "text" };
 import effects from "../python/worker/record/effects.py" with { type: "text" };
 import figures from "../python/worker/record/figures.py" with { type: "text" };
 import audit from "../python/worker/record/files/audit.py" with { type: "text" };
@@ -35,7 +36,7 @@ export const RECORD_SERVICE = {
     ...inPackage("record", { effects, figures, libraries, machine, outputs, perturb, pin, service, targets }),
     ...inPackage("record", { import_hooks: importHooks, seen_types: seenTypes }),
     ...inPackage("record.files", { audit, copies, databases, journal, native, programs, scope, unclosed }),
-    ...inPackage("record", { callers, observer, settings, variables }),
+    ...inPackage("record", { callers, drivers, observer, settings, variables }),
     ...inPackage("record.files", { lookups, open_files: openFiles, workers }),
     ...VALUE_SOURCES,
     "values.secret_forms": secretForms,

@@ -36,6 +36,8 @@ export class NotebookDocument {
   /** What the file looked like when it was last read. */
   #stamp?: string;
   #isSettled = false;
+  /** It is in use, and has had no file so far. */
+  #isUnwritten = false;
   readonly #history: (Edit & { before: Revision })[] = [];
 
   /** `onRead` is told of each revision that is read from the file. */
@@ -46,7 +48,8 @@ export class NotebookDocument {
     const stat = statOf(this.path);
     const stamp = stampOf(stat);
     if (this.#latest && this.#isSettled && stamp === this.#stamp) return this.#latest.revision;
-    const isNew = create && (!stat || (stat.isFile && stat.size === 0));
+    const isNew = (create || this.#isUnwritten) && (!stat || (stat.isFile && stat.size === 0));
+    this.#isUnwritten &&= isNew;
     const isSettled = !isNew && hasSettled(stat);
     const bytes = isNew ? new Uint8Array() : readBytes(this.path);
     if (!this.#latest || !bytes.length || !areEqual(bytes, this.#latest.bytes)) {
@@ -55,6 +58,12 @@ export class NotebookDocument {
     }
     [this.#stamp, this.#isSettled] = [stamp, isSettled];
     return this.#latest.revision;
+  }
+
+  /** Until its file is written, it reads as a notebook without cells. */
+  allowMissing(): void {
+    this.read({ create: true });
+    this.#isUnwritten = !statOf(this.path)?.size;
   }
 
   /** The notebook as it is or, while its file is missing or broken, as it last was. */

@@ -127,7 +127,7 @@ def make_ipython_shell(frontend: Frontend) -> KernelShell:
         config=config, displayhook_class=ResultHook, display_pub_class=Publisher
     )
     shell.extension_manager.load_extension("IPython.extensions.storemagic")
-    for name in ("autosave", "clear", "less", "more"):
+    for name in ("autosave", "clear", "connect_info", "less", "more", "qtconsole"):
         shell.register_magic_function(lambda line: None, "line", name)
     # No pager may wait for a key.
     shell.set_hook("show_in_pager", page.as_hook(page.display_page), 99)

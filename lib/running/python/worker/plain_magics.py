@@ -18,7 +18,7 @@ from .frontend import Frontend
 
 # These set up a front end, or only show something.
 NO_EFFECT = re.compile(
-    r"matplotlib|(re)?load_ext|autoreload|aimport|config|precision|xmode|whos?|pinfo2?|html|HTML|markdown|latex|svg|javascript|js"
+    r"matplotlib|(re)?load_ext|autoreload|aimport|config|connect_info|autosave|precision|xmode|whos?|pinfo2?|html|HTML|markdown|latex|svg|javascript|js"
 )
 
 

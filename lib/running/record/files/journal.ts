@@ -60,6 +60,8 @@ export class Journal {
   spawned = false;
   /** It started the workers of a pool. */
   hadWorkers = false;
+  /** What the other Pythons of the run did on the network. The first one tells the transcript, with the cell. */
+  readonly network = { connected: false, effects: new Set<string>() };
   /** A file of which no copy could be made. */
   failed?: { path: string; reason: string };
 
@@ -86,6 +88,8 @@ export class Journal {
       else if (event === "mode") {
         this.modes.set(path, { ...detail, ...this.modes.get(path), set: detail.set });
       } else if (event === "undoing") this.undoing.add(path);
+      else if (event === "connected") this.network.connected = true;
+      else if (event === "effect") this.network.effects.add(subject);
       else if (event === "worker") this.hadWorkers = true;
       else if (event === "missed") this.#missed(path);
       else if (event === "found") this.#found(path, detail);

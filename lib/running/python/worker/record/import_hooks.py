@@ -6,8 +6,9 @@ import functools
 import gc
 import re
 import sys
+from collections.abc import Mapping
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from types import CodeType, ModuleType
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any, Callable
 
 from ..values.objects import is_library_path
@@ -78,6 +79,17 @@ def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
         # Pickle finds a function by these.
         wrapper.__module__, wrapper.__qualname__ = owner.__name__, name
     setattr(owner, name, wrapper)
+
+
+def wrap_methods(kind: type, arounds: Mapping[str, Callable[..., Any]]) -> None:
+    """Wraps those that the class itself defines. A native class refuses `setattr`, and a subclass would show."""
+    members = gc.get_referents(vars(kind))[0]
+    holder = SimpleNamespace(**members)
+    for name in filter(lambda name: callable(members.get(name)), arounds):
+        wrap(holder, name, arounds[name])
+        members[name] = getattr(holder, name)
+    # Python remembers where it last found each method.
+    getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
 
 
 class BuiltinWrapper:

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import gc
 import itertools
 import os
 import re
 import sys
-from collections.abc import Mapping
-from types import SimpleNamespace
 from typing import Any
 from urllib.parse import unquote
 
-from ..import_hooks import after_import, listen, wrap
+from ..import_hooks import after_import, listen, wrap, wrap_methods
 from .audit import FileAudit
 from .journal import Journal
 from .native import begin_write, note_read, wrap_matching
@@ -107,21 +104,10 @@ def _hook_sqlite(audit: FileAudit, sqlite3: Any) -> None:
 
     for module in (sqlite3, sqlite3.dbapi2):
         wrap(module, "connect", connect)
-    methods = {"backup": backup, "blobopen": open_blob, "set_authorizer": share_authorizer}
-    _wrap_native_methods(sqlite3.Connection, methods)
+    methods: dict[str, Any] = {"backup": backup, "blobopen": open_blob, "set_authorizer": share_authorizer}
+    wrap_methods(sqlite3.Connection, methods)
     # A connection can also be made from its class.
     listen({"sqlite3.connect": open_database})
-
-
-def _wrap_native_methods(kind: type, arounds: Mapping[str, Any]) -> None:
-    """A native class refuses `setattr`, and a subclass in its place would show in `type()`."""
-    members = gc.get_referents(vars(kind))[0]
-    holder = SimpleNamespace(**members)
-    for name in set(arounds) & set(members):
-        wrap(holder, name, arounds[name])
-        members[name] = getattr(holder, name)
-    # Python remembers where it last found each method.
-    getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
 
 
 def _hook_duckdb(audit: FileAudit, duckdb: Any) -> None:

@@ -102,9 +102,11 @@ def join(folder: str, scope: dict[str, Any]) -> None:
         from ...audit_events import provide_audit_hooks
 
         provide_audit_hooks()
+    from ..effects import watch_effects
     from ..import_hooks import compile_project_from_source
     from ..observer import install_observer
     from .scope import Scope
 
-    install_observer().journal = Journal(folder, Scope(**scope))
+    journal = install_observer().journal = Journal(folder, Scope(**scope))
+    watch_effects(lambda what: journal.note_once("effect", what), lambda: journal.note_once("connected", ""))
     compile_project_from_source(lambda _: None)
