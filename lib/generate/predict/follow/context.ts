@@ -1,0 +1,107 @@
+// The state of the walk through the code: its variables, and what the walk has found so far.
+import type { SyntaxNode } from "../../../source/program/mod.ts";
+import type { Definition } from "../definitions.ts";
+import { all, type Need, NOTHING } from "./needs.ts";
+import { blocked, type Column, type Fit, hasRows, type Held, isRows, type Rows, type Value } from "./values.ts";
+
+/** What the first walk tells the second. */
+export interface Route {
+  /** The read that the scored rows come from. Every other table is then only something to learn from. */
+  input: string;
+  /** The row changes between that read and the predictions. */
+  changes: Set<SyntaxNode>;
+  /** Those of them that set the test rows apart. */
+  splits: Set<SyntaxNode>;
+  targets: Column[];
+}
+
+export interface Walk {
+  route?: Route;
+  fits: Fit[];
+  /** The tables that the code has written, by the file's name. */
+  files: Map<string, { value: Value; need: Need }>;
+  /** The top-level variables that each top-level statement changes in place. */
+  mutated: Map<SyntaxNode, Set<string>>;
+  /** The statements that only call a fitted object. */
+  applying: Set<SyntaxNode>;
+  originOf(name: string): string | undefined;
+  /** Parses code that the notebook does not have. One `owner` gets one node for one text. */
+  synthetic(owner: SyntaxNode, expression: string): SyntaxNode;
+  /** The statements that may still be visited. Calls inside loops inside calls multiply. */
+  budget: number;
+}
+
+export interface Variable {
+  object: Held;
+  need: Need;
+  /** The top-level statement within which it can be used on new rows without being frozen. */
+  liveIn?: SyntaxNode;
+  /** Its value is the frozen one already. */
+  isFixed?: boolean;
+}
+
+export interface Context {
+  walk: Walk;
+  variables: Map<string, Variable>;
+  /** The notebook's function of this name, as of the running statement. */
+  definitionOf(name: string): Definition | undefined;
+  /** The top-level statement that is running. */
+  top: SyntaxNode;
+  /** The function that is running. */
+  definition?: Definition;
+  /** The calls of the notebook's functions that led here. */
+  calls: SyntaxNode[];
+  /** The innermost running statement, with all that decides whether it runs. */
+  here: Need;
+  /** Takes the statements that leave the innermost loop early. */
+  loop?: Need;
+  /** Inside a loop over rows, the row. */
+  row?: Rows;
+  returns?: { values: Value[]; call: Need };
+  evaluate(context: Context, node: SyntaxNode): Value;
+  run(context: Context, block: SyntaxNode): void;
+}
+
+export function read({ variables, top }: Context, name: string): Value | undefined {
+  const variable = variables.get(name);
+  if (!variable) return undefined;
+  const { object } = variable;
+  const value = { ...object.value, object, need: all(variable.need, object.changed) };
+  return value.kind === "other" ? { ...value, isLive: variable.liveIn === top && value.isLive } : value;
+}
+
+/** `value` is settled. With `isLive`, code in the same top-level statement may read the variable on new rows. */
+export function bind(context: Context, name: string, value: Value, isLive: boolean): Variable {
+  const { here, top } = context;
+  const size = value.kind === "other" && value.asSize;
+  const own = size ? { ...value, asSize: { ...size, need: all(here, size.need) } } : value;
+  // A container is needed for itself, and each of its items only if that is used.
+  const held = { value: { ...own, need: NOTHING }, changed: NOTHING };
+  const variable = {
+    object: hasRows(value) && value.object || held,
+    need: all(here, value.need),
+    liveIn: isLive ? top : undefined,
+  };
+  context.variables.set(name, variable);
+  return variable;
+}
+
+/** The variable `a` of `a.b[0]`. */
+export function rootOf(node: SyntaxNode): SyntaxNode | undefined {
+  while (/^(?:attribute|subscript|parenthesized_expression)$/.test(node.type)) node = node.children[0];
+  return node.type === "identifier" ? node : undefined;
+}
+
+/** The running statement changes the object that `root` holds into `value`. */
+export function mutate(context: Context, root: SyntaxNode, value: Value, need: Need): void {
+  const { walk, variables, here, top, calls } = context;
+  const variable = variables.get(root.name);
+  if (!variable) return;
+  const { object } = variable;
+  object.value = value.kind === "other" ? { ...value, isLive: false, literal: undefined } : value;
+  object.changed = all(object.changed, variable.need, here, need);
+  for (const one of object.oneOf ?? []) {
+    if (isRows(one.value)) one.value = blocked(one.value, root.statement, "changes one of several tables, and nothing tells which");
+  }
+  if (!calls.length) walk.mutated.set(top, (walk.mutated.get(top) ?? new Set()).add(root.name));
+}

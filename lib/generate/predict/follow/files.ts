@@ -1,0 +1,69 @@
+// Where rows come from: a table that pandas reads. One that the code wrote itself is only handed on.
+import { basename } from "node:path";
+import { PATH_KEYWORDS } from "../../../source/program/library/files.ts";
+import { argumentsBut, type Call, learnedCall, rowsAmong } from "./call.ts";
+import type { Context } from "./context.ts";
+import { all, markOf, type Out, rewritten } from "./needs.ts";
+import { type Operand, useAll } from "./operands.ts";
+import { combined, derived, isRows, NO_TRAIL, other, type Value } from "./values.ts";
+
+function pathOf({ fact, positional, keywords }: Call): Operand | undefined {
+  const byPlace = typeof fact.file?.path === "number" ? positional[fact.file.path] : undefined;
+  return byPlace ?? PATH_KEYWORDS.map((name) => keywords.get(name)).find(Boolean);
+}
+
+function fileName(path: Operand | undefined): string | undefined {
+  if (path?.value.kind !== "other") return undefined;
+  return path.value.tail ? basename(path.value.tail) : /\w+$/.exec(path.node.text)?.[0];
+}
+
+export function readTable(context: Context, call: Call): Value | undefined {
+  const { walk: { route, files }, calls } = context;
+  const { node, name, fact, qualified, keywords } = call;
+  const isTable = qualified.startsWith("pandas.read_");
+  if (!isTable && fact.file?.access !== "read") return undefined;
+  const [path, format] = [pathOf(call), name.replace("read_", "")];
+  const file = fileName(path);
+  const options = (out: Out) => fact.file ? [...keywords].filter(([, one]) => one !== path).map(([key, one]) => `${key}=${out.plain(one.node)}`) : [];
+  const noted = (out: Out) => [out.inside(node), `"${format}"`, ...options(out)];
+
+  const written = file ? files.get(file) : undefined;
+  if (written && isRows(written.value)) {
+    const print = (out: Out) =>
+      out.isFitting
+        ? learnedCall(out, node, "reloaded", `${file}`, noted(out))
+        : learnedCall(out, node, "take_over", `${file}`, [JSON.stringify(file)]);
+    return derived(written.value, { need: rewritten(node, print, written.need) });
+  }
+  if (written) return { ...combined([written.value], node), isLive: false };
+  const input = [...calls, node].map(markOf).join(" ");
+  if (!isTable || route && route.input !== input) return undefined;
+  const print = (out: Out) => {
+    const table = out.isFitting ? `${out.learned}.input(${noted(out).join(", ")})` : `${out.learned}.rows`;
+    // What is done to the table in the same statement can then be shared.
+    return /^(?:attribute|subscript)$/.test(node.outer.type) ? out.held(node, "raw", table) : table;
+  };
+  const need = rewritten(node, print);
+  return { kind: "rows", shape: "frame", inputs: [input], changes: [], trail: NO_TRAIL, columns: new Map(), dropped: [], need };
+}
+
+export function writeTable({ walk, here }: Context, call: Call): Value | undefined {
+  const { node, name, fact, operands, qualified, keywords } = call;
+  const path = fact.file?.access === "write" ? pathOf(call) : undefined;
+  const file = fileName(path);
+  if (!file) return undefined;
+  const [data] = rowsAmong(operands);
+  if (!data || !isRows(data.value)) {
+    walk.files.set(file, { value: combined(operands.map(({ value }) => value), node), need: here });
+    return other();
+  }
+  const format = qualified.startsWith("numpy") ? "numpy" : name.replace("to_", "");
+  const print = (out: Out) => {
+    if (out.isFitting) return out.inside(node);
+    const options = argumentsBut(call, (one) => out.text(one), path, data).filter((text) => /^\w+=/.test(text));
+    return `${out.learned}.hand_over(${[JSON.stringify(file), out.text(data.node), `"${format}"`, ...options].join(", ")})`;
+  };
+  const options = useAll([...keywords.values()].filter((one) => one !== path));
+  walk.files.set(file, { value: data.value, need: all(here, rewritten(node, print, data.value.need, options)) });
+  return other();
+}
