@@ -115,6 +115,9 @@ function nextSteps(found: AnalysisJson | Analyses): string[] {
       : `Lock the outputs and draft a package with ${
         command("pipeline", found)
       }. Add \`--lean\` for only the results.`,
+    ...found.predictions && !error
+      ? [`To score new rows as \`${found.predictions}\` was scored, use ${command("pipeline", found, "--predict", found.predictions)}.`]
+      : [],
     ...silence,
   ];
 }

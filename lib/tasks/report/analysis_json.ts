@@ -2,6 +2,7 @@ import type { Analysis } from "../../lock/findings/analyze_notebook.ts";
 import type { Finding, Severity } from "../../lock/findings/finding.ts";
 import type { Edge, Stage } from "../../source/program/graph.ts";
 import { suggestedArtifacts } from "../../source/program/names.ts";
+import { proposedPredictions } from "../../source/program/predictions.ts";
 import { type NotebookResult, proposedResults } from "../../source/program/results.ts";
 import { sourceLines } from "../../source/notebook/source_lines.ts";
 
@@ -26,6 +27,8 @@ export interface AnalysisJson {
   suggested_artifacts: { name: string }[];
   /** What `--lean` would probably lock. */
   results: Omit<NotebookResult, "output">[];
+  /** The variable that `--predict` would probably be given. */
+  predictions: string | null;
 }
 
 export interface Analyses {
@@ -56,6 +59,7 @@ export function analysisJson({ notebook, graph, findings, stages }: Analysis): A
     stages,
     suggested_artifacts: suggestedArtifacts(graph).map((name) => ({ name })),
     results: proposedResults(graph).map(({ name, kind, cell, why }) => ({ name, kind, cell, why })),
+    predictions: proposedPredictions(graph) ?? null,
   };
 }
 

@@ -6,6 +6,7 @@ import { functionReadsUndefined } from "./function_reads_undefined.ts";
 import { hiddenExecutions } from "./hidden_executions.ts";
 import { inputOverwritten } from "./input_overwritten.ts";
 import { inspectionOnly } from "./inspection_only.ts";
+import { leakage } from "./leakage.ts";
 import { maybeStarImport } from "./maybe_star_import.ts";
 import { maybeUndefined } from "./maybe_undefined.ts";
 import { networkAccess } from "./network_access.ts";
@@ -39,6 +40,7 @@ export const RULES: readonly Rule[] = [
   hiddenExecutions,
   inputOverwritten,
   inspectionOnly,
+  leakage,
   maybeStarImport,
   maybeUndefined,
   networkAccess,

@@ -121,6 +121,8 @@ class Proof:
     def blame(self, one: Any, other: Any, label: Any) -> str | None:
         """The first line at which a row comes out differently in two batches."""
         batches = [rows.loc[[*rows.index.drop(label)[:BATCH], label]] for rows in (one, other)]
+        # The row also stands at another place, in case its place is what matters.
+        batches[0] = batches[0].iloc[1:] if len(batches[0]) == len(batches[1]) > 1 else batches[0]
         return first_difference(self.predictor.predict, batches, self.package, self.targets)
 
     def refuse_fitting(self, rows: Any) -> None:
