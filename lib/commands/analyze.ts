@@ -116,7 +116,11 @@ function nextSteps(found: AnalysisJson | Analyses): string[] {
         command("pipeline", found)
       }. Add \`--lean\` for only the results.`,
     ...found.predictions && !error
-      ? [`To score new rows as \`${found.predictions}\` was scored, use ${command("pipeline", found, "--predict", found.predictions)}.`]
+      ? [
+        `To score new rows as \`${found.predictions}\` was scored, use ${
+          command("pipeline", found, "--predict", found.predictions)
+        }.`,
+      ]
       : [],
     ...silence,
   ];

@@ -25,7 +25,8 @@ from sklearn.preprocessing import LabelEncoder, StandardScaler
 `;
 
 Deno.test("notebooks in many styles get a predictor that is proven and right, or the reason why not", async (test) => {
-  const cases = parseToml(Deno.readTextFileSync(join(ROOT, "tests/predict/cases.toml"))).case as unknown as Case[];
+  const cases = parseToml(Deno.readTextFileSync(join(ROOT, "tests/predict/cases.toml")))
+    .case as unknown as Case[];
   const parseCell = await loadParser();
   const parse = (source: string) => parseCell(source, () => false).tree;
   using project = new Project();
@@ -38,11 +39,21 @@ Deno.test("notebooks in many styles get a predictor that is proven and right, or
     );
     const [packageName, last] = [`case_${number}`, notebooks.length - 1];
     const results = notebooks.map((_, at) => at === last ? ["scores"] : []);
-    const code = predictorCode(new Program(sources, parse), { name: "scores", notebook: last, packageName, results });
+    const code = predictorCode(new Program(sources, parse), {
+      name: "scores",
+      notebook: last,
+      packageName,
+      results,
+    });
     if ("why" in code) return problems.set(one.name, `${code.node?.text} ${code.why}`) && [];
     const body = sources.map(({ node }, at) => code.replaced.get(at) ?? node.code).filter(Boolean);
     const { name, start, finish } = code.store;
-    const pipeline = [importBlock(code.imports, packageName), `${name} = ${start}`, ...body, `predictor = ${finish}`].join("\n");
+    const pipeline = [
+      importBlock(code.imports, packageName),
+      `${name} = ${start}`,
+      ...body,
+      `predictor = ${finish}`,
+    ].join("\n");
     for (const [path, text] of Object.entries({ ...PREDICTOR_FILES, "predictor.py": code.module })) {
       project.write(`${packageName}/${path}`, text);
     }
@@ -50,16 +61,20 @@ Deno.test("notebooks in many styles get a predictor that is proven and right, or
     return { ...one, notebooks, pipeline, package: packageName };
   });
   project.write("cases.json", JSON.stringify(written));
-  const env = { PYTHONPATH: join(ROOT, "lib/running/python"), PYTHONDONTWRITEBYTECODE: "1", OMP_NUM_THREADS: "1" };
+  const env = {
+    PYTHONPATH: join(ROOT, "lib/running/python"),
+    PYTHONDONTWRITEBYTECODE: "1",
+    OMP_NUM_THREADS: "1",
+  };
   const done = await project.run([PYTHON, join(ROOT, "tests/predict/try_cases.py")], { env });
   assert.equal(done.code, 0, done.err);
-  Deno.writeTextFileSync("/tmp/predict-cases.txt", [...texts].map(([n, t]) => `##### ${n}\n${t.replace(/^(from|import) .*\n|^\n|^""".*\n/gm, "").replace(/def fit\(\*\*[^]*/, "")}`).join("\n")); // SCRATCH
 
   for (const { name, refused, once = [] } of cases) {
     await test.step(name, () => {
       const [problem, text = ""] = [problems.get(name) ?? done.json[name], texts.get(name)];
-      if (refused) assert(problem?.includes(refused) && !problem.startsWith("ERROR"), problem ?? "it was proven");
-      else assert(problem === null, problem);
+      if (refused) {
+        assert(problem?.includes(refused) && !problem.startsWith("ERROR"), problem ?? "it was proven");
+      } else assert(problem === null, problem);
       for (const code of once) assert.equal(text.split(code).length - 1, 1, `${code} in\n${text}`);
     });
   }

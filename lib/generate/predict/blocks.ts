@@ -49,9 +49,13 @@ export function versionsOf(scope: Scope, node: SyntaxNode, keepsNames = false): 
     return { befores: out.place.befores, text };
   });
   const [own, new_] = [fitting, applying].map(({ befores, text }) =>
-    [...befores.filter(({ isLesson }) => !isLesson).map(({ text }) => text), text].filter((line) => line && !/^(\w+) = \1$/.test(line))
+    [...befores.filter(({ isLesson }) => !isLesson).map(({ text }) => text), text].filter((line) =>
+      line && !/^(\w+) = \1$/.test(line)
+    )
   );
-  const differing = own.length === new_.length ? own.findLastIndex((line, at) => line !== new_[at]) + 1 : Infinity;
+  const differing = own.length === new_.length
+    ? own.findLastIndex((line, at) => line !== new_[at]) + 1
+    : Infinity;
   return { fitting, applying: new_, differing, isShared: !differing };
 }
 
@@ -66,16 +70,22 @@ export function isCompound(node: SyntaxNode): boolean {
 /** The comment lines above a statement, and the comment after it. */
 export function commentsOf(node: SyntaxNode): { above: Lines; after: string } {
   const before = node.code.slice(0, node.start).split("\n");
-  const above = /\S/.test(before.pop() ?? "") ? [] : before.slice(before.findLastIndex((line) => !/^\s*#/.test(line)) + 1);
+  const above = /\S/.test(before.pop() ?? "")
+    ? []
+    : before.slice(before.findLastIndex((line) => !/^\s*#/.test(line)) + 1);
   const after = isCompound(node) ? "" : /^[ \t;]*(#.*)/.exec(node.code.slice(node.end))?.[1];
   return { above: above.map((line) => line.trim()), after: after ? `  ${after}` : "" };
 }
 
 export function runsOf(scope: Scope, node: SyntaxNode): Run[] {
   const { path } = scope.printing;
-  const isInert = node.type === "pass_statement" || node.type === "expression_statement" && node.children[0].type === "string";
+  const isInert = node.type === "pass_statement" ||
+    node.type === "expression_statement" && node.children[0].type === "string";
   if (!path.statements.has(node) || path.marks.has(node) && node.type.endsWith("_definition")) {
-    return [{ when: isInert || path.statements.has(node) ? "always" : "fitting", lines: plainLines(scope, node) }];
+    return [{
+      when: isInert || path.statements.has(node) ? "always" : "fitting",
+      lines: plainLines(scope, node),
+    }];
   }
   const { above, after } = commentsOf(node);
   if (isCompound(node)) {
@@ -98,7 +108,9 @@ export function guarded(runs: Run[], store: Store): Lines {
   for (const { when, lines: own } of runs.filter(({ lines }) => lines.length)) {
     if (when !== "always") store.isMentioned = true;
     if (when === "fitting" && last !== when) lines.push(`if ${store.name}.fitting:`);
-    if (when === "applying" && last !== when) lines.push(last === "fitting" ? "else:" : `if not ${store.name}.fitting:`);
+    if (when === "applying" && last !== when) {
+      lines.push(last === "fitting" ? "else:" : `if not ${store.name}.fitting:`);
+    }
     lines.push(...when === "always" ? own : indented(own));
     last = when;
   }
@@ -125,7 +137,10 @@ function clauses(
   body: (block: SyntaxNode) => Lines,
 ): Lines {
   if (node.type === "decorated_definition") {
-    return [...node.children.slice(0, -1).map((one) => header(one, one.end).trim()), ...clauses(node.last, header, body)];
+    return [
+      ...node.children.slice(0, -1).map((one) => header(one, one.end).trim()),
+      ...clauses(node.last, header, body),
+    ];
   }
   const at = node.children.findIndex(({ type }) => type === "block");
   const colon = node.code.indexOf(":", node.children[at - 1]?.end ?? node.start);
@@ -147,13 +162,16 @@ function compound(scope: Scope, node: SyntaxNode, befores: Before[]): Lines {
     const text = own === new_ ? own : `(${own}) if ${fitting.learned}.fitting else (${new_})`;
     return clause.code.slice(clause.start, part.start) + text + clause.code.slice(part.end, end);
   };
-  const rowLoop = scope.rowLoop ?? (node.type === "for_statement" ? { befores, isConstant: constantIn(node) } : undefined);
+  const rowLoop = scope.rowLoop ??
+    (node.type === "for_statement" ? { befores, isConstant: constantIn(node) } : undefined);
   return clauses(node, header, (block) => blockLines({ ...scope, rowLoop }, block));
 }
 
 /** A variable that a loop only reads as a plain value. */
 function constantIn(loop: SyntaxNode): RowLoop["isConstant"] {
-  const mayChange = (use: Use) => use.action !== "read" || /^(?:attribute|subscript)$/.test(use.node.outer.type) && use.node.outer.children[0] === use.node;
+  const mayChange = (use: Use) =>
+    use.action !== "read" ||
+    /^(?:attribute|subscript)$/.test(use.node.outer.type) && use.node.outer.children[0] === use.node;
   const changing = new Set(globalUses(loop).uses.filter(mayChange).map(({ name }) => name));
   return (node) => node.type === "identifier" && !changing.has(node.name);
 }
@@ -168,7 +186,9 @@ function turns(scope: Scope, node: SyntaxNode): Lines | undefined {
   const items = over.type === "expression_list" ? `(${out.plain(over)})` : out.plain(over);
   const otherwise = node.child("alternative");
   return [
-    `for ${item}, ${store.name} in ${out.learned}.turns("${out.name(node, `each ${target.text}`)}", lambda: ${items}):`,
+    `for ${item}, ${store.name} in ${out.learned}.turns("${
+      out.name(node, `each ${target.text}`)
+    }", lambda: ${items}):`,
     ...indented(body),
     ...otherwise ? ["else:", ...indented(blockLines(scope, otherwise.part("body")))] : [],
   ];
@@ -179,12 +199,21 @@ export function functionLines(scope: Scope, definition: Definition): Lines {
   const { code, movedName, lifted } = definition;
   const [own, block] = [{ ...scope, definition }, code.part("body")];
   const isFollowed = block.children.some((statement) => scope.printing.path.statements.has(statement));
-  const body = isFollowed ? blockLines(own, block) : block.children.flatMap((statement) => plainLines(own, statement));
+  const body = isFollowed
+    ? blockLines(own, block)
+    : block.children.flatMap((statement) => plainLines(own, statement));
   const parameters = code.part("parameters").children.map(({ text }) => text);
-  const added = [...lifted.map(({ name }) => name), ...scope.store.isMentioned ? [`${scope.store.name}: ${scope.printing.imported("Learned")}`] : []];
+  const added = [
+    ...lifted.map(({ name }) => name),
+    ...scope.store.isMentioned ? [`${scope.store.name}: ${scope.printing.imported("Learned")}`] : [],
+  ];
   const star = added.length && !parameters.some((one) => /^\*(?!\*)/.test(one)) ? ["*"] : [];
   const rest = parameters.filter((one) => one.startsWith("**"));
   const signature = [...parameters.filter((one) => !rest.includes(one)), ...star, ...added, ...rest];
   const returns = code.child("return_type");
-  return [...commentsOf(code).above, `def ${movedName}(${signature.join(", ")})${returns ? ` -> ${returns.text}` : ""}:`, ...indented(body)];
+  return [
+    ...commentsOf(code).above,
+    `def ${movedName}(${signature.join(", ")})${returns ? ` -> ${returns.text}` : ""}:`,
+    ...indented(body),
+  ];
 }

@@ -47,15 +47,22 @@ export function parametersOf(code: SyntaxNode): Parameter[] {
 /** `train.age.mean()` for the name `train`: around each of the `free` names, all that does not depend on the function's own. */
 export function outerExpressions(code: SyntaxNode, free: SyntaxNode[]): SyntaxNode[] {
   const isOuter = (node: SyntaxNode) =>
-    node.descendants().every((one) => one.type !== "identifier" || /^(?:attribute|name)$/.test(one.field ?? "") || free.includes(one));
+    node.descendants().every((one) =>
+      one.type !== "identifier" || /^(?:attribute|name)$/.test(one.field ?? "") || free.includes(one)
+    );
   const found = free.map((name) => {
     let node = name;
-    const isChained = (part: SyntaxNode) => /^(?:attribute|subscript|call)$/.test(part.outer.type) && part.outer.children[0] === part;
+    const isChained = (part: SyntaxNode) =>
+      /^(?:attribute|subscript|call)$/.test(part.outer.type) && part.outer.children[0] === part;
     while (node.outer !== code && isChained(node) && isOuter(node.outer)) node = node.outer;
     // A method is called on the frozen object, and is not frozen itself.
-    return node !== name && node.type === "attribute" && isChained(node) && node.outer.type === "call" ? node.children[0] : node;
+    return node !== name && node.type === "attribute" && isChained(node) && node.outer.type === "call"
+      ? node.children[0]
+      : node;
   });
-  return unique(found).filter((node) => !found.some((outer) => outer !== node && outer.start <= node.start && node.end <= outer.end));
+  return unique(found).filter((node) =>
+    !found.some((outer) => outer !== node && outer.start <= node.start && node.end <= outer.end)
+  );
 }
 
 /** The names in `code` that are not its own. */
@@ -67,7 +74,8 @@ export function freeNames(code: SyntaxNode): SyntaxNode[] {
 export function isMovable(code: SyntaxNode, isProvided: (name: string) => boolean): boolean {
   const { start } = code.part("body");
   const readsVariableEarly = freeNames(code).some((node) => node.start < start && !isProvided(node.name));
-  return !readsVariableEarly && !code.descendants().some(({ type }) => /^(?:global_statement|async)$/.test(type));
+  return !readsVariableEarly &&
+    !code.descendants().some(({ type }) => /^(?:global_statement|async)$/.test(type));
 }
 
 export function isFollowable(code: SyntaxNode): boolean {
@@ -84,7 +92,11 @@ export function liftedExpressions({ code, globals }: Definition): Lifted[] {
     let name = node.type === "identifier" ? node.name : lifted.get(node.text)?.name ?? nameFrom(node.text);
     while (node.type !== "identifier" && !lifted.has(node.text) && taken.has(name)) name += "_";
     taken.add(name);
-    lifted.set(node.text, { name, expression: node.text, nodes: [...lifted.get(node.text)?.nodes ?? [], node] });
+    lifted.set(node.text, {
+      name,
+      expression: node.text,
+      nodes: [...lifted.get(node.text)?.nodes ?? [], node],
+    });
   }
   return [...lifted.values()];
 }

@@ -86,7 +86,9 @@ export class Printer implements Out {
     if (callee) {
       const list = node.children[1];
       const given = list.type === "argument_list" ? list.children : [list];
-      return `${callee.movedName}(${[...given.map((one) => this.text(one)), ...this.#bound(node.children[0], callee)].join(", ")})`;
+      return `${callee.movedName}(${
+        [...given.map((one) => this.text(one)), ...this.#bound(node.children[0], callee)].join(", ")
+      })`;
     }
     if (node.type !== "identifier") return this.between(node, node.start, node.end);
     const isVariable = node.field !== "attribute" && node.field !== "name";
@@ -114,7 +116,9 @@ export class Printer implements Out {
   #bound(name: SyntaxNode, moved: Definition): string[] {
     const { synthetic, keyword } = this.printing;
     return [
-      ...moved.lifted.map((one) => `${one.name}=${this.text(synthetic(name, passedFor(one, this.place.definition)))}`),
+      ...moved.lifted.map((one) =>
+        `${one.name}=${this.text(synthetic(name, passedFor(one, this.place.definition)))}`
+      ),
       ...this.printing.learns(moved) ? [`${keyword}=${this.printing.imported("Learned")}()`] : [],
     ];
   }
@@ -135,12 +139,16 @@ export class Printer implements Out {
     const { inner, freezing, keepsNames } = this.place;
     const special = freezing?.print(node);
     if (special) return special;
-    if (inner && freeNames(node).every((name) => freeNames(inner.node).includes(name))) return inner.outer.frozen(node);
+    if (inner && freeNames(node).every((name) => freeNames(inner.node).includes(name))) {
+      return inner.outer.frozen(node);
+    }
     const isLoopedOver = node.field === "right" && /^for_/.test(node.outer.type);
     const code = this.plain(node);
     const value = isLoopedOver ? `list(${code})` : code.includes("\n") ? `(${code})` : code;
     const name = this.name(node, node.text);
-    if (inner || node.type !== "identifier" && mayBeSkipped(node)) return `${this.learned}.once("${name}", lambda: ${value})`;
+    if (inner || node.type !== "identifier" && mayBeSkipped(node)) {
+      return `${this.learned}.once("${name}", lambda: ${value})`;
+    }
     const text = `${this.learned}.${name} = ${value}`;
     // In a loop over rows, training's rows may never take the branch that new rows take.
     const { rowLoop } = this.place;
@@ -151,7 +159,10 @@ export class Printer implements Out {
 
   name(node: SyntaxNode, wanted: string): string {
     this.place.store.keepsSomething = true;
-    return this.printing.nameOf(node, /^[a-z_]\w*$/.test(wanted) ? wanted.replace(/^_+/, "") || "value" : nameFrom(wanted));
+    return this.printing.nameOf(
+      node,
+      /^[a-z_]\w*$/.test(wanted) ? wanted.replace(/^_+/, "") || "value" : nameFrom(wanted),
+    );
   }
 
   variable(node: SyntaxNode): string {

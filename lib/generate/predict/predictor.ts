@@ -51,21 +51,46 @@ export function predictorCode(program: Program, request: PredictorRequest): Pred
 
   const known = new Map([...program.imports, ...printing.imports]);
   const used = unique(globalUses(program.parse(definitions)).uses.map((use) => use.name));
-  const imports = [{ module: "__future__", member: "annotations" }, ...used.flatMap((one) => known.get(one) ?? [])];
-  const about = `"""Scores new rows as the notebook scored \`${name}\`. Training runs the same steps, and they learn as it does."""`;
-  const exported = [className, ...printing.moved.map(({ movedName }) => movedName), ...functions.map((one) => one.name)];
+  const imports = [
+    { module: "__future__", member: "annotations" },
+    ...used.flatMap((one) => known.get(one) ?? []),
+  ];
+  const about =
+    `"""Scores new rows as the notebook scored \`${name}\`. Training runs the same steps, and they learn as it does."""`;
+  const exported = [
+    className,
+    ...printing.moved.map(({ movedName }) => movedName),
+    ...functions.map((one) => one.name),
+  ];
   return {
     module: `${about}\n\n${importBlock(imports, packageName)}\n\n\n${definitions}\n`,
     replaced,
-    imports: [...printing.imports.values(), ...exported.map((member) => ({ module: `${packageName}.predictor`, member }))],
-    store: { name: printing.keyword, start: `${printing.imported("Learned")}()`, finish: `${className}(${printing.keyword})` },
+    imports: [
+      ...printing.imports.values(),
+      ...exported.map((member) => ({ module: `${packageName}.predictor`, member })),
+    ],
+    store: {
+      name: printing.keyword,
+      start: `${printing.imported("Learned")}()`,
+      finish: `${className}(${printing.keyword})`,
+    },
   };
 }
 
-function classLines(printing: PredictorPrinting, path: Followed, className: string, name: string, applied: Lines): Lines {
-  const [pandas, learned, any, base] = (["pandas", "Learned", "Any", "BasePredictor"] as const).map((one) => printing.imported(one));
+function classLines(
+  printing: PredictorPrinting,
+  path: Followed,
+  className: string,
+  name: string,
+  applied: Lines,
+): Lines {
+  const [pandas, learned, any, base] = (["pandas", "Learned", "Any", "BasePredictor"] as const).map((one) =>
+    printing.imported(one)
+  );
   const last = applied.at(-1) ?? "";
-  const body = last.startsWith(`${name} = `) ? [...applied.slice(0, -1), `return ${last.slice(name.length + 3)}`] : [...applied, `return ${name}`];
+  const body = last.startsWith(`${name} = `)
+    ? [...applied.slice(0, -1), `return ${last.slice(name.length + 3)}`]
+    : [...applied, `return ${name}`];
   return [
     `class ${className}(${base}):`,
     ...indented([

@@ -54,7 +54,8 @@ export class PredictorPrinting implements Printing {
   }
 
   #isTopVariable(node: SyntaxNode): boolean {
-    return node.type === "identifier" && node.statement === this.program.statements[this.at].node && !this.path.marks.has(node);
+    return node.type === "identifier" && node.statement === this.program.statements[this.at].node &&
+      !this.path.marks.has(node);
   }
 
   /** A variable that nothing has changed since it was frozen is not stored twice. */
@@ -63,7 +64,11 @@ export class PredictorPrinting implements Printing {
     const { statements } = this.program;
     const mayChange = ({ node: statement, notebook }: (typeof statements)[number]) =>
       notebook !== statements[this.at].notebook || this.path.mutated.get(statement)?.has(node.name) ||
-      globalUses(statement).uses.some((use) => use.name === node.name && (use.action !== "read" || use.node.outer.type === "argument_list" && !this.path.statements.has(statement)));
+      globalUses(statement).uses.some((use) =>
+        use.name === node.name &&
+        (use.action !== "read" ||
+          use.node.outer.type === "argument_list" && !this.path.statements.has(statement))
+      );
     return before && !statements.slice(before.at, this.at).some(mayChange) ? before.name : undefined;
   }
 
@@ -79,7 +84,9 @@ export class PredictorPrinting implements Printing {
     while (root.parent) root = root.parent;
     if (!this.#free.has(root)) this.#free.set(root, new Set(freeNames(root)));
     if (!this.#free.get(root)?.has(node)) return undefined;
-    const found = this.#within ? this.#within.uses.get(node.name) : this.program.definitionFor(node.name, this.at);
+    const found = this.#within
+      ? this.#within.uses.get(node.name)
+      : this.program.definitionFor(node.name, this.at);
     return found && this.moved.includes(found) ? found : undefined;
   }
 
@@ -101,7 +108,9 @@ export class PredictorPrinting implements Printing {
   }
 
   callsOf({ name }: Definition): number {
-    return [...this.path.marks].filter((mark) => (mark as Partial<SyntaxNode>).type === "identifier" && (mark as SyntaxNode).name === name).length;
+    return [...this.path.marks].filter((mark) =>
+      (mark as Partial<SyntaxNode>).type === "identifier" && (mark as SyntaxNode).name === name
+    ).length;
   }
 
   imported(member: "partial" | "Learned" | "BasePredictor" | "Any" | "pandas"): string {
@@ -112,7 +121,9 @@ export class PredictorPrinting implements Printing {
       Learned: { module: `${this.packageName}.support.learned`, member },
       BasePredictor: { module: `${this.packageName}.support.scoring`, member },
     }[member];
-    const own = [...this.program.imports].find(([, known]) => known.module === one.module && known.member === one.member);
+    const own = [...this.program.imports].find(([, known]) =>
+      known.module === one.module && known.member === one.member
+    );
     const name = own?.[0] ?? this.variableFor(member, boundName(one));
     this.imports.set(name, own?.[1] ?? (name === boundName(one) ? one : { ...one, alias: name }));
     return name;

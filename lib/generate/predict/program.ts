@@ -5,7 +5,14 @@ import { isBuiltin } from "../../source/program/walk/provided_names.ts";
 import { unique } from "../../support/collections.ts";
 import { boundName, type Import, importsIn, targetOf } from "../code/imports.ts";
 import type { Parse } from "../code/piece.ts";
-import { type Definition, freeNames, isFollowable, isMovable, liftedExpressions, liftedNames } from "./definitions.ts";
+import {
+  type Definition,
+  freeNames,
+  isFollowable,
+  isMovable,
+  liftedExpressions,
+  liftedNames,
+} from "./definitions.ts";
 import { claimed } from "./naming.ts";
 
 /** A top-level statement of plain Python. */
@@ -26,7 +33,11 @@ export class Program {
   /** `provided` are the imports that the generator adds by itself. */
   constructor(readonly statements: Source[], readonly parse: Parse, provided: Import[] = []) {
     const nodes = statements.flatMap(({ node }) => node.descendants());
-    this.taken = new Set(nodes.filter(({ type, field }) => type === "identifier" && field !== "attribute").map(({ name }) => name));
+    this.taken = new Set(
+      nodes.filter(({ type, field }) => type === "identifier" && field !== "attribute").map(({ name }) =>
+        name
+      ),
+    );
     for (const one of [...provided, ...nodes.flatMap(importsIn)]) this.imports.set(boundName(one), one);
     statements.forEach(({ node }, at) => this.#define(node, at));
     for (const definition of this.definitions) this.#link(definition);
@@ -57,7 +68,9 @@ export class Program {
 
   #named(name: string, at: number): Definition[] {
     const { notebook } = this.statements[at];
-    return this.definitions.filter((one) => one.name === name && this.statements[one.at].notebook === notebook);
+    return this.definitions.filter((one) =>
+      one.name === name && this.statements[one.at].notebook === notebook
+    );
   }
 
   #isProvided = (name: string) => this.imports.has(name) || isBuiltin(name) && !this.#bindings(name);
@@ -68,7 +81,9 @@ export class Program {
     if (!this.#bindingCounts) {
       this.#bindingCounts = new Map();
       for (const use of this.statements.flatMap(({ node }) => globalUses(node).uses)) {
-        if (use.action === "bind") this.#bindingCounts.set(use.name, (this.#bindingCounts.get(use.name) ?? 0) + 1);
+        if (use.action === "bind") {
+          this.#bindingCounts.set(use.name, (this.#bindingCounts.get(use.name) ?? 0) + 1);
+        }
       }
     }
     return this.#bindingCounts.get(name) ?? 0;
@@ -87,7 +102,9 @@ export class Program {
       movedName: this.#bindings(name) > 1 || name === "fit" ? claimed(name, this.taken) : name,
       at,
       code,
-      asLambda: returned && parameter?.type === "identifier" ? this.synthetic(code, `lambda ${parameter.text}: (${returned.text})`) : undefined,
+      asLambda: returned && parameter?.type === "identifier"
+        ? this.synthetic(code, `lambda ${parameter.text}: (${returned.text})`)
+        : undefined,
       isMovable: canMove,
       isFollowable: canMove && isFollowable(code),
       globals: [],
@@ -102,12 +119,18 @@ export class Program {
     if (code.type === "function_definition") return code;
     const [left, right] = ["left", "right"].map((side) => statement.children[0]?.child(side));
     if (left?.type !== "identifier" || right?.type !== "lambda") return undefined;
-    return this.parse(`def ${left.text}(${right.child("parameters")?.text ?? ""}):\n    return (${right.part("body").text})`).children[0];
+    return this.parse(
+      `def ${left.text}(${right.child("parameters")?.text ?? ""}):\n    return (${right.part("body").text})`,
+    ).children[0];
   }
 
   #link(definition: Definition): void {
     const { code, at } = definition;
-    for (const name of unique(globalUses(code).uses.filter(({ deferredBy }) => deferredBy).map((use) => use.name))) {
+    for (
+      const name of unique(
+        globalUses(code).uses.filter(({ deferredBy }) => deferredBy).map((use) => use.name),
+      )
+    ) {
       const used = this.definitionFor(name, at);
       if (used?.isMovable) definition.uses.set(name, used);
       else if (!this.#isProvided(name)) definition.globals.push(name);
@@ -116,9 +139,12 @@ export class Program {
 
   #lift(): void {
     const mentions = this.statements.flatMap(({ node }) => freeNames(node));
-    const isCalled = (node: SyntaxNode) => node.field === "function" || /\.pipe$/.test(node.parent?.parent?.children[0].text ?? "");
+    const isCalled = (node: SyntaxNode) =>
+      node.field === "function" || /\.pipe$/.test(node.parent?.parent?.children[0].text ?? "");
     for (const definition of this.definitions) {
-      const isOnlyHandedOver = !definition.uses.size && !this.definitions.some(({ uses }) => uses.has(definition.name)) &&
+      const isOnlyHandedOver = !definition.uses.size && !this.definitions.some(({ uses }) =>
+        uses.has(definition.name)
+      ) &&
         !mentions.some((node) => node.name === definition.name && isCalled(node));
       definition.lifted = isOnlyHandedOver ? liftedExpressions(definition) : liftedNames(definition);
     }

@@ -4,7 +4,18 @@ import type { SyntaxNode } from "../../source/program/mod.ts";
 import { globalUses } from "../../source/program/uses.ts";
 import { isBuiltin } from "../../source/program/walk/provided_names.ts";
 import { unique } from "../../support/collections.ts";
-import { beforesAsRuns, commentsOf, guarded, indented, isCompound, type Lines, plainLines, type Run, runsOf, versionsOf } from "./blocks.ts";
+import {
+  beforesAsRuns,
+  commentsOf,
+  guarded,
+  indented,
+  isCompound,
+  type Lines,
+  plainLines,
+  type Run,
+  runsOf,
+  versionsOf,
+} from "./blocks.ts";
 import { liftedNames } from "./definitions.ts";
 import { claimed, nameFrom } from "./naming.ts";
 import type { PredictorPrinting } from "./printing.ts";
@@ -84,10 +95,15 @@ class Cutter implements Steps {
     // What is learned from other tables is learned where those are at hand.
     const early = befores.filter(({ text, isLesson }) => {
       const names = this.#mentions(this.#parsed([text]));
-      return isLesson && !names.some((name) => this.#holdsRows(name, at) || this.#boundInStep(name)) && (this.#open?.isSimple ?? true);
+      return isLesson && !names.some((name) => this.#holdsRows(name, at) || this.#boundInStep(name)) &&
+        (this.#open?.isSimple ?? true);
     });
     const runs = beforesAsRuns(befores.filter((one) => !early.includes(one)));
-    this.#add(at, [{ when: "always", lines: above }, ...runs, { when: "always", lines: [text + after] }], !this.#callsMoved(node));
+    this.#add(
+      at,
+      [{ when: "always", lines: above }, ...runs, { when: "always", lines: [text + after] }],
+      !this.#callsMoved(node),
+    );
     this.replaced.set(at, [...opening, ...early.map(({ text }) => text)].join("\n"));
   }
 
@@ -117,15 +133,28 @@ class Cutter implements Steps {
       one.children[0]?.child("left")?.type === "identifier" && one.children[0].type === "assignment" &&
       !this.#holdsRows(bound(one)[0], place + 1);
     const reads = this.#mentions(node).filter((name) => !bound(node).includes(name));
-    if (!isLesson(node, at) || !reads.length || !reads.every((name) => this.#inPredict.has(name) || this.#boundInStep(name))) return false;
+    if (
+      !isLesson(node, at) || !reads.length ||
+      !reads.every((name) => this.#inPredict.has(name) || this.#boundInStep(name))
+    ) return false;
     let [end, shared] = [at + 1, at];
     for (; statements[end]?.notebook === statements[at].notebook; end++) {
       const next = statements[end].node;
-      const isPlainStep = path.statements.has(next) && !path.applying.has(next) && !this.#isLoneCall(next) && !isCompound(next);
+      const isPlainStep = path.statements.has(next) && !path.applying.has(next) && !this.#isLoneCall(next) &&
+        !isCompound(next);
       if (isPlainStep && this.#isSharedAt(end)) shared = end;
-      else if (path.statements.has(next) || !isLesson(next, end) || this.#mentions(next).some((name) => !bound(next).includes(name) && !reads.includes(name) && !statements.slice(at, end).some((one) => bound(one.node).includes(name)))) break;
+      else if (
+        path.statements.has(next) || !isLesson(next, end) ||
+        this.#mentions(next).some((name) =>
+          !bound(next).includes(name) && !reads.includes(name) &&
+          !statements.slice(at, end).some((one) => bound(one.node).includes(name))
+        )
+      ) break;
     }
-    return shared > at && statements.slice(at, shared).every(({ node: one }) => path.statements.has(one) || !this.#liveAfter(shared).has(bound(one)[0]));
+    return shared > at &&
+      statements.slice(at, shared).every(({ node: one }) =>
+        path.statements.has(one) || !this.#liveAfter(shared).has(bound(one)[0])
+      );
   }
 
   #isSharedAt(place: number): boolean {
@@ -164,35 +193,57 @@ class Cutter implements Steps {
     const { uses, binds } = globalUses(tree);
     const [assigned, live] = [bound(tree), this.#liveAfter(this.#last)];
     const mutated = open.places.flatMap((at) => [...path.mutated.get(program.statements[at].node) ?? []]);
-    const outputs = unique([...assigned, ...mutated.filter((name) => this.#inPredict.has(name))]).filter((name) => live.has(name));
+    const outputs = unique([...assigned, ...mutated.filter((name) => this.#inPredict.has(name))]).filter((
+      name,
+    ) => live.has(name));
     const unsure = outputs.filter((name) => !binds.has(name));
-    const wanted = [...uses.filter(({ action, exposed }) => action !== "bind" && exposed).map(({ name }) => name), ...unsure];
-    const inputs = unique(wanted).filter((name) => this.#isVariable(name) && (this.#inTraining.has(name) || !assigned.includes(name)));
-    const [given, optional] = [true, false].map((is) => inputs.filter((name) => this.#inPredict.has(name) === is));
+    const wanted = [
+      ...uses.filter(({ action, exposed }) => action !== "bind" && exposed).map(({ name }) => name),
+      ...unsure,
+    ];
+    const inputs = unique(wanted).filter((name) =>
+      this.#isVariable(name) && (this.#inTraining.has(name) || !assigned.includes(name))
+    );
+    const [given, optional] = [true, false].map((is) =>
+      inputs.filter((name) => this.#inPredict.has(name) === is)
+    );
     const learns = uses.some(({ name }) => name === keyword);
 
-    const typeOf = (name: string, at: number) => path.holding[at]?.get(name) ? `${printing.imported("pandas")}.DataFrame` : printing.imported("Any");
+    const typeOf = (name: string, at: number) =>
+      path.holding[at]?.get(name) ? `${printing.imported("pandas")}.DataFrame` : printing.imported("Any");
     const types = outputs.map((name) => typeOf(name, this.#last));
     const signature = [
       ...given.map((name) => `${name}: ${typeOf(name, open.places[0] - 1)}`),
       ...learns ? [`${keyword}: ${printing.imported("Learned")}`] : [],
-      ...optional.length ? ["*", ...optional.map((name) => `${name}: ${printing.imported("Any")} = None`)] : [],
+      ...optional.length
+        ? ["*", ...optional.map((name) => `${name}: ${printing.imported("Any")} = None`)]
+        : [],
     ];
     const name = claimed(this.#nameOf(open, outputs), program.taken);
     const lines = [
-      ...optional.length ? [`"""Only training passes ${optional.map((one) => `\`${one}\``).join(", ")}."""`] : [],
+      ...optional.length
+        ? [`"""Only training passes ${optional.map((one) => `\`${one}\``).join(", ")}."""`]
+        : [],
       ...unsure.filter((one) => !inputs.includes(one)).map((one) => `${one} = None`),
       ...body,
       ...outputs.length ? [`return ${outputs.join(", ")}`] : [],
     ];
     const returns = types.length > 1 ? `tuple[${types.join(", ")}]` : types[0] ?? "None";
-    this.functions.push({ name, lines: [`def ${name}(${signature.join(", ")}) -> ${returns}:`, ...indented(lines)] });
+    this.functions.push({
+      name,
+      lines: [`def ${name}(${signature.join(", ")}) -> ${returns}:`, ...indented(lines)],
+    });
 
     const call = (extra: string[]) =>
-      `${outputs.length ? `${outputs.join(", ")} = ` : ""}${name}(${[...given, ...learns ? [keyword] : [], ...extra].join(", ")})`;
+      `${outputs.length ? `${outputs.join(", ")} = ` : ""}${name}(${
+        [...given, ...learns ? [keyword] : [], ...extra].join(", ")
+      })`;
     const last = program.statements[this.#last].node;
     const before = this.replaced.get(this.#last) ?? last.code;
-    this.replaced.set(this.#last, [before, call(optional.map((one) => `${one}=${one}`))].filter(Boolean).join("\n"));
+    this.replaced.set(
+      this.#last,
+      [before, call(optional.map((one) => `${one}=${one}`))].filter(Boolean).join("\n"),
+    );
     this.applied.push(call([]));
     for (const output of outputs) [this.#inTraining, this.#inPredict].forEach((names) => names.add(output));
   }
@@ -200,10 +251,18 @@ class Cutter implements Steps {
   /** By the one or two columns that it sets, and else by what it returns. */
   #nameOf({ places }: OpenStep, outputs: string[]): string {
     const { statements } = this.printing.program;
-    const targets = places.flatMap((at) => statements[at].node.descendants()).filter((one) => one.field === "left" && one.type === "subscript");
-    const columns = unique(targets.flatMap((target) => target.last.type === "string" ? nameFrom(target.last.text) : []));
+    const targets = places.flatMap((at) => statements[at].node.descendants()).filter((one) =>
+      one.field === "left" && one.type === "subscript"
+    );
+    const columns = unique(
+      targets.flatMap((target) => target.last.type === "string" ? nameFrom(target.last.text) : []),
+    );
     const isAfterModel = this.applied.some((line) => /\.predict\w*\(/.test(line));
-    const subject = columns.length && columns.length < 3 ? columns.join("_and_") : columns.length ? "columns" : outputs.at(-1) ?? "tables";
+    const subject = columns.length && columns.length < 3
+      ? columns.join("_and_")
+      : columns.length
+      ? "columns"
+      : outputs.at(-1) ?? "tables";
     return `${isAfterModel ? "finish" : "prepare"}_${subject.toLowerCase()}`;
   }
 
@@ -221,10 +280,12 @@ class Cutter implements Steps {
   /** The variables that some code names, itself or through the notebook's functions. */
   #mentions(node: SyntaxNode): string[] {
     const { program, at } = this.printing;
-    return unique(globalUses(node).uses.flatMap(({ name }) => {
-      const definition = program.definitionFor(name, at);
-      return [name, ...definition ? liftedNames(definition).map(({ expression }) => expression) : []];
-    })).filter((name) => this.#isVariable(name));
+    return unique(
+      globalUses(node).uses.flatMap(({ name }) => {
+        const definition = program.definitionFor(name, at);
+        return [name, ...definition ? liftedNames(definition).map(({ expression }) => expression) : []];
+      }),
+    ).filter((name) => this.#isVariable(name));
   }
 
   #holdsRows(name: string, at: number): boolean {
@@ -261,5 +322,9 @@ function usesOf(node: SyntaxNode): ReturnType<typeof globalUses> {
 }
 
 function bound(node: SyntaxNode): string[] {
-  return unique(usesOf(node).uses.filter(({ action, deferredBy }) => action === "bind" && !deferredBy).map(({ name }) => name));
+  return unique(
+    usesOf(node).uses.filter(({ action, deferredBy }) => action === "bind" && !deferredBy).map(({ name }) =>
+      name
+    ),
+  );
 }

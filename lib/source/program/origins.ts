@@ -27,7 +27,12 @@ function indexOf(graph: Graph): Index {
 }
 
 /** The variables and library calls behind `node`, as it is at `order`. The search goes no further than a call that `stops` it. */
-export function originsOf(graph: Graph, node: SyntaxNode, order: number, stops?: (call: Call) => boolean): Origins {
+export function originsOf(
+  graph: Graph,
+  node: SyntaxNode,
+  order: number,
+  stops?: (call: Call) => boolean,
+): Origins {
   const index = indexOf(graph);
   const found: Origins = { bindings: new Set(), calls: new Set() };
   const pending = new Set([node]);
@@ -39,7 +44,9 @@ export function originsOf(graph: Graph, node: SyntaxNode, order: number, stops?:
       if (!binding || found.bindings.has(binding)) continue;
       found.bindings.add(binding);
       const changes = (index.mutations.get(binding) ?? []).filter((one) => one.order < order);
-      const code = binding.kind === "function" ? returnsOf(index, binding.node.statement) : [binding.value ?? binding.itemOf];
+      const code = binding.kind === "function"
+        ? returnsOf(index, binding.node.statement)
+        : [binding.value ?? binding.itemOf];
       for (const next of [...code, ...changes.map((one) => one.node.statement)]) if (next) pending.add(next);
     }
   }

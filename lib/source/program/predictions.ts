@@ -10,12 +10,19 @@ export function proposedPredictions(graph: Graph): string | undefined {
   const usesOf = ({ name }: Call) => factOf(name).rows ?? "";
   const isOnTrainingRows = ({ node }: Call) => /train/i.test(node.children[1].text);
   const predicting = graph.calls.filter((call) => usesOf(call) === "predicts");
-  if (!predicting.length || !graph.calls.some(({ name }) => name.startsWith("pandas.read_"))) return undefined;
+  if (!predicting.length || !graph.calls.some(({ name }) => name.startsWith("pandas.read_"))) {
+    return undefined;
+  }
 
   const rank = (binding: Binding): number[] | undefined => {
     const value = binding.value ?? binding.itemOf;
     if (!value || binding.kind !== "assignment") return undefined;
-    const { calls } = originsOf(graph, value, binding.order, (call) => /^(?:summarizes|trains|reduces)$/.test(usesOf(call)));
+    const { calls } = originsOf(
+      graph,
+      value,
+      binding.order,
+      (call) => /^(?:summarizes|trains|reduces)$/.test(usesOf(call)),
+    );
     const own = predicting.filter((call) => calls.has(call));
     const isPredicted = value.type === "call" && factOf(`?.${calledName(value)}`).rows === "predicts";
     if (!own.length || !isPredicted && !SOUNDS_LIKE_IT.test(binding.name)) return undefined;

@@ -57,7 +57,13 @@ export function argumentsBut(
 }
 
 /** A call of a method of the store, under a name made from `wanted`. */
-export function learnedCall(out: Out, node: SyntaxNode, method: string, wanted: string, given: string[]): string {
+export function learnedCall(
+  out: Out,
+  node: SyntaxNode,
+  method: string,
+  wanted: string,
+  given: string[],
+): string {
   return `${out.learned}.${method}(${[`"${out.name(node, wanted)}"`, ...given].join(", ")})`;
 }
 

@@ -64,8 +64,9 @@ function partsOf(context: Context, node: SyntaxNode): Call & { callee?: Operand 
   const given = list.type === "argument_list" ? list.children : [list];
   const [positional, keywords, starred]: [Operand[], Map<string, Operand>, Operand[]] = [[], new Map(), []];
   for (const one of given) {
-    if (one.type === "keyword_argument") keywords.set(one.children[0].text, operandsOf(context, [one.last])[0]);
-    else (one.type.endsWith("_splat") ? starred : positional).push(...operandsOf(context, [one]));
+    if (one.type === "keyword_argument") {
+      keywords.set(one.children[0].text, operandsOf(context, [one.last])[0]);
+    } else (one.type.endsWith("_splat") ? starred : positional).push(...operandsOf(context, [one]));
   }
   return {
     node,
@@ -103,25 +104,35 @@ function withSize({ operands, name }: Call): Rows | undefined {
   if (!size) return undefined;
   const need = all(...operands.map(({ node, value }, at) => sizes[at]?.need ?? use(node, value)));
   if (like) return flattened(like, "array", need);
-  return derived(size.of, { shape: name === "range" ? "column" : "array", need, trail: NO_TRAIL, columns: new Map() });
+  return derived(size.of, {
+    shape: name === "range" ? "column" : "array",
+    need,
+    trail: NO_TRAIL,
+    columns: new Map(),
+  });
 }
 
 function onRows(context: Context, call: RowsCall): Value {
   const { node, name, fact, rows, data, receiver, operands } = call;
   const isOwnMethod = data === receiver;
-  if (rowsAmong(operands).every(({ value }) => rowsIn(value)?.shape === "element")) return rowByRow(node, operands);
+  if (rowsAmong(operands).every(({ value }) => rowsIn(value)?.shape === "element")) {
+    return rowByRow(node, operands);
+  }
   if (isOwnMethod && rows.shape === "accessor") return lessons.fromAccessor(call);
   if (isOwnMethod && rows.shape === "groups") return grouped(context, call);
   // `KFold().split(X)`
   if (!isOwnMethod && receiver && name === "split") return { ...summary(call), isPositions: true };
   if (name === "align") return lessons.aligned(call);
   // Before version 2, pandas had `train.append(test)`.
-  if (name === "append" && receiver && node.outer.type !== "expression_statement") return concatenated(context, call);
+  if (name === "append" && receiver && node.outer.type !== "expression_statement") {
+    return concatenated(context, call);
+  }
 
   switch (fact.rows) {
     case "summarizes":
       // `sum([a, b])`, `max(a, b)`
-      return rows.shape === "stack" && name !== "len" || rowsAmong(call.positional).length > 1 && /^m(?:ax|in)$/.test(name)
+      return rows.shape === "stack" && name !== "len" ||
+          rowsAmong(call.positional).length > 1 && /^m(?:ax|in)$/.test(name)
         ? rowByRow(node, operands, name === "items" ? "stack" : "array")
         : summary(call);
     case "trains":
@@ -159,7 +170,9 @@ function onRows(context: Context, call: RowsCall): Value {
     case "learns dummies":
       return lessons.dummies(call);
     case "learns categories":
-      return call.positional.length > 1 || call.keywords.has("categories") ? rowByRow(node, operands) : lessons.categories(call);
+      return call.positional.length > 1 || call.keywords.has("categories")
+        ? rowByRow(node, operands)
+        : lessons.categories(call);
     case "learns codes":
       return lessons.codes(call);
     case "learns bins":
@@ -171,7 +184,9 @@ function onRows(context: Context, call: RowsCall): Value {
     case "makes array":
       return rowByRow(node, operands, rows.shape === "stack" ? "stack" : "array");
     default:
-      return isOwnMethod ? ownMethod(call) : { ...rowByRow(node, operands, shapeFrom(call)), ...labelOf(call) };
+      return isOwnMethod
+        ? ownMethod(call)
+        : { ...rowByRow(node, operands, shapeFrom(call)), ...labelOf(call) };
   }
 }
 
@@ -201,12 +216,15 @@ function labelOf(call: RowsCall): { label?: Rows } {
 function trained({ walk }: Context, call: RowsCall): Value {
   const { qualified, keywords, positional } = call;
   const given = positional.map(({ value }) => value).filter(isRows);
-  const [features, second] = qualified.startsWith("statsmodels") && given.length > 1 ? given.reverse() : given;
+  const [features, second] = qualified.startsWith("statsmodels") && given.length > 1
+    ? given.reverse()
+    : given;
   const named = ["y", "label", "endog"].map((name) => keywords.get(name)?.value).find(isRows);
   const table = features ?? call.rows;
   const target = named ?? second ?? table.label;
   // `ols("price ~ area", df)`
-  const inFormula = /(\w+)\W*~/.exec(String(literalIn((keywords.get("formula") ?? positional[0])?.value)))?.[1];
+  const inFormula = /(\w+)\W*~/.exec(String(literalIn((keywords.get("formula") ?? positional[0])?.value)))
+    ?.[1];
   const sources = inFormula ? columnTrail(table, inFormula).sources : target?.trail.sources;
   const fit: Fit = { features: table, targets: sources && { inputs: (target ?? table).inputs, sources } };
   walk.fits.push(fit);
@@ -218,7 +236,9 @@ function trained({ walk }: Context, call: RowsCall): Value {
 function throughFitted({ variables, walk }: Context, { node, receiver, operands, rows }: RowsCall): Value {
   const isFixed = !receiver || variables.get(receiver.node.text)?.isFixed;
   const fitted = operands.map((one) =>
-    one === receiver && !isFixed ? { ...one, value: { ...combined([one.value], node), isLive: true, need: frozen(one.node) } } : one
+    one === receiver && !isFixed
+      ? { ...one, value: { ...combined([one.value], node), isLive: true, need: frozen(one.node) } }
+      : one
   );
   walk.applying.add(node.statement);
   return rowByRow(node, fitted, rows.shape === "element" ? "element" : "array");
@@ -249,9 +269,15 @@ function ownMethod(call: RowsCall): Value {
   }
   const isJoinedToLookup = name === "join" && keywords.has("on");
   const shape = /^iter(?:rows|tuples)$/.test(name) ? "column" : name === "to_frame" ? "frame" : undefined;
-  const result = rowByRow(node, isJoinedToLookup ? [call.data, ...operands.slice(1).map(lookedUp)] : operands, shape);
+  const result = rowByRow(
+    node,
+    isJoinedToLookup ? [call.data, ...operands.slice(1).map(lookedUp)] : operands,
+    shape,
+  );
   const names = name === "rename" ? literalIn((keywords.get("columns") ?? positional[0])?.value) : undefined;
-  return isRows(result) && names && typeof names === "object" ? renamed(result, Object.entries(names)) : result;
+  return isRows(result) && names && typeof names === "object"
+    ? renamed(result, Object.entries(names))
+    : result;
 }
 
 function renamed(rows: Rows, names: [string, string][]): Rows {
@@ -278,13 +304,27 @@ function noteMutation(context: Context, call: Call, result: Value): void {
       return mutate(context, root, value, useAll(operands.slice(1)));
     }
     const mayChange = held.kind === "other" && (isStatement || !!fact.fits || fact.mutates === "self");
-    if (mayChange) mutate(context, root, { ...combined([held, result], node), origin: held.origin }, useAll(operands.slice(1)));
+    if (mayChange) {
+      mutate(
+        context,
+        root,
+        { ...combined([held, result], node), origin: held.origin },
+        useAll(operands.slice(1)),
+      );
+    }
   }
   // Code that nothing is known of may change the table that it is given, and a call for its effect alone likely does.
-  const isUnknown = isStatement && (!fact.role || fact.role === "unknown") && !fact.rows && !isKnownLibrary(libraryOf(qualified));
-  const changed = typeof fact.mutates === "number" ? positional.slice(fact.mutates, fact.mutates + 1) : isUnknown && !isRows(receiver?.value) ? positional : [];
+  const isUnknown = isStatement && (!fact.role || fact.role === "unknown") && !fact.rows &&
+    !isKnownLibrary(libraryOf(qualified));
+  const changed = typeof fact.mutates === "number"
+    ? positional.slice(fact.mutates, fact.mutates + 1)
+    : isUnknown && !isRows(receiver?.value)
+    ? positional
+    : [];
   for (const { node: given, value } of changed) {
-    if (given.type === "identifier" && isRows(value) && isRows(result)) mutate(context, given, value, result.need);
+    if (given.type === "identifier" && isRows(value) && isRows(result)) {
+      mutate(context, given, value, result.need);
+    }
   }
 }
 

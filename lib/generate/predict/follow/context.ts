@@ -2,7 +2,16 @@
 import type { SyntaxNode } from "../../../source/program/mod.ts";
 import type { Definition } from "../definitions.ts";
 import { all, type Need, NOTHING } from "./needs.ts";
-import { blocked, type Column, type Fit, hasRows, type Held, isRows, type Rows, type Value } from "./values.ts";
+import {
+  blocked,
+  type Column,
+  type Fit,
+  hasRows,
+  type Held,
+  isRows,
+  type Rows,
+  type Value,
+} from "./values.ts";
 
 /** What the first walk tells the second. */
 export interface Route {
@@ -101,7 +110,13 @@ export function mutate(context: Context, root: SyntaxNode, value: Value, need: N
   object.value = value.kind === "other" ? { ...value, isLive: false, literal: undefined } : value;
   object.changed = all(object.changed, variable.need, here, need);
   for (const one of object.oneOf ?? []) {
-    if (isRows(one.value)) one.value = blocked(one.value, root.statement, "changes one of several tables, and nothing tells which");
+    if (isRows(one.value)) {
+      one.value = blocked(
+        one.value,
+        root.statement,
+        "changes one of several tables, and nothing tells which",
+      );
+    }
   }
   if (!calls.length) walk.mutated.set(top, (walk.mutated.get(top) ?? new Set()).add(root.name));
 }

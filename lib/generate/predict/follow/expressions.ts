@@ -64,7 +64,8 @@ function variable(context: Context, node: SyntaxNode): Value {
   const value = read(context, node.name);
   if (value) return value;
   if (definition?.isMovable) return functionValue(context, node, definition);
-  const origin = context.walk.originOf(node.name) ?? (!definition && isBuiltin(node.name) ? node.name : undefined);
+  const origin = context.walk.originOf(node.name) ??
+    (!definition && isBuiltin(node.name) ? node.name : undefined);
   return other({ isLive: !!origin, origin, definition });
 }
 
@@ -84,7 +85,9 @@ function arithmetic(context: Context, node: SyntaxNode): Value {
 
 function container(context: Context, node: SyntaxNode): Value {
   const isDict = node.type === "dictionary";
-  if (node.children.some(({ type }) => type.endsWith("_splat"))) return rowByRow(node, operandsOf(context, node.children));
+  if (node.children.some(({ type }) => type.endsWith("_splat"))) {
+    return rowByRow(node, operandsOf(context, node.children));
+  }
   const keys = isDict ? operandsOf(context, node.children.map((pair) => pair.children[0])) : [];
   const operands = operandsOf(context, node.children.map((item) => isDict ? item.last : item));
   const values = operands.map(({ value }) => value);
@@ -106,7 +109,9 @@ function container(context: Context, node: SyntaxNode): Value {
       return out.has(one.node) ? key + out.text(one.node) : out.has(loopMark) ? [] : `${key}None`;
     });
     const brackets = isDict ? "{}" : node.type === "list" ? "[]" : "()";
-    return `${brackets[0]}${kept.join(", ")}${kept.length === 1 && brackets === "()" ? "," : ""}${brackets[1]}`;
+    return `${brackets[0]}${kept.join(", ")}${kept.length === 1 && brackets === "()" ? "," : ""}${
+      brackets[1]
+    }`;
   };
   return {
     kind: "items",
@@ -152,7 +157,9 @@ function comprehension(outer: Context, node: SyntaxNode): Value {
     }
     const [over] = operandsOf(context, [clause.part("right")]);
     const stack = over.value.kind === "items" ? rowsIn(over.value) : undefined;
-    const { turns: [turn], need } = turnsOf(stack ? { ...over, value: { ...stack, need: use(over.node, over.value) } } : over);
+    const { turns: [turn], need } = turnsOf(
+      stack ? { ...over, value: { ...stack, need: use(over.node, over.value) } } : over,
+    );
     const names = namesBoundBy(clause.part("left"));
     for (const name of names) bind(context, name, turn, true).isFixed = true;
     if (!hasRows(turn)) keys.push(names[0]);
@@ -165,10 +172,19 @@ function comprehension(outer: Context, node: SyntaxNode): Value {
   const hasItemsForRows = rowsIn(parts.at(-1 - conditions.length)?.value ?? other()) || inputs.some(hasRows);
   if (!rows || !hasItemsForRows || node.type === "set_comprehension") return combined(values, node);
 
-  const result = rowsIn(rowByRow(node, [...parts, ...inputs.filter(hasRows).map((value) => ({ node, value }))])) ?? rows;
+  const result =
+    rowsIn(rowByRow(node, [...parts, ...inputs.filter(hasRows).map((value) => ({ node, value }))])) ?? rows;
   const isOverRows = inputs.some((input) => rowsIn(input)?.shape === "element");
   // Within one row, a comprehension gives one value.
-  const isInRow = isOverRows && clauses.every((clause) => clause.type === "if_clause" || rowsIn(evaluate(context, clause.part("right")))?.shape === "element");
-  const print = (out: Out) => (keys.length && !isOverRows ? out.keyed(node, keys.join(", ")) : out).inside(node);
-  return flattened(result, isInRow ? "element" : isOverRows ? "array" : "stack", rewritten(node, print, result.need, ...needs));
+  const isInRow = isOverRows &&
+    clauses.every((clause) =>
+      clause.type === "if_clause" || rowsIn(evaluate(context, clause.part("right")))?.shape === "element"
+    );
+  const print = (out: Out) =>
+    (keys.length && !isOverRows ? out.keyed(node, keys.join(", ")) : out).inside(node);
+  return flattened(
+    result,
+    isInRow ? "element" : isOverRows ? "array" : "stack",
+    rewritten(node, print, result.need, ...needs),
+  );
 }

@@ -24,7 +24,10 @@ export function readTable(context: Context, call: Call): Value | undefined {
   if (!isTable && fact.file?.access !== "read") return undefined;
   const [path, format] = [pathOf(call), name.replace("read_", "")];
   const file = fileName(path);
-  const options = (out: Out) => fact.file ? [...keywords].filter(([, one]) => one !== path).map(([key, one]) => `${key}=${out.plain(one.node)}`) : [];
+  const options = (out: Out) =>
+    fact.file
+      ? [...keywords].filter(([, one]) => one !== path).map(([key, one]) => `${key}=${out.plain(one.node)}`)
+      : [];
   const noted = (out: Out) => [out.inside(node), `"${format}"`, ...options(out)];
 
   const written = file ? files.get(file) : undefined;
@@ -44,7 +47,16 @@ export function readTable(context: Context, call: Call): Value | undefined {
     return /^(?:attribute|subscript)$/.test(node.outer.type) ? out.held(node, "raw", table) : table;
   };
   const need = rewritten(node, print);
-  return { kind: "rows", shape: "frame", inputs: [input], changes: [], trail: NO_TRAIL, columns: new Map(), dropped: [], need };
+  return {
+    kind: "rows",
+    shape: "frame",
+    inputs: [input],
+    changes: [],
+    trail: NO_TRAIL,
+    columns: new Map(),
+    dropped: [],
+    need,
+  };
 }
 
 export function writeTable({ walk, here }: Context, call: Call): Value | undefined {
@@ -60,10 +72,17 @@ export function writeTable({ walk, here }: Context, call: Call): Value | undefin
   const format = qualified.startsWith("numpy") ? "numpy" : name.replace("to_", "");
   const print = (out: Out) => {
     if (out.isFitting) return out.inside(node);
-    const options = argumentsBut(call, (one) => out.text(one), path, data).filter((text) => /^\w+=/.test(text));
-    return `${out.learned}.hand_over(${[JSON.stringify(file), out.text(data.node), `"${format}"`, ...options].join(", ")})`;
+    const options = argumentsBut(call, (one) => out.text(one), path, data).filter((text) =>
+      /^\w+=/.test(text)
+    );
+    return `${out.learned}.hand_over(${
+      [JSON.stringify(file), out.text(data.node), `"${format}"`, ...options].join(", ")
+    })`;
   };
   const options = useAll([...keywords.values()].filter((one) => one !== path));
-  walk.files.set(file, { value: data.value, need: all(here, rewritten(node, print, data.value.need, options)) });
+  walk.files.set(file, {
+    value: data.value,
+    need: all(here, rewritten(node, print, data.value.need, options)),
+  });
   return other();
 }

@@ -27,7 +27,9 @@ function liftedFor(context: Context, node: SyntaxNode, { lifted }: Definition): 
 /** A lambda runs for each value, so what it takes from outside is frozen before. */
 export function lambdaValue(context: Context, node: SyntaxNode): Other {
   const free = globalUses(node).uses.map((use) => use.node);
-  const parts = outerExpressions(node, free).map((part) => lookedUp({ node: part, value: context.evaluate(context, part) }));
+  const parts = outerExpressions(node, free).map((part) =>
+    lookedUp({ node: part, value: context.evaluate(context, part) })
+  );
   const isLive = parts.every(({ value }) => value.kind === "other" && !value.refusal);
   return combined(parts.map(({ value }) => value), node, { isLive, need: useAll(parts) });
 }
@@ -59,7 +61,9 @@ export function followCall(context: Context, call: Call, callee: SyntaxNode, def
     ]);
   };
   // `returns` adds to this, so it gets a list of its own.
-  const need: Need = { needs: [context.here, marked(definition, NOTHING), marked(callee, NOTHING), rewritten(node, print)] };
+  const need: Need = {
+    needs: [context.here, marked(definition, NOTHING), marked(callee, NOTHING), rewritten(node, print)],
+  };
   const values: Value[] = [];
   const inner: Context = {
     ...context,
@@ -77,7 +81,9 @@ export function followCall(context: Context, call: Call, callee: SyntaxNode, def
     const isLive = given?.value.kind !== "other" || given.value.isLive || given.value.literal !== undefined;
     if (value) bind(inner, name, given ? { ...value, need: marked(given.node, value.need) } : value, isLive);
   };
-  parametersOf(definition.code).forEach(({ name, fallback }, at) => pass(name, keywords.get(name) ?? positional[at], fallback));
+  parametersOf(definition.code).forEach(({ name, fallback }, at) =>
+    pass(name, keywords.get(name) ?? positional[at], fallback)
+  );
   definition.lifted.forEach(({ name }, at) => pass(name, lifted[at]));
   context.run(inner, definition.code.part("body"));
 
@@ -92,5 +98,11 @@ export function followCall(context: Context, call: Call, callee: SyntaxNode, def
     ...item,
     need: all(...withRows.map((one) => one.kind === "items" ? one.items[at]?.need ?? NOTHING : one.need)),
   }));
-  return { ...first, items, parts: undefined, loopMark: undefined, need: all(...values.map((one) => one.need)) };
+  return {
+    ...first,
+    items,
+    parts: undefined,
+    loopMark: undefined,
+    need: all(...values.map((one) => one.need)),
+  };
 }

@@ -22,30 +22,50 @@ export function grouped(context: Context, call: RowsCall): Value {
   const code = given.value.kind === "other" && given.value.definition?.asLambda || given.node;
   const body = bodyWith(context, code, { ...result, need: NOTHING });
   const perGroup = (out: Out, owner: SyntaxNode, groups: string, statistic: string[]) =>
-    learnedCall(out, owner, "per_group", `${owner === node ? statistic[0] : owner.text} by ${keysOf(data.node)}`, [groups, ...statistic]);
+    learnedCall(
+      out,
+      owner,
+      "per_group",
+      `${owner === node ? statistic[0] : owner.text} by ${keysOf(data.node)}`,
+      [groups, ...statistic],
+    );
 
   if (body && isRows(body.value)) {
     // `lambda x: x.fillna(x.median())` becomes `df.age.fillna(<the median of each row's group>)`.
     const print = (out: Out) => {
       const groups = out.variable(data.node);
-      const isOfGroup = (part: SyntaxNode) => globalUses(part).uses.some((use) => use.name === body.parameter);
+      const isOfGroup = (part: SyntaxNode) =>
+        globalUses(part).uses.some((use) => use.name === body.parameter);
       const frozen = (part: SyntaxNode) =>
-        isOfGroup(part) ? perGroup(out, part, groups, [`lambda ${body.parameter}: ${out.plain(part)}`]) : undefined;
-      return `(${out.freezing(frozen, { [body.parameter]: ungrouped(out, data.node) ?? `${groups}.obj` }).text(body.node)})`;
+        isOfGroup(part)
+          ? perGroup(out, part, groups, [`lambda ${body.parameter}: ${out.plain(part)}`])
+          : undefined;
+      return `(${
+        out.freezing(frozen, { [body.parameter]: ungrouped(out, data.node) ?? `${groups}.obj` }).text(
+          body.node,
+        )
+      })`;
     };
     return derived(body.value, { need: rewritten(node, print, rows.need, body.value.need) });
   }
   if (name === "apply") return summary;
-  const isStatistic = body || typeof statistic === "string" || given.value.kind === "other" && given.value.origin;
+  const isStatistic = body || typeof statistic === "string" ||
+    given.value.kind === "other" && given.value.origin;
   if (!isStatistic) return blocked(result, node, "works on whole groups, in a way that cannot be followed");
-  const print = (out: Out) => perGroup(out, node, out.text(data.node), argumentsBut(call, (one) => out.text(one)));
+  const print = (out: Out) =>
+    perGroup(out, node, out.text(data.node), argumentsBut(call, (one) => out.text(one)));
   const need = given.value.kind === "other" ? given.value.need : NOTHING;
   // A group's mean of the target is learned, so the new rows' target has no part in it.
-  return derived(result, { trail: { ...NO_TRAIL, blocked: rows.trail.blocked }, need: rewritten(node, print, rows.need, need) });
+  return derived(result, {
+    trail: { ...NO_TRAIL, blocked: rows.trail.blocked },
+    need: rewritten(node, print, rows.need, need),
+  });
 }
 
 function groupingIn(groups: SyntaxNode): SyntaxNode | undefined {
-  return [groups, groups.children[0]].find((one) => one?.type === "call" && one.children[0].type === "attribute");
+  return [groups, groups.children[0]].find((one) =>
+    one?.type === "call" && one.children[0].type === "attribute"
+  );
 }
 
 function keysOf(groups: SyntaxNode): string {
@@ -58,5 +78,6 @@ function ungrouped(out: Out, groups: SyntaxNode): string | undefined {
   const table = grouping?.children[0].children[0];
   if (!grouping || !table || table.descendants().some(({ type }) => type === "call")) return undefined;
   if (grouping === groups) return out.text(table);
-  return out.text(table) + (groups.type === "attribute" ? `.${groups.last.text}` : `[${out.text(groups.last)}]`);
+  return out.text(table) +
+    (groups.type === "attribute" ? `.${groups.last.text}` : `[${out.text(groups.last)}]`);
 }

@@ -30,7 +30,11 @@ function about({ data }: RowsCall, what: string): string {
 
 /** The rows of the call, with `print` in place of its code. */
 function printedAs(call: RowsCall, print: (out: Out) => string, shape?: Shape, encoding?: Encoding): Rows {
-  const result = rowByRow(call.node, call.operands.map((one) => one === call.data ? one : lookedUp(one)), shape);
+  const result = rowByRow(
+    call.node,
+    call.operands.map((one) => one === call.data ? one : lookedUp(one)),
+    shape,
+  );
   const rows = isRows(result) ? result : call.rows;
   const trail = joinedTrails([rows.trail, { ...NO_TRAIL, encodings: encoding ? [encoding] : [] }]);
   return derived(rows, { trail, need: rewritten(call.node, print, rows.need) });
@@ -48,11 +52,17 @@ export function dummies(call: RowsCall): Rows {
   const encoding: Encoding = { kind: "dummies", allowsOthers: false };
   const print = (out: Out) => {
     const columns = argument(call, "columns");
-    const data = learnedCall(out, call.node, "categories", call.rows.shape === "frame" ? "dummies" : about(call, "dummies"), [
-      out.text(call.data.node),
-      ...columns ? [out.text(columns.node)] : [],
-      ...encoding.allowsOthers ? ["others=True"] : [],
-    ]);
+    const data = learnedCall(
+      out,
+      call.node,
+      "categories",
+      call.rows.shape === "frame" ? "dummies" : about(call, "dummies"),
+      [
+        out.text(call.data.node),
+        ...columns ? [out.text(columns.node)] : [],
+        ...encoding.allowsOthers ? ["others=True"] : [],
+      ],
+    );
     return `${callee(call, out)}(${[data, ...rest(call, out)].join(", ")})`;
   };
   return { ...printedAs(call, print, "frame", encoding), listed: undefined };
@@ -77,17 +87,29 @@ export function categories(call: RowsCall): Rows {
 
 export function codes(call: RowsCall): Value {
   const { node, data, rows } = call;
-  const print = (out: Out) => learnedCall(out, node, "factorize", about(call, "codes"), [out.text(data.node), ...rest(call, out)]);
+  const print = (out: Out) =>
+    learnedCall(out, node, "factorize", about(call, "codes"), [out.text(data.node), ...rest(call, out)]);
   const { need } = printedAs(call, print);
-  return { kind: "items", need, items: [flattened(rows, "array", NOTHING), { ...combined([rows], node), isLive: true }] };
+  return {
+    kind: "items",
+    need,
+    items: [flattened(rows, "array", NOTHING), { ...combined([rows], node), isLive: true }],
+  };
 }
 
 export function bins(call: RowsCall): Value {
   const { node, name, data, rows } = call;
-  if (name === "cut" && Array.isArray(literalIn(argument(call, "bins", 0)?.value))) return rowByRow(node, call.operands);
+  if (name === "cut" && Array.isArray(literalIn(argument(call, "bins", 0)?.value))) {
+    return rowByRow(node, call.operands);
+  }
   const result = printedAs(
     call,
-    (out) => learnedCall(out, node, "bins", about(call, "edges"), [callee(call, out), out.text(data.node), ...rest(call, out)]),
+    (out) =>
+      learnedCall(out, node, "bins", about(call, "edges"), [
+        callee(call, out),
+        out.text(data.node),
+        ...rest(call, out),
+      ]),
   );
   if (!isSet(call, "retbins")) return result;
   return { kind: "items", need: result.need, items: [result, { ...combined([rows], node), isLive: true }] };
@@ -100,10 +122,15 @@ export function scale(call: RowsCall): Rows {
 
 export function dates(call: RowsCall): Value {
   const { node, data, keywords, rows, operands } = call;
-  if (keywords.has("format") || keywords.has("unit") || rows.shape !== "column") return rowByRow(node, operands);
+  if (keywords.has("format") || keywords.has("unit") || rows.shape !== "column") {
+    return rowByRow(node, operands);
+  }
   return printedAs(call, (out) => {
     const [values, dayFirst] = [out.variable(data.node), keywords.get("dayfirst")];
-    const format = learnedCall(out, node, "date_format", about(call, "format"), [values, ...dayFirst ? [out.text(dayFirst.node)] : []]);
+    const format = learnedCall(out, node, "date_format", about(call, "format"), [
+      values,
+      ...dayFirst ? [out.text(dayFirst.node)] : [],
+    ]);
     return `${callee(call, out)}(${[values, ...rest(call, out), `format=${format}`].join(", ")})`;
   });
 }
@@ -114,18 +141,28 @@ export function fromAccessor(call: RowsCall): Value {
   const makesColumns = name === "get_dummies" || /split$/.test(name) && isSet(call, "expand");
   if (!makesColumns) return rowByRow(node, operands);
   const fill = name === "get_dummies" ? ["fill=0"] : [];
-  return printedAs(call, (out) => learnedCall(out, node, "same_columns", about(call, "parts"), [out.inside(node), ...fill]), "frame");
+  return printedAs(
+    call,
+    (out) => learnedCall(out, node, "same_columns", about(call, "parts"), [out.inside(node), ...fill]),
+    "frame",
+  );
 }
 
 /** `isin`, `map` and `replace`. */
 export function lookup(call: RowsCall): Value {
   const { node, name, data, operands, positional } = call;
   const table = positional[0] && lookedUp(positional[0]).value;
-  const isLearned = name === "map" && table?.kind === "other" && table.learnedAt && positional[0].node.type !== "lambda";
-  if (!isLearned) return withNamed(rowByRow(node, operands.map((one) => one === data ? one : lookedUp(one))), call);
+  const isLearned = name === "map" && table?.kind === "other" && table.learnedAt &&
+    positional[0].node.type !== "lambda";
+  if (!isLearned) {
+    return withNamed(rowByRow(node, operands.map((one) => one === data ? one : lookedUp(one))), call);
+  }
   const encoding: Encoding = { kind: "lookup", allowsOthers: false };
   const print = (out: Out) =>
-    encoding.allowsOthers ? out.inside(node) : learnedCall(out, node, "mapped", about(call, "is_covered"), [out.text(data.node), ...rest(call, out)]);
+    encoding.allowsOthers ? out.inside(node) : learnedCall(out, node, "mapped", about(call, "is_covered"), [
+      out.text(data.node),
+      ...rest(call, out),
+    ]);
   return printedAs(call, print, undefined, encoding);
 }
 
@@ -139,7 +176,10 @@ export function aligned(call: RowsCall): Value {
   const print = (out: Out) => {
     const at = marks.findLastIndex((mark) => out.has(mark));
     if (out.isFitting) return learnedCall(out, node, "aligned", "aligned_columns", [out.inside(node)]);
-    const same = learnedCall(out, node, "same_columns", "aligned_columns", [out.text(sides[at].node), `fill=${fill ? out.text(fill.node) : 'float("nan")'}`]);
+    const same = learnedCall(out, node, "same_columns", "aligned_columns", [
+      out.text(sides[at].node),
+      `fill=${fill ? out.text(fill.node) : 'float("nan")'}`,
+    ]);
     return at ? `(None, ${same})` : `(${same}, None)`;
   };
   const items = sides.map(({ node: side, value }): Value => {
@@ -154,7 +194,13 @@ export function fitAndApplied({ walk }: Context, call: RowsCall): Value {
   const { node, name, receiver, data, rows } = call;
   if (!receiver) return rowByRow(node, call.operands);
   const print = (out: Out) =>
-    fittedCall(out, node, receiver.node, name, out.isFitting ? argumentsBut(call, (one) => out.text(one)) : [out.text(data.node)]);
+    fittedCall(
+      out,
+      node,
+      receiver.node,
+      name,
+      out.isFitting ? argumentsBut(call, (one) => out.text(one)) : [out.text(data.node)],
+    );
   walk.applying.add(node.statement);
   const result = flattened(rows, "array", rewritten(node, print, use(data.node, data.value)));
   const fits = name === "fit_predict" ? [{ features: rows }] : [];
@@ -163,7 +209,9 @@ export function fitAndApplied({ walk }: Context, call: RowsCall): Value {
 
 function fittedCall(out: Out, node: SyntaxNode, step: SyntaxNode, method: string, given: string[]): string {
   const wanted = step.type === "call" ? calledName(step) : step.text;
-  if (!out.isFitting) return `${out.learned}.${out.name(node, wanted)}.${method.slice("fit_".length)}(${given.join(", ")})`;
+  if (!out.isFitting) {
+    return `${out.learned}.${out.name(node, wanted)}.${method.slice("fit_".length)}(${given.join(", ")})`;
+  }
   const options = method === "fit_transform" ? [] : [`method="${method}"`];
   return learnedCall(out, node, "fit_transform", wanted, [out.plain(step), ...given, ...options]);
 }
@@ -174,7 +222,10 @@ export function calledOnWhole(context: Context, { node }: Operand, rows: Rows): 
   if (!body) return undefined;
   const print = (out: Out) => out.keyed(node, "").inside(node);
   const need = rewritten(node, print, use(body.node, body.value));
-  return { node, value: body.value.kind === "other" ? { ...body.value, isLive: true, need } : { ...body.value, need } };
+  return {
+    node,
+    value: body.value.kind === "other" ? { ...body.value, isLive: true, need } : { ...body.value, need },
+  };
 }
 
 /** `apply`, `transform` and `pipe`. On a frame, the first two hand over one column at a time. */
@@ -183,7 +234,8 @@ export function applied(context: Context, call: RowsCall): Value {
   const whole = name === "pipe" && code && calledOnWhole(context, code, { ...rows, need: NOTHING });
   if (whole && isRows(whole.value)) return { ...whole.value, need: all(rows.need, whole.value.need) };
   if (isAlongRows(call, 1)) return withNamed(rowByRow(node, operands, "column"), call);
-  const need = rows.shape === "frame" && name !== "applymap" && code && forEachColumn(context, code.node, rows);
+  const need = rows.shape === "frame" && name !== "applymap" && code &&
+    forEachColumn(context, code.node, rows);
   if (need === "summary") return combined([rows], node);
   return need ? derived(rows, { need: all(rows.need, need) }) : withNamed(rowByRow(node, operands), call);
 }
@@ -191,22 +243,40 @@ export function applied(context: Context, call: RowsCall): Value {
 function forEachColumn(context: Context, code: SyntaxNode, rows: Rows): Need | "summary" | undefined {
   // `df.apply(LabelEncoder().fit_transform)`
   if (code.type === "attribute" && code.last.text === "fit_transform") {
-    return rewritten(code, (out) => `lambda column: ${fittedCall(out.keyed(code, "column.name"), code, code.children[0], "fit_transform", ["column"])}`);
+    return rewritten(
+      code,
+      (out) =>
+        `lambda column: ${
+          fittedCall(out.keyed(code, "column.name"), code, code.children[0], "fit_transform", ["column"])
+        }`,
+    );
   }
-  const learns = code.descendants().some((one) => one.type === "call" && one.children[0].type === "attribute" && factOf(`?.${calledName(one)}`).rows || /^(?:factorize|qcut|cut|zscore)$/.test(one.text));
+  const learns = code.descendants().some((one) =>
+    one.type === "call" && one.children[0].type === "attribute" && factOf(`?.${calledName(one)}`).rows ||
+    /^(?:factorize|qcut|cut|zscore)$/.test(one.text)
+  );
   const body = learns && bodyWith(context, code, flattened(rows, "column", NOTHING));
   if (!body) return undefined;
   if (!isRows(body.value)) return "summary";
   const blockedBy = body.value.trail.blocked;
-  const refusal: Need = blockedBy && blockedBy !== wholeTrail(rows).blocked ? { needs: [], refusal: blockedBy } : NOTHING;
-  return rewritten(code, (out) => out.keyed(code, `${body.parameter}.name`).inside(code), body.value.need, refusal);
+  const refusal: Need = blockedBy && blockedBy !== wholeTrail(rows).blocked
+    ? { needs: [], refusal: blockedBy }
+    : NOTHING;
+  return rewritten(
+    code,
+    (out) => out.keyed(code, `${body.parameter}.name`).inside(code),
+    body.value.need,
+    refusal,
+  );
 }
 
 /** A function that gets whole rows reads the columns that it names. */
 function withNamed(result: Value, { rows, positional: [code] }: RowsCall): Value {
   if (!isRows(result) || !code || rows.shape !== "frame" || result.shape === "frame") return result;
   const source = code.value.kind === "other" && code.value.definition?.code || code.node;
-  const names = source.descendants().filter((one) => one.type === "string_content" || one.field === "attribute");
+  const names = source.descendants().filter((one) =>
+    one.type === "string_content" || one.field === "attribute"
+  );
   const sources = names.flatMap(({ text }) => columnTrail(rows, text).sources);
   return { ...result, trail: joinedTrails([result.trail, { ...NO_TRAIL, sources }]) };
 }

@@ -34,11 +34,22 @@ export function follow(program: Program, name: string, notebook: number): Follow
     const { value, walk, holding } = walked(program, name, notebook, route);
     if (!isRows(value)) return notFromRows(value, name);
     const path = pathOf(value.need);
-    const isTrainedOnInput = fits.some(({ targets }) => targets?.inputs.length === 1 && targets.inputs[0] === route.input);
+    const isTrainedOnInput = fits.some(({ targets }) =>
+      targets?.inputs.length === 1 && targets.inputs[0] === route.input
+    );
     return wholeTrail(value).blocked ?? path.refusals[0] ??
-      { ...path, holding, mutated: walk.mutated, applying: walk.applying, targets: route.targets, isTrainedOnInput };
+      {
+        ...path,
+        holding,
+        mutated: walk.mutated,
+        applying: walk.applying,
+        targets: route.targets,
+        isTrainedOnInput,
+      };
   } catch (error) {
-    if (error instanceof TooComplex) return { why: "its functions and loops are nested too deeply to follow" };
+    if (error instanceof TooComplex) {
+      return { why: "its functions and loops are nested too deeply to follow" };
+    }
     throw error;
   }
 }
@@ -72,7 +83,13 @@ function walked(program: Program, name: string, notebook: number, route?: Route)
     };
     runStatement(context, statement.node);
     const values = [...context.variables].map(([name, { object }]) => [name, object.value] as const);
-    holding.push(new Map(values.filter(([, value]) => hasRows(value)).map(([name, value]) => [name, isRows(value) && value.shape === "frame"])));
+    holding.push(
+      new Map(
+        values.filter(([, value]) => hasRows(value)).map((
+          [name, value],
+        ) => [name, isRows(value) && value.shape === "frame"]),
+      ),
+    );
   }
   return { walk, holding, value: context && read(context, name) };
 }
@@ -96,15 +113,19 @@ function fitsOf(predictions: Rows, walk: Walk): Fit[] {
 function routeOf(predictions: Rows, fits: Fit[]): Route {
   const { inputs, changes } = predictions;
   const trained = fits.flatMap(({ features }) => features ?? []);
-  const isTrainedOn = (node: SyntaxNode) => trained.some((rows) => rows.changes.some((one) => one.node === node));
+  const isTrainedOn = (node: SyntaxNode) =>
+    trained.some((rows) => rows.changes.some((one) => one.node === node));
   const own = changes.find(({ node, kind }) => !isTrainedOn(node) || kind === "split");
   // A mask is a split if the model was trained on another part of the same table.
   const isTrainedApart = trained.some((rows) =>
-    rows.inputs.some((input) => inputs.includes(input)) && rows.changes.some(({ node }) => !changes.some((one) => one.node === node))
+    rows.inputs.some((input) => inputs.includes(input)) &&
+    rows.changes.some(({ node }) => !changes.some((one) => one.node === node))
   );
   const splits = own?.kind === "mask" && (isTrainedApart || inputs.length > 1) ? [own.node] : [];
   return {
-    input: inputs.length > 1 && isFirstPart(own?.node, changes.some(({ kind }) => kind === "split")) ? inputs[0] : inputs[inputs.length - 1],
+    input: inputs.length > 1 && isFirstPart(own?.node, changes.some(({ kind }) => kind === "split"))
+      ? inputs[0]
+      : inputs[inputs.length - 1],
     changes: new Set(changes.map(({ node }) => node)),
     splits: new Set(splits),
     targets: unique(fits.flatMap((fit) => targetsOf(fit))),

@@ -104,4 +104,3 @@ export function markOf(node: SyntaxNode): string {
   if (!MARKS.has(node)) MARKS.set(node, ++marks);
   return `${MARKS.get(node)}`;
 }
-

@@ -55,13 +55,17 @@ export function rowByRow(node: SyntaxNode, given: Operand[], shape?: Shape): Val
 
 /** Whether these are the training rows to those test rows, or the other way round. */
 function isOtherSide({ changes }: Rows, rows: Rows | undefined): boolean {
-  return !!rows?.changes.some(({ node, side }) => changes.some((one) => one.node === node && one.side !== side));
+  return !!rows?.changes.some(({ node, side }) =>
+    changes.some((one) => one.node === node && one.side !== side)
+  );
 }
 
 /** The pieces of a string and a starred item cannot be frozen on their own, but what is inside them can. */
 export function operandsOf(context: Context, nodes: SyntaxNode[]): Operand[] {
   return nodes.flatMap((node) => {
-    if (/_splat$|^(?:interpolation|format_specifier|pair)$/.test(node.type)) return operandsOf(context, node.children);
+    if (/_splat$|^(?:interpolation|format_specifier|pair)$/.test(node.type)) {
+      return operandsOf(context, node.children);
+    }
     return /^operators?$/.test(node.field ?? "") ? [] : { node, value: context.evaluate(context, node) };
   });
 }
@@ -71,4 +75,3 @@ export function optional({ node, value }: Operand): Value {
   const own = settled(node, value);
   return { ...own, need: marked(node, own.need) };
 }
-

@@ -5,7 +5,18 @@ import { namesBoundBy, turnsOf } from "./expressions.ts";
 import { all, marked, type Need, NOTHING, type Out, refused, rewritten } from "./needs.ts";
 import { type Operand, operandsOf, optional, rowByRow, useAll } from "./operands.ts";
 import { store, withoutColumns } from "./subscripts.ts";
-import { derived, hasRows, isRows, itemsOf, namesIn, other, rowsIn, settled, use, type Value } from "./values.ts";
+import {
+  derived,
+  hasRows,
+  isRows,
+  itemsOf,
+  namesIn,
+  other,
+  rowsIn,
+  settled,
+  use,
+  type Value,
+} from "./values.ts";
 
 const PATTERNS = /^(?:pattern_list|tuple_pattern|list_pattern)$/;
 
@@ -61,7 +72,9 @@ function runExpression(context: Context, node: SyntaxNode): void {
   if (!parts || !PATTERNS.test(targets[0].type) || targets[0].children.length !== parts.length) return;
   // `X_train, X_test = train_test_split(X)` is `X_test = X` on new rows.
   const print = (out: Out) => {
-    const pairs = parts.flatMap(({ node, mark }, at) => out.has(mark) ? [[targets[0].children[at], node]] : []);
+    const pairs = parts.flatMap(({ node, mark }, at) =>
+      out.has(mark) ? [[targets[0].children[at], node]] : []
+    );
     const isSame = pairs.length === parts.length && right.type !== "call";
     if (out.isFitting || isSame) return out.inside(node);
     const [left, given] = [0, 1].map((side) => pairs.map((pair) => out.text(pair[side])).join(", "));
@@ -72,16 +85,25 @@ function runExpression(context: Context, node: SyntaxNode): void {
 
 function assign(context: Context, target: SyntaxNode, { node, value }: Operand): void {
   if (PATTERNS.test(target.type)) {
-    const items = value.kind === "items" && value.items.length === target.children.length ? itemsOf(value) : undefined;
+    const items = value.kind === "items" && value.items.length === target.children.length
+      ? itemsOf(value)
+      : undefined;
     const rows = rowsIn(value);
-    const whole = rows ? derived(rows, { need: use(node, value) }) : { ...settled(node, value), literal: undefined };
-    return target.children.forEach((part, at) => assign(context, part, { node, value: items?.[at] ?? whole }));
+    const whole = rows
+      ? derived(rows, { need: use(node, value) })
+      : { ...settled(node, value), literal: undefined };
+    return target.children.forEach((part, at) =>
+      assign(context, part, { node, value: items?.[at] ?? whole })
+    );
   }
   if (target.type !== "identifier") return store(context, target, { node, value });
   const own = settled(node, value);
   // In a loop over rows, even a constant may depend on which branch the row took.
-  if (context.row && !hasRows(own)) return void bind(context, target.name, derived(context.row, { need: own.need }), true);
-  const isPlain = value.kind === "other" && value.isLive && !node.descendants().some(({ type }) => type === "call");
+  if (context.row && !hasRows(own)) {
+    return void bind(context, target.name, derived(context.row, { need: own.need }), true);
+  }
+  const isPlain = value.kind === "other" && value.isLive &&
+    !node.descendants().some(({ type }) => type === "call");
   bind(context, target.name, own, isPlain);
 }
 
@@ -94,11 +116,17 @@ function augmented(context: Context, node: SyntaxNode): void {
 }
 
 function deleted(context: Context, statement: SyntaxNode): void {
-  for (const target of statement.descendants().filter((one) => one.type === "subscript" && /^(?:delete_statement|expression_list)$/.test(one.outer.type))) {
+  for (
+    const target of statement.descendants().filter((one) =>
+      one.type === "subscript" && /^(?:delete_statement|expression_list)$/.test(one.outer.type)
+    )
+  ) {
     const root = rootOf(target);
     const held = root && read(context, root.name);
     const keys = operandsOf(context, target.childrenOf("subscript"));
-    if (root && held) mutate(context, root, isRows(held) ? withoutColumns(held, namesIn(keys[0].value)) : held, useAll(keys));
+    if (root && held) {
+      mutate(context, root, isRows(held) ? withoutColumns(held, namesIn(keys[0].value)) : held, useAll(keys));
+    }
   }
 }
 
@@ -107,7 +135,12 @@ function returned(context: Context, statement: SyntaxNode): void {
   const [given] = operandsOf(context, statement.children);
   returns?.call.needs.push(here);
   if (!given) return;
-  here.needs.push(rewritten(statement, (out) => out.isFitting || out.has(given.node) ? out.inside(statement) : "return None"));
+  here.needs.push(
+    rewritten(
+      statement,
+      (out) => out.isFitting || out.has(given.node) ? out.inside(statement) : "return None",
+    ),
+  );
   const value = optional(given);
   returns?.values.push({ ...value, need: all(here, value.need) });
 }
@@ -153,7 +186,10 @@ function anyOf(variables: Variable[]): Variable {
   const merged: Value = isRows(value)
     ? derived(value, {
       changes: [...new Set(values.filter(isRows).flatMap(({ changes }) => changes))],
-      trail: { ...value.trail, blocked: values.filter(isRows).find(({ trail }) => trail.blocked)?.trail.blocked },
+      trail: {
+        ...value.trail,
+        blocked: values.filter(isRows).find(({ trail }) => trail.blocked)?.trail.blocked,
+      },
       columns: new Map(values.filter(isRows).reverse().flatMap(({ columns }) => [...columns])),
     })
     : value.kind === "other"
@@ -188,12 +224,23 @@ function otherCompound(context: Context, statement: SyntaxNode): void {
     return either(context, blocks.slice(1), true);
   }
   if (!blocks.length) return;
-  const items = statement.children.filter(({ type }) => type === "with_clause").flatMap(({ children }) => children.map(({ last }) => last));
-  const values = items.map((item) => context.evaluate(context, item.type === "as_pattern" ? item.children[0] : item));
+  const items = statement.children.filter(({ type }) => type === "with_clause").flatMap(({ children }) =>
+    children.map(({ last }) => last)
+  );
+  const values = items.map((item) =>
+    context.evaluate(context, item.type === "as_pattern" ? item.children[0] : item)
+  );
   items.forEach((item, at) => {
-    for (const name of item.type === "as_pattern" ? namesBoundBy(item.last) : []) bind(context, name, settled(item, values[at]), false);
+    for (const name of item.type === "as_pattern" ? namesBoundBy(item.last) : []) {
+      bind(context, name, settled(item, values[at]), false);
+    }
   });
-  const isPlain = statement.type === "with_statement" && values.every((value) => value.kind === "other" && value.isLive);
-  if (!isPlain) context.here.needs.push(refused(statement, "is a kind of block that rows cannot be followed through"));
-  for (const block of blocks) runBlock({ ...context, loop: statement.type === "while_statement" ? context.here : context.loop }, block);
+  const isPlain = statement.type === "with_statement" &&
+    values.every((value) => value.kind === "other" && value.isLive);
+  if (!isPlain) {
+    context.here.needs.push(refused(statement, "is a kind of block that rows cannot be followed through"));
+  }
+  for (const block of blocks) {
+    runBlock({ ...context, loop: statement.type === "while_statement" ? context.here : context.loop }, block);
+  }
 }

@@ -97,11 +97,22 @@ export function subscript(context: Context, node: SyntaxNode): Value {
   const rows = rowsIn(value);
   if (!rows) {
     const result = rowByRow(node, [table, ...keys]);
-    if (result.kind !== "other" || value.kind !== "other") return isRows(result) && result.shape === "stack" ? { ...result, shape: "array" } : result;
-    const literal = Array.isArray(value.literal) && typeof key === "number" ? value.literal.at(key) : undefined;
-    return { ...result, literal, asSize: key === 0 ? value.asSize : undefined, isScalar: keys[0].node.type !== "slice" };
+    if (result.kind !== "other" || value.kind !== "other") {
+      return isRows(result) && result.shape === "stack" ? { ...result, shape: "array" } : result;
+    }
+    const literal = Array.isArray(value.literal) && typeof key === "number"
+      ? value.literal.at(key)
+      : undefined;
+    return {
+      ...result,
+      literal,
+      asSize: key === 0 ? value.asSize : undefined,
+      isScalar: keys[0].node.type !== "slice",
+    };
   }
-  if (rows.shape === "element" && typeof key === "string") return derived(rows, { trail: columnTrail(rows, key) });
+  if (rows.shape === "element" && typeof key === "string") {
+    return derived(rows, { trail: columnTrail(rows, key) });
+  }
   if (rows.shape === "element" || rows.shape === "accessor") return rowByRow(node, [table, ...keys]);
   if (rows.shape === "stack") return rowByRow(node, [table, ...keys], "array");
 
@@ -110,10 +121,13 @@ export function subscript(context: Context, node: SyntaxNode): Value {
   const narrowed = column ? withColumns(rows, column, indexer) : rows;
   if (!row) return derived(narrowed, { need: all(rows.need, columnNeed) });
   const mask = rowsIn(row.value);
-  if (mask?.shape === "element") return derived(narrowed, { shape: "element", need: useAll([table, ...keys]) });
+  if (mask?.shape === "element") {
+    return derived(narrowed, { shape: "element", need: useAll([table, ...keys]) });
+  }
   if (typeof literalIn(row.value) === "number") return combined([rows], node);
 
-  const isSelection = !mask || mask.changes.some((one) => one.kind !== "mask" && one.kind !== "filter" && !rows.changes.includes(one));
+  const isSelection = !mask ||
+    mask.changes.some((one) => one.kind !== "mask" && one.kind !== "filter" && !rows.changes.includes(one));
   const trail = joinedTrails([narrowed.trail, { ...NO_TRAIL, blocked: mask && wholeTrail(mask).blocked }]);
   const changed = changedRows(context, {
     change: { node, kind: isSelection ? "selection" : "mask", sources: mask?.trail.sources ?? [] },
@@ -121,7 +135,8 @@ export function subscript(context: Context, node: SyntaxNode): Value {
     table: table.node,
     condition: useAll(keys),
     print: (before, text) => `${before}${indexer}[${keys.map((one) => text(one.node)).join(", ")}]`,
-    without: column && { need: columnNeed, print: (before, out) => `${before}${indexer}[:, ${out.text(column.node)}]` },
+    without: column &&
+      { need: columnNeed, print: (before, out) => `${before}${indexer}[:, ${out.text(column.node)}]` },
   });
   const isApplied = !isSelection && context.walk.route && !context.walk.route.splits.has(node);
   return isApplied ? { ...changed, trail } : changed;
@@ -135,7 +150,9 @@ function withColumns(rows: Rows, { node, value }: Operand, indexer: string): Row
   if (position !== undefined && (rows.shape === "array" || indexer.startsWith(".i") || !rows.listed)) {
     const name = rows.listed?.at(position);
     const isByPlace = rows.shape === "array" || indexer;
-    const source = isByPlace ? `(${[position, ...rows.dropped.map((one) => JSON.stringify(one))].join(", ")},)` : `${position}`;
+    const source = isByPlace
+      ? `(${[position, ...rows.dropped.map((one) => JSON.stringify(one))].join(", ")},)`
+      : `${position}`;
     const trail = name ? columnTrail(rows, name) : { ...wholeTrail(rows), sources: [source] };
     const shape = rows.shape === "array" ? "array" : typeof key === "number" ? "column" : "frame";
     return derived(rows, { shape, trail, columns: new Map() });
@@ -173,7 +190,9 @@ export function withValues(rows: Rows, names: string[] | undefined, value: Value
   if (!names || rows.shape !== "frame") return derived(rows, { trail: joinedTrails([rows.trail, trail]) });
   const columns = new Map(rows.columns);
   for (const name of names) {
-    const own = given?.shape === "frame" && names.length > 1 ? joinedTrails([columnTrail(given, name)]) : trail;
+    const own = given?.shape === "frame" && names.length > 1
+      ? joinedTrails([columnTrail(given, name)])
+      : trail;
     columns.set(name, isPartial ? joinedTrails([columnTrail(rows, name), own]) : own);
   }
   return derived(rows, { columns, listed: rows.listed && [...new Set([...rows.listed, ...names])] });
@@ -190,14 +209,18 @@ export function store(context: Context, target: SyntaxNode, given: Operand, isPa
   }
   const keys = indexings.flatMap((one) => one.keys);
   const need = all(use(given.node, settled(given.node, given.value)), useAll(keys));
-  const axes = indexings.map((one) => isRows(one.table.value) && one.table.value.shape !== "stack" ? axesOf(one.table.value, one) : {});
+  const axes = indexings.map((one) =>
+    isRows(one.table.value) && one.table.value.shape !== "stack" ? axesOf(one.table.value, one) : {}
+  );
   const rows = rowsIn(held);
   if (!rows) {
     const added = rowsIn(given.value);
     const isByPlace = keys.some(({ value }) => value.kind === "other" && value.isPositions);
     const isFrame = held.kind === "other" && !!held.origin?.includes("DataFrame");
     const shape = isFrame ? "frame" : added?.shape === "element" ? "array" : "stack";
-    const value = added && !isByPlace ? flattened(added, shape, NOTHING) : combined([held, given.value], target);
+    const value = added && !isByPlace
+      ? flattened(added, shape, NOTHING)
+      : combined([held, given.value], target);
     return mutate(context, root, value, need);
   }
   // `df.loc[61, "port"] = "S"` mends one row of this file. Another file has another row there.
@@ -206,8 +229,14 @@ export function store(context: Context, target: SyntaxNode, given: Operand, isPa
     return mutate(context, root, renamedByPlace(rows, namesIn(given.value)), need);
   }
   const named = axes.find(({ column }) => column)?.column;
-  const first = [target, ...target.descendants()].find((part) => part.type === "attribute" && part.children[0] === root);
-  const names = named ? namesIn(named.value) : first && !INDEXERS.has(first.last.text) ? [first.last.text] : undefined;
+  const first = [target, ...target.descendants()].find((part) =>
+    part.type === "attribute" && part.children[0] === root
+  );
+  const names = named
+    ? namesIn(named.value)
+    : first && !INDEXERS.has(first.last.text)
+    ? [first.last.text]
+    : undefined;
   const masks = axes.flatMap(({ row }) => row ?? []);
   const value = masks.length ? rowByRow(target, [given, ...masks], "column") : given.value;
   mutate(context, root, withValues(rows, names, value, isPartial || masks.length > 0), need);
@@ -215,6 +244,9 @@ export function store(context: Context, target: SyntaxNode, given: Operand, isPa
 
 function renamedByPlace(rows: Rows, names: string[] | undefined): Rows {
   const dropped = rows.dropped.map((one) => JSON.stringify(one));
-  const columns = names?.map((name, at): [string, Trail] => [name, { ...NO_TRAIL, sources: [`(${[at, ...dropped].join(", ")},)`] }]);
+  const columns = names?.map((
+    name,
+    at,
+  ): [string, Trail] => [name, { ...NO_TRAIL, sources: [`(${[at, ...dropped].join(", ")},)`] }]);
   return derived(rows, { trail: wholeTrail(rows), columns: new Map(columns ?? rows.columns), listed: names });
 }

@@ -28,7 +28,9 @@ function changedBy(context: Context, call: RowsCall, kind: RowChange["kind"], so
   const { node, name, rows, data, receiver, operands } = call;
   const print = (table: string, text: (node: SyntaxNode) => string) => {
     const given = argumentsBut(call, text, "inplace", "ignore_index", data);
-    return receiver ? `${table}.${name}(${given.join(", ")})` : `${text(node.children[0])}(${[table, ...given].join(", ")})`;
+    return receiver
+      ? `${table}.${name}(${given.join(", ")})`
+      : `${text(node.children[0])}(${[table, ...given].join(", ")})`;
   };
   return changedRows(context, {
     change: { node, kind, sources },
@@ -51,18 +53,23 @@ export function filtered(context: Context, call: RowsCall): Value {
   if (name === "dropna" && isAlongRows(call, 0)) {
     const print = (out: Out) => {
       if (!isSet(call, "inplace")) {
-        return learnedCall(out, node, "same_columns", "complete_columns", [out.isFitting ? out.inside(node) : out.text(data.node)]);
+        return learnedCall(out, node, "same_columns", "complete_columns", [
+          out.isFitting ? out.inside(node) : out.text(data.node),
+        ]);
       }
       const table = out.text(data.node);
       const after = `${table}.dropna(${argumentsBut(call, (one) => out.plain(one), "inplace").join(", ")})`;
-      const columns = learnedCall(out, node, "once", "incomplete_columns", [`lambda: ${table}.columns.difference(${after}.columns)`]);
+      const columns = learnedCall(out, node, "once", "incomplete_columns", [
+        `lambda: ${table}.columns.difference(${after}.columns)`,
+      ]);
       return `${table}.drop(columns=${columns}, inplace=True)`;
     };
     return derived(rows, { need: rewritten(node, print, rows.need) });
   }
   if (name === "dropna") return changedBy(context, call, "filter");
 
-  const columns = argument(call, "columns") ?? (isAlongRows(call, 1) ? argument(call, "labels", 0) : undefined);
+  const columns = argument(call, "columns") ??
+    (isAlongRows(call, 1) ? argument(call, "labels", 0) : undefined);
   if (columns) {
     const others = operands.map((one) => one === data ? one : lookedUp(one));
     return { ...withoutColumns(rows, namesIn(columns.value)), need: useAll(others) };
@@ -70,22 +77,33 @@ export function filtered(context: Context, call: RowsCall): Value {
   const labels = (argument(call, "index") ?? argument(call, "labels", 0))?.value;
   const picks = isRows(labels) ? labels.changes.filter((one) => !rows.changes.includes(one)) : [];
   const isByValue = picks.length > 0 && picks.every(({ kind }) => kind === "mask" || kind === "filter");
-  return isByValue ? changedBy(context, call, "mask", picks.flatMap(({ sources }) => sources)) : changedBy(context, call, "selection");
+  return isByValue
+    ? changedBy(context, call, "mask", picks.flatMap(({ sources }) => sources))
+    : changedBy(context, call, "selection");
 }
 
 export function selected(context: Context, call: RowsCall): Value {
   if (isAlongRows(call)) return rowByRow(call.node, call.operands);
   // `shuffle(X, y)`
-  return !call.receiver && call.positional.length > 1 ? split(context, call, 1) : changedBy(context, call, "selection");
+  return !call.receiver && call.positional.length > 1
+    ? split(context, call, 1)
+    : changedBy(context, call, "selection");
 }
 
 /** `train_test_split`, which gives two `sides` of each table. New rows are all on the side that is scored. */
 export function split({ walk }: Context, call: RowsCall, sides = 2): Value {
   const { node, positional } = call;
-  const changes = Array.from({ length: sides }, (_, side): RowChange => ({ node, kind: "split", sources: [], side }));
-  const parts = positional.flatMap((table, at) => changes.map((change) => ({ ...table, change, mark: `${markOf(node)} ${at} ${change.side}` })));
+  const changes = Array.from(
+    { length: sides },
+    (_, side): RowChange => ({ node, kind: "split", sources: [], side }),
+  );
+  const parts = positional.flatMap((table, at) =>
+    changes.map((change) => ({ ...table, change, mark: `${markOf(node)} ${at} ${change.side}` }))
+  );
   const print = (out: Out) => {
-    if (!out.isFitting) return `(${parts.map((part) => out.has(part.mark) ? out.text(part.node) : "None").join(", ")})`;
+    if (!out.isFitting) {
+      return `(${parts.map((part) => out.has(part.mark) ? out.text(part.node) : "None").join(", ")})`;
+    }
     if (!walk.route?.changes.has(node)) return out.inside(node);
     const side = parts.findLast(({ mark }) => out.has(mark))?.change.side;
     const options = sides === 1 ? ["sides=1", "scored=0"] : side === 0 ? ["scored=0"] : [];
@@ -106,15 +124,27 @@ export function joined(_: Context, call: RowsCall): Value {
   const [left, right] = receiver
     ? [receiver, argument({ ...call, data: receiver }, "right", 0)]
     : [keywords.get("left") ?? positional[0], keywords.get("right") ?? positional[1]];
-  if (!right || data !== left) return blocked(rows, node, "joins the rows to another table, and they are not on the left");
+  if (!right || data !== left) {
+    return blocked(rows, node, "joins the rows to another table, and they are not on the left");
+  }
   // Two halves of one table, put together again by their labels.
-  if (rowsIn(right.value) && isSet(call, "left_index") && isSet(call, "right_index")) return rowByRow(node, call.operands);
+  if (rowsIn(right.value) && isSet(call, "left_index") && isSet(call, "right_index")) {
+    return rowByRow(node, call.operands);
+  }
   const table = lookedUp(right);
-  const encoding: Encoding = { kind: "lookup", allowsOthers: table.value.kind !== "other" || !table.value.learnedAt };
+  const encoding: Encoding = {
+    kind: "lookup",
+    allowsOthers: table.value.kind !== "other" || !table.value.learnedAt,
+  };
   const print = (out: Out) => {
     const options = argumentsBut(call, (one) => out.text(one), left, right);
     const complete = encoding.allowsOthers ? [] : ["complete=True"];
-    return learnedCall(out, node, "merge", `${right.node.text} matches`, [out.text(left.node), out.text(right.node), ...options, ...complete]);
+    return learnedCall(out, node, "merge", `${right.node.text} matches`, [
+      out.text(left.node),
+      out.text(right.node),
+      ...options,
+      ...complete,
+    ]);
   };
   const need = useAll(call.operands.map((one) => one === right ? table : one));
   return derived(rows, {
@@ -141,7 +171,11 @@ export function concatenated({ walk }: Context, call: RowsCall): Value {
   }
   const own = tables.at(-1);
   if (!own || walk.route && tables.length > 1) {
-    return blocked({ ...call.rows, shape: "frame", need: useAll(rowsAmong(operands)) }, node, "puts together rows that were prepared apart");
+    return blocked(
+      { ...call.rows, shape: "frame", need: useAll(rowsAmong(operands)) },
+      node,
+      "puts together rows that were prepared apart",
+    );
   }
   const at = members.indexOf(own);
   const pair: Operand[] = receiver ? [receiver, positional[0]] : [];
@@ -151,8 +185,14 @@ export function concatenated({ walk }: Context, call: RowsCall): Value {
       const options = argumentsBut(call, (one) => out.text(one), receiver ? positional[0] : data);
       return learnedCall(out, node, "concat", "all_columns", [tables, `${at}`, ...options]);
     }
-    const inPlace = receiver ? pair[at].node : data.node.type === "identifier" ? undefined : list?.parts?.[at].node;
-    return learnedCall(out, node, "as_concatenated", "all_columns", [inPlace ? out.text(inPlace) : `${out.text(data.node)}[${at}]`]);
+    const inPlace = receiver
+      ? pair[at].node
+      : data.node.type === "identifier"
+      ? undefined
+      : list?.parts?.[at].node;
+    return learnedCall(out, node, "as_concatenated", "all_columns", [
+      inPlace ? out.text(inPlace) : `${out.text(data.node)}[${at}]`,
+    ]);
   };
   return derived(own, {
     inputs: unique(tables.flatMap(({ inputs }) => inputs)),

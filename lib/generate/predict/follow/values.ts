@@ -178,7 +178,10 @@ export function wholeTrail({ trail, columns }: Rows): Trail {
 }
 
 export function columnTrail({ trail, columns }: Rows, name: string): Trail {
-  return joinedTrails([{ ...trail, sources: [] }, columns.get(name) ?? { ...NO_TRAIL, sources: [JSON.stringify(name)] }]);
+  return joinedTrails([
+    { ...trail, sources: [] },
+    columns.get(name) ?? { ...NO_TRAIL, sources: [JSON.stringify(name)] },
+  ]);
 }
 
 /** A new value of the same rows. */

@@ -18,7 +18,9 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--out", type=Path, required=True, help="a .csv or .parquet file")
     options = parser.parse_args(arguments)
     if not options.model.is_file():
-        sys.exit(f"There is no file {options.model}. `python -m {__name__.split('.')[0]} --out DIR` saves one in DIR.")
+        sys.exit(
+            f"There is no file {options.model}. `python -m {__name__.split('.')[0]} --out DIR` saves one in DIR."
+        )
     if options.out.resolve() in (options.rows.resolve(), options.model.resolve()):
         sys.exit(f"{options.out} is an input of this command. Pass --out with another file.")
     predictor = joblib.load(options.model)

@@ -55,7 +55,9 @@ class Learned:
 
     def part(self, *key: Any) -> Learned:
         """A store of its own, for code that runs several times."""
-        return Learned(self._values.setdefault(key, {}) if self.fitting else self._values[key], self._progress)
+        return Learned(
+            self._values.setdefault(key, {}) if self.fitting else self._values[key], self._progress
+        )
 
     def turns(self, name: str, items: Callable[[], Iterable[Any]]) -> Iterator[tuple[Any, Learned]]:
         """Each item that a loop had in training, with a store for that turn."""
@@ -68,7 +70,9 @@ class Learned:
             turns.append((item, turn._values))
             yield item, turn
 
-    def fit_transform(self, name: str, step: Any, *data: Any, method: str = "fit_transform", **options: Any) -> Any:
+    def fit_transform(
+        self, name: str, step: Any, *data: Any, method: str = "fit_transform", **options: Any
+    ) -> Any:
         result = getattr(step, method)(*data, **options)
         setattr(self, name, step)
         return result
@@ -81,7 +85,9 @@ class Learned:
         if self.fitting:
             chosen = columns
             if columns is None:
-                chosen = [one for one, kind in data.dtypes.items() if is_text(kind) or kind.name == "category"]
+                chosen = [
+                    one for one, kind in data.dtypes.items() if is_text(kind) or kind.name == "category"
+                ]
             self._values[name] = {one: pd.Categorical(data[one]).dtype for one in chosen}
         data = data.copy(deep=False)
         for column, known in self._values[name].items():
@@ -206,7 +212,9 @@ class Learned:
             self._progress.keep(parts[-sides:][scored])
         return parts[:-sides]
 
-    def merge(self, name: str, rows: Any, table: Any, *arguments: Any, complete: bool = False, **options: Any) -> Any:
+    def merge(
+        self, name: str, rows: Any, table: Any, *arguments: Any, complete: bool = False, **options: Any
+    ) -> Any:
         """`rows.merge(table)`. If it was `complete` in training, a row with no match is an error."""
         merged = rows.assign(**{POSITION: np.arange(len(rows))}).merge(
             table.to_frame() if isinstance(table, pd.Series) else table, *arguments, **options
@@ -233,7 +241,10 @@ class Learned:
         if self._progress.follows(tables[own]):
             self._progress.keep(
                 np.concatenate(
-                    [np.arange(len(one)) if at == own else np.full(len(one), -1) for at, one in enumerate(tables)]
+                    [
+                        np.arange(len(one)) if at == own else np.full(len(one), -1)
+                        for at, one in enumerate(tables)
+                    ]
                 )
             )
         return result
@@ -287,7 +298,9 @@ def _refuse_unseen(values: Any, is_unknown: Any) -> None:
     unseen = pd.DataFrame(values)[is_unknown].dropna().drop_duplicates()
     if len(unseen):
         columns = ", ".join(f"`{one}`" for one in unseen.columns if one != 0) or "A column"
-        raise RowsError(f"{columns} has {examples(unseen.itertuples(index=False))}, which training never saw.")
+        raise RowsError(
+            f"{columns} has {examples(unseen.itertuples(index=False))}, which training never saw."
+        )
 
 
 def _group_key(key: Any) -> tuple[Any, ...]:

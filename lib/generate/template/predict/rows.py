@@ -36,7 +36,9 @@ class Table:
 
     def read(self, source: Any, format: str | None = None) -> pd.DataFrame:
         is_delimited = self.format in ("csv", "table", "fwf")
-        format = format or FORMATS.get(Path(source).suffix.lower()) or (self.format if is_delimited else "csv")
+        format = (
+            format or FORMATS.get(Path(source).suffix.lower()) or (self.format if is_delimited else "csv")
+        )
         options = dict(self.options) if format == self.format else {}
         for name in NOT_FOR_NEW_ROWS:
             # Without a header, only `usecols` tells which name goes with which column.
@@ -59,7 +61,9 @@ class Table:
                 try:
                     rows[name] = self._converted(rows[name], kind)
                 except (TypeError, ValueError) as error:
-                    raise RowsError(f"`{name}` held {kind} in training, and now it does not: {error}") from None
+                    raise RowsError(
+                        f"`{name}` held {kind} in training, and now it does not: {error}"
+                    ) from None
         return rows
 
     def _converted(self, values: pd.Series, kind: Any) -> pd.Series:

@@ -29,7 +29,9 @@ class BasePredictor:
         # Those rows came through the whole preparation, so their targets can.
         scored = scored[scored >= 0][:10_000]
         #: The preparation may drop or convert a target, so new rows get a typical one. No prediction depends on it.
-        self.stand_ins = {name: _typical(table[name].iloc[scored]) for name in _columns_named(self.targets, list(table))}
+        self.stand_ins = {
+            name: _typical(table[name].iloc[scored]) for name in _columns_named(self.targets, list(table))
+        }
 
     def apply(self, rows: pd.DataFrame, learned: Learned) -> Any:
         raise NotImplementedError
@@ -66,7 +68,9 @@ class BasePredictor:
         if index and all(name in rows.columns for name in index):
             table = rows.set_index(index)
         else:
-            table = rows.copy(deep=False) if index and rows.index.names == index else rows.reset_index(drop=True)
+            table = (
+                rows.copy(deep=False) if index and rows.index.names == index else rows.reset_index(drop=True)
+            )
         for name, value in self.stand_ins.items():
             if name in table and table[name].notna().any():
                 table[name] = table[name].fillna(value)
@@ -135,7 +139,9 @@ def _columns_named(targets: Sequence[Any], columns: list[Any]) -> list[Any]:
             position, *dropped = target
             found += [name for name in columns if name not in dropped][position:][:1]
         else:
-            found += [target] if target in columns else [name for name in columns if plain(name) == plain(target)]
+            found += (
+                [target] if target in columns else [name for name in columns if plain(name) == plain(target)]
+            )
     return found
 
 

@@ -16,7 +16,8 @@ export function* leakage(graph: Graph): Iterable<Finding> {
   if (!tests.length) return;
   const fits = graph.calls.filter((call) => isFit(call) && dataOf(call) && learnsFromRows(graph, call));
   for (const fit of fits) {
-    const test = tests.find((one) => isFittedBefore(graph, fit, one)) ?? splits.find((one) => isFittedAfter(graph, fit, one, fits));
+    const test = tests.find((one) => isFittedBefore(graph, fit, one)) ??
+      splits.find((one) => isFittedAfter(graph, fit, one, fits));
     if (!test) continue;
     const rows = useOf(test) === "splits" ? "sets aside to test" : "tests on";
     yield {
@@ -24,7 +25,10 @@ export function* leakage(graph: Graph): Iterable<Finding> {
       severity: "warning",
       ...placeOf(fit, test.cell),
       names: [],
-      message: `${actor(fit)} fits with ${shownCall(fit)} on rows that ${cellLabel(test.cell)} ${rows}, so the test may look ` +
+      message:
+        `${actor(fit)} fits with ${shownCall(fit)} on rows that ${
+          cellLabel(test.cell)
+        } ${rows}, so the test may look ` +
         "better than new rows will. Fit on the training rows only, or make it a step of a scikit-learn pipeline.",
     };
   }
@@ -35,7 +39,8 @@ function useOf({ name }: Call) {
 }
 
 function isFit(call: Call): boolean {
-  return /\.fit(?:_transform|_resample|_sample)?$/.test(call.name) || useOf(call) === "learns scale" && call.name.startsWith("sklearn");
+  return /\.fit(?:_transform|_resample|_sample)?$/.test(call.name) ||
+    useOf(call) === "learns scale" && call.name.startsWith("sklearn");
 }
 
 /** The rows that a call is about. Cross-validation takes the model first. */
@@ -47,7 +52,10 @@ function dataOf({ node, name }: Call): SyntaxNode | undefined {
 function learnsFromRows(graph: Graph, { node, name, order }: Call): boolean {
   if (!name.includes("(") && !name.startsWith("?")) return true;
   const { calls } = originsOf(graph, node.children[0].children[0], order, (call) => isFit(call));
-  return [...calls].some(({ name }) => /^(?:sklearn|imblearn|xgboost|lightgbm|catboost|category_encoders)\.[\w.]*\b[A-Z]\w+$/.test(name) && !LEARNS_NOTHING_OF_USE.test(name));
+  return [...calls].some(({ name }) =>
+    /^(?:sklearn|imblearn|xgboost|lightgbm|catboost|category_encoders)\.[\w.]*\b[A-Z]\w+$/.test(name) &&
+    !LEARNS_NOTHING_OF_USE.test(name)
+  );
 }
 
 /** `X = scaler.fit_transform(X)`, and then `train_test_split(X)`. */
@@ -60,7 +68,9 @@ function isFittedBefore(graph: Graph, fit: Call, test: Call): boolean {
   // The folds of a training set choose a model, and the rows that were set aside still test it.
   if (useOf(test) !== "splits" && [...calls].some((call) => useOf(call) === "splits")) return false;
   if (!fit.name.endsWith(".fit")) return true;
-  const transformed = [...calls].filter((call) => useOf(call) === "applies").flatMap((call) => dataOf(call) ?? []);
+  const transformed = [...calls].filter((call) => useOf(call) === "applies").flatMap((call) =>
+    dataOf(call) ?? []
+  );
   return transformed.some((data) => isSameData(graph, data, fitted));
 }
 
@@ -74,22 +84,31 @@ function isFittedAfter(graph: Graph, fit: Call, split: Call, fits: Call[]): bool
   if (isOnTestRows && !fit.name.endsWith(".fit")) return true;
   if (!isOnTestRows && !isSameData(graph, fitted, whole)) return false;
   const object = objectOf(graph, fit);
-  const refit = fits.find((other) => other.order > fit.order && objectOf(graph, other) === object)?.order ?? Infinity;
-  return !!object && graph.calls.some((call) =>
-    call.order > fit.order && call.order < refit && objectOf(graph, call) === object && !isFit(call) && isTestRows(dataOf(call), call.order)
-  );
+  const refit = fits.find((other) => other.order > fit.order && objectOf(graph, other) === object)?.order ??
+    Infinity;
+  return !!object &&
+    graph.calls.some((call) =>
+      call.order > fit.order && call.order < refit && objectOf(graph, call) === object && !isFit(call) &&
+      isTestRows(dataOf(call), call.order)
+    );
 }
 
 /** Which results of `split` a value comes from: 0 for the training side, 1 for the test side. */
 function sidesOf(graph: Graph, node: SyntaxNode, order: number, split: Call): number[] {
-  const { bindings } = originsOf(graph, node, order, (call) => useOf(call) === "splits" || isFit(call) && call.name.endsWith(".fit"));
+  const { bindings } = originsOf(
+    graph,
+    node,
+    order,
+    (call) => useOf(call) === "splits" || isFit(call) && call.name.endsWith(".fit"),
+  );
   const fromSplit = [...bindings].filter(({ itemOf }) => itemOf === split.node);
   return [...new Set(fromSplit.map(({ node }) => node.outer.children.indexOf(node) % 2))];
 }
 
 function objectOf({ resolved }: Graph, { node }: Call): Binding | undefined {
   const callee = node.children[0];
-  const assigned = node.outer.type === "assignment" && /\.fit$/.test(callee.text) && !resolved.has(callee.children[0]);
+  const assigned = node.outer.type === "assignment" && /\.fit$/.test(callee.text) &&
+    !resolved.has(callee.children[0]);
   const binding = callee.type === "attribute" ? rootBinding(resolved, callee) : undefined;
   return assigned ? [...resolved.values()].find(({ value }) => value === node) : binding?.aliasOf ?? binding;
 }

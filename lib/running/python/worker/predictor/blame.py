@@ -28,7 +28,9 @@ def line_that_raised(error: BaseException, package: str) -> str | None:
     return _shown(*own[-1]) if own else None
 
 
-def first_difference(predict: Callable[[Any], Any], batches: list[Any], package: str, targets: list[Any]) -> str | None:
+def first_difference(
+    predict: Callable[[Any], Any], batches: list[Any], package: str, targets: list[Any]
+) -> str | None:
     """Two batches end with the same row. This is the first line after which that row differs between them."""
     one, other = (_trace(predict, batch, package, targets) for batch in batches)
     for (place, rows), (other_place, other_rows) in zip(one, other):
@@ -56,7 +58,9 @@ def _trace(predict: Callable[[Any], Any], batch: Any, package: str, targets: lis
 
     def on_call(frame: Any, event: str, _: Any) -> Any:
         # A function that pandas calls for each value runs more often for a larger batch.
-        is_called_by_own = frame.f_code.co_name == "apply" or _is_own(frame.f_back.f_code.co_filename, package)
+        is_called_by_own = frame.f_code.co_name == "apply" or _is_own(
+            frame.f_back.f_code.co_filename, package
+        )
         return on_line if _is_own(frame.f_code.co_filename, package) and is_called_by_own else None
 
     sys.settrace(on_call)
@@ -85,5 +89,10 @@ def _last_row(value: Any, targets: list[Any]) -> str | None:
     with contextlib.suppress(Exception):
         row = pandas.DataFrame(value[-1:] if not hasattr(value, "iloc") else value.iloc[-1:])
         cells = [row.iat[0, at] for at, name in enumerate(row.columns) if name not in targets]
-        return repr([f"{one:.6g}" if isinstance(one, (int, float)) or hasattr(one, "dtype") else str(one) for one in cells])
+        return repr(
+            [
+                f"{one:.6g}" if isinstance(one, (int, float)) or hasattr(one, "dtype") else str(one)
+                for one in cells
+            ]
+        )
     return None

@@ -15,7 +15,7 @@ MOST_SINGLE_ROWS = 16
 
 def save_bundle(results: Mapping[str, Any], name: str, folder: str) -> dict[str, Any]:
     """Gives the path that the fresh Python needs, or the `problem` that stands in the way."""
-    predictor = results.get("predictor")
+    predictor: Any = results.get("predictor")
     if not hasattr(predictor, "predict") or not hasattr(predictor, "own_rows"):
         return {"problem": "`run()` returns no `predictor` with the methods `predict` and `own_rows`"}
     try:

@@ -56,7 +56,9 @@ class Proof:
         self.with_targets.index = 10**9 + 7 * self.numpy.arange(len(rows))[::-1]
         self.rows = self.with_targets.drop(columns=self.targets)
         self.chance = self.numpy.random.RandomState(0)
-        numbers = self.numpy.abs(expected[self.numpy.isfinite(expected)]) if expected.dtype.kind == "f" else ()
+        numbers = (
+            self.numpy.abs(expected[self.numpy.isfinite(expected)]) if expected.dtype.kind == "f" else ()
+        )
         self.tolerance = 1e-5 if expected.dtype.name in ("float32", "float16") else 1e-9
         self.scale = float(self.numpy.median(numbers)) if len(numbers) else 0.0
 
@@ -129,7 +131,12 @@ class Proof:
         fitted = []
 
         def notice(frame: Any, event: str, _: Any) -> None:
-            if event == "call" and frame.f_code.co_name in ("fit", "fit_transform", "partial_fit", "fit_predict"):
+            if event == "call" and frame.f_code.co_name in (
+                "fit",
+                "fit_transform",
+                "partial_fit",
+                "fit_predict",
+            ):
                 fitted.append(type(frame.f_locals.get("self")).__name__)
 
         sys.setprofile(notice)
@@ -146,7 +153,11 @@ class Proof:
     def lopsided_batches(self) -> Iterator[Any]:
         """Rows from one end of a column. Whatever is computed across a batch is then far from what training had."""
         size = min(BATCH, max(2, len(self.rows) // 3))
-        order = self.expected[:, 0].astype(float if self.expected.dtype.kind in "fiub" else str).argsort(kind="stable")
+        order = (
+            self.expected[:, 0]
+            .astype(float if self.expected.dtype.kind in "fiub" else str)
+            .argsort(kind="stable")
+        )
         yield from (order[:size], order[::-1][:size])
         for name in self.some_columns()[:2]:
             yield self.by_value(name)[::-1][:size]
@@ -172,7 +183,9 @@ class Proof:
             emptied = self.chance.permutation(order[size:-size])[:size]
             batches = []
             for others in (order[:size], order[-size:]):
-                batch = self.rows.iloc[self.numpy.column_stack([others[: len(emptied)], emptied]).ravel()].copy()
+                batch = self.rows.iloc[
+                    self.numpy.column_stack([others[: len(emptied)], emptied]).ravel()
+                ].copy()
                 batch.iloc[1::2, at] = self.numpy.nan
                 batches.append(batch)
             labels = self.rows.index[emptied]
