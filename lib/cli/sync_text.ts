@@ -5,7 +5,7 @@ import { indented, paragraphs, verdictParagraphs } from "../tasks/report/verify_
 import { listed } from "../support/text.ts";
 
 export function syncText(
-  { reason, verify, conflicts, changed_cells, changed_outputs, kept }: SyncResult,
+  { reason, verify, conflicts, changed_cells, changed_outputs, kept, notes }: SyncResult,
 ): string {
   if (!verify) {
     return paragraphs(
@@ -19,11 +19,13 @@ export function syncText(
           ...generated.map((text) => `notebook: ${text}`),
         ]),
       ]),
+      notes,
     );
   }
   return paragraphs(...verdictParagraphs(verify), [
     ...changed_cells.length ? [`Changed in the notebook: ${cellNumbers(changed_cells)}.`] : [],
     ...changed_outputs.length ? [`Locked with new values: ${listed(changed_outputs, 12)}.`] : [],
     ...kept.length ? [`Your edits stay in ${listed(kept, 6)}.`] : [],
+    ...notes,
   ]);
 }

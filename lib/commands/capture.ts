@@ -11,11 +11,14 @@ import { completed, failedOf, firstRun } from "../tasks/proof/capture.ts";
 import { storeCaptures } from "../tasks/proof/store.ts";
 import { type Recorder, withRecorder } from "../lock/trial/recorder.ts";
 import { executionOf } from "../tasks/proof/execution.ts";
+import { findInterpreter } from "../running/environment/interpreter.ts";
+import { fileOfTarget, namesFunction, referenceOfTarget, storedTarget } from "../lock/project/locked_function.ts";
 import { notebooksNamed } from "../lock/project/order.ts";
 import { UserError } from "../support/errors.ts";
-import { openProject, type Project } from "../lock/project/project.ts";
+import { openProject, type Project, workingDirectory } from "../lock/project/project.ts";
 import { stoppedBySideEffects } from "../lock/trial/verification.ts";
 import { storageOf } from "../tasks/report/storage.ts";
+import { sampleOf } from "../lock/reference/sample.ts";
 import { scopeOf } from "../lock/reference/scope.ts";
 import { exposureNotes } from "../lock/reference/privacy.ts";
 import { partedNotes } from "../lock/reference/siblings.ts";
@@ -31,7 +34,7 @@ export type { CaptureResult };
 
 /**
  * Runs a notebook top to bottom and stores its outputs as a reference. A failed run leaves an earlier one as it is.
- * Of several notebooks, or a folder, each gets a reference of its own.
+ * Of several notebooks, or a folder, each gets a reference of its own. `file.py:func` and `module:func` lock a function.
  */
 export async function capture(
   notebooks: string | string[],
@@ -50,11 +53,10 @@ export async function capture(
   return await captureEach(paths, (path) => captureOne(path, given, context));
 }
 
-async function captureOne(notebook: string, given: CaptureOptions, context: Context): Promise<Captured> {
-  const options = withDefaults(given, CAPTURE_FLAGS, notebook);
-  const out = resolve(options.out ?? defaultReferenceFolder(notebook));
+async function captureOne(named: string, given: CaptureOptions, context: Context): Promise<Captured> {
+  const { path, out, options } = namesFunction(named) ? placeOfFunction(named, given) : placeOfNotebook(named, given);
   checkRoomForReference(out);
-  const opened = await openProject(notebook, out, options, context);
+  const opened = await openProject(path, out, options, context);
   const project = options.asOf === "auto"
     ? await (await import("../tasks/revival/revive.ts")).revived(opened, context)
     : opened;
@@ -64,14 +66,40 @@ async function captureOne(notebook: string, given: CaptureOptions, context: Cont
   );
 }
 
+function placeOfNotebook(path: string, given: CaptureOptions) {
+  const options = withDefaults(given, CAPTURE_FLAGS, path);
+  return { path, options, out: resolve(options.out ?? defaultReferenceFolder(path)) };
+}
+
+/** A function runs in the shell's folder, as it would if its owner called it. */
+function placeOfFunction(named: string, given: CaptureOptions) {
+  if (given.lean || given.keep) {
+    throw new UserError(
+      "--lean and --keep choose among a notebook's outputs, and a function's results are what it returns.",
+      "Leave them out. --artifacts locks only some of the results.",
+    );
+  }
+  const options = withDefaults(given, CAPTURE_FLAGS, ".");
+  const cwd = workingDirectory(options.cwd ?? ".");
+  const target = storedTarget(named, cwd);
+  const path = fileOfTarget(target, cwd, () => findInterpreter(cwd, options));
+  const out = resolve(options.out ?? referenceOfTarget(target, path, cwd));
+  return { path, out, options: { ...options, cwd, function: target } };
+}
+
 async function captured(project: Project, recorder: Recorder): Promise<Captured> {
   const { options: { repeat: runs = 1 }, config: { exceptions }, referenceFolder } = project;
+  const hasSample = sampleOf({ folder: referenceFolder })?.notebook.path === project.notebook.path;
+  const sampling = project.options.sample || project.options.mask || hasSample
+    ? (await import("../tasks/sample/mod.ts")).startSampling(project, undefined, project.options)
+    : undefined;
   const captures = await completed(runs, project, recorder, await firstRun(project, recorder));
   const [main] = captures;
   const scope = failedOf(captures)
     ? undefined
-    : await scopeOf(await project.analysis(), main.ran, project.options);
+    : project.function ? {} : await scopeOf(await project.analysis(), main.ran, project.options);
   const reference = scope && storeCaptures(project, captures, scope, recorder.scratch);
+  const sampled = reference && await sampling?.(project, recorder, reference);
   const execution = await executionOf(captures, project);
 
   const stopped = reference && !main.mayRerun && (runs > 1 || project.sets.size)
@@ -90,7 +118,7 @@ async function captured(project: Project, recorder: Recorder): Promise<Captured>
     "--reference",
     typedPath(referenceFolder),
   ];
-  const check = ["nbproof", "check", typedPath(project.notebook.path)];
+  const check = ["nbproof", "check", typedPath(project.function ? dirname(referenceFolder) : project.notebook.path)];
   const result = {
     reference_dir: reference?.folder ?? null,
     execution,
@@ -103,17 +131,19 @@ async function captured(project: Project, recorder: Recorder): Promise<Captured>
     runtime_findings: reference?.findings ?? [],
     python: { ...project.interpreter, version: main.ran.recording.environment.python },
     storage: reference ? storageOf(reference) : null,
+    sample: sampled?.sample ?? null,
     stopped: stopped?.reason ?? null,
     notes: [
       ...project.notes ?? [],
       ...new Set(captures.flatMap(({ notes }) => notes)),
       ...displacedNote(project.cwd),
+      ...sampled?.notes ?? [],
       ...unused.map(unusedNote),
       ...reference ? [...partedNotes(reference), ...exposureNotes(reference)] : [],
     ],
     next_steps: execution.hint ? [execution.hint] : stopped?.next_steps ?? [
       `Compare a rewrite with it: \`${shellJoin(verify)}\`.`,
-      `Or compare the notebook itself, after an edit: \`${shellJoin(check)}\`.`,
+      `Or compare the ${project.function ? "function" : "notebook"} itself, after an edit: \`${shellJoin(check)}\`.`,
     ],
   };
   return { result, main };

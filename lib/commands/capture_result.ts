@@ -5,6 +5,7 @@ import type { ExecutionJson } from "../tasks/proof/execution.ts";
 import type { Role } from "../running/record/recording.ts";
 import type { Lean } from "../lock/reference/reference.ts";
 import type { Summary } from "../lock/reference/summary.ts";
+import type { Sampled } from "../tasks/sample/mod.ts";
 import type { Storage } from "../tasks/report/storage.ts";
 
 /** One output of a reference. */
@@ -34,6 +35,7 @@ export interface CaptureResult extends Result {
   runtime_findings: Finding[];
   python: { path: string; why: string; version: string };
   storage: Storage | null;
+  sample: Sampled["sample"] | null;
   /** Why the repeats or parameter sets that were asked for were not run. */
   stopped: string | null;
   notes: string[];

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { changedCells, readRecord, RECORD_FILE } from "../lock/project/package_record.ts";
+import { changedCells, type PackageRecord, readRecord, RECORD_FILE } from "../lock/project/package_record.ts";
 import { type Conflict, MergeConflict } from "../generate/project/conflict.ts";
 import { cellNumbers } from "../source/notebook/notebook.ts";
 import { withDefaults } from "../lock/options/config.ts";
@@ -12,7 +12,7 @@ import { isSample, sampleOf } from "../lock/reference/sample.ts";
 import { holdTheSame, partedNotes } from "../lock/reference/siblings.ts";
 import { unique } from "../support/collections.ts";
 import { UserError } from "../support/errors.ts";
-import { typedPath } from "../support/paths.ts";
+import { exists, typedPath } from "../support/paths.ts";
 import { count, shellJoin } from "../support/text.ts";
 import {
   stoppedBySideEffects,
@@ -20,6 +20,9 @@ import {
   type Verification,
   withNotes,
 } from "../lock/trial/verification.ts";
+import type { Project } from "../lock/project/project.ts";
+import { lockedPaths } from "../lock/reference/locked_notebook.ts";
+import { withUndo } from "../running/record/files/provisional.ts";
 import { packageProject } from "./pipeline.ts";
 
 export interface SyncResult extends Result {
@@ -32,6 +35,8 @@ export interface SyncResult extends Result {
   /** The files that hold lines of the owner's. */
   kept: string[];
   conflicts: Conflict[];
+  /** On the files that were put back. */
+  notes: string[];
   /** Null after a conflict. */
   verify: Verification | null;
 }
@@ -42,7 +47,16 @@ export async function sync(
   given: SyncOptions = {},
   context: Context = {},
 ): Promise<SyncResult> {
-  const out = resolve(folder);
+  // The notebook's files stay only if the package now gives them too.
+  const { value, notes } = await withUndo(
+    context,
+    (undoing) => followNotebook(resolve(folder), given, undoing),
+    ({ verdict }) => verdict === "equivalent",
+  );
+  return { ...value, notes };
+}
+
+async function followNotebook(out: string, given: SyncOptions, context: Context): Promise<Omit<SyncResult, "notes">> {
   const [map, again] = [readRecord(out), shellJoin(["nbproof", "sync", typedPath(out)])];
   if (!map) {
     throw new UserError(
@@ -52,7 +66,15 @@ export async function sync(
   }
   const before = lockedIn(out);
   const { resolved, ...options } = withDefaults(given, SYNC_FLAGS, before.folder, before.notebook.path);
-  const project = await reopenProject(before, options, context);
+  const gone = lockedPaths(before).find((path) => !exists(path));
+  if (gone) {
+    throw new UserError(
+      `There is nothing to follow: ${typedPath(gone)} is gone.`,
+      "Edit the package itself. `nbproof check` tests it, and `nbproof accept` takes a change that you meant.",
+    );
+  }
+  const opened = await reopenProject(before, options, context);
+  const project = { ...opened, follows: { reached: await cellsReached(map, opened) } };
   const changed_cells = changedCells(map, project.notebook) ?? [];
   const unchanged = { changed_cells, changed_outputs: [], kept: [], conflicts: [] };
   const ending = (verify: Verification) => (
@@ -99,6 +121,17 @@ export async function sync(
       next_steps: [`Carry those edits into the package by hand, then run \`${again} --resolved\`.`],
     };
   }
+}
+
+/** The cells that are edited, and those that use what they make. Once a cell is gone or moved, that may be any. */
+async function cellsReached(record: PackageRecord, { notebook, analysis }: Project): Promise<Set<number>> {
+  const edited = changedCells(record, notebook);
+  if (!edited) return new Set();
+  const { graph: { cells, edges } } = await analysis();
+  if (!edited.length || cells.length < record.cells.length) return new Set(cells.map(({ cell }) => cell.index));
+  const reached = new Set(edited);
+  for (const cell of reached) for (const { from, to } of edges) if (from === cell) reached.add(to);
+  return reached;
 }
 
 /** Git leaves out the full reference of a package that has a sample. The sample's then tells how it was captured. */

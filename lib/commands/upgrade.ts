@@ -22,7 +22,8 @@ import { saveTrial } from "../lock/trial/last_verify.ts";
 import { withRecorder } from "../lock/trial/recorder.ts";
 import { lockTestRules, notebookRules } from "../lock/trial/rules.ts";
 import { packageLabel, packageSubject, subjectOf } from "../lock/trial/target.ts";
-import { trial } from "../lock/trial/trial.ts";
+import { sampleOf } from "../lock/reference/sample.ts";
+import { trialOnAny } from "../tasks/sample/trial_on_sample.ts";
 import { isRefuted, type Verdict, type Verification } from "../lock/trial/verification.ts";
 import { type Blame, Blamer, changedIn, needsOfLock, versionsOf } from "../tasks/upgrade/blame.ts";
 import { earlierWarnings } from "../tasks/upgrade/warnings.ts";
@@ -72,7 +73,7 @@ export async function upgrade(
   };
   const config = configOf(reference.folder, reference.notebook.path);
   const rules = { ...(source ? lockTestRules : notebookRules)(config), byValue: true };
-  const cwd = workingDirectory(options.cwd ?? reference.conditions.cwd);
+  const cwd = options.cwd ? workingDirectory(options.cwd) : reference.conditions.cwd;
   const python = given.to ? undefined : given.python;
   const base = findInterpreter(dirname(reference.notebook.path), {
     python,
@@ -97,21 +98,19 @@ export async function upgrade(
     );
     /** Gives the first parameter set that does not pass, if the notebook's own values do. */
     const tryAll = async (): Promise<[Reference, Trial]> => {
-      let main: Trial | undefined;
-      for (const one of [reference, ...setsOf(reference).values()]) {
-        const tried = await keptForAccept(
-          one,
-          await trial(one, subject, setupOn(target.interpreter), { cwd }),
-          target,
-        );
+      const tryOne = async (one: Reference) =>
+        keptForAccept(one, await trialOnAny(one, subject, setupOn(target.interpreter), { cwd }), target);
+      const [main, sample] = [await tryOne(reference), sampleOf(reference)];
+      // Whatever the verdict, so that `accept` can move the sample along with the full reference.
+      if (sample && main.comparison) await tryOne(sample);
+      for (const one of main.verification.verdict === "equivalent" ? setsOf(reference).values() : []) {
+        const tried = await tryOne(one);
         if (tried.verification.verdict !== "equivalent") return [one, tried];
-        main ??= tried;
       }
-      if (!main) throw new Error("a reference was not tried");
       return [reference, main];
     };
     const [against, first] = await tryAll();
-    const tryOn = (interpreter: Interpreter) => trial(against, subject, setupOn(interpreter), { cwd });
+    const tryOn = (interpreter: Interpreter) => trialOnAny(against, subject, setupOn(interpreter), { cwd });
     const { notes, ...explanation } = await explained(against, first, base, tryOn, context);
 
     const ported = agent && isRefuted(first.verification) && await refactoring?.refactor(

@@ -90,7 +90,7 @@ async function verifyAgainst(
   if (isSample(reference) && options.challenge) {
     throw new UserError("--challenge varies the full data.", "Pass --reference with the full reference.");
   }
-  const cwd = workingDirectory(options.cwd ?? reference.conditions.cwd);
+  const cwd = options.cwd ? workingDirectory(options.cwd) : reference.conditions.cwd;
   const interpreter = await interpreterFor(reference, python, subject, context);
   return withRecorder(context, async (recorder) => {
     const setup = { recorder, interpreter, rules, label, activity: `running ${label}`, allowSideEffects };

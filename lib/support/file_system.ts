@@ -79,13 +79,19 @@ export function isEnvironment(folder: string): boolean {
   return ["pyvenv.cfg", "conda-meta"].some((mark) => statOf(`${folder}/${mark}`));
 }
 
+/** Gives the folders that it had to make, the deepest first. */
+export function makeFolder(folder: string): string[] {
+  const missing = [...upwards(folder)].filter((above) => !statOf(above));
+  Deno.mkdirSync(folder, { recursive: true });
+  return missing;
+}
+
 /**
  * Makes `folder` before `body` runs, so that code which lists the files sees the same at every run. What is still
  * empty afterwards is removed.
  */
 export async function withFolder<Value>(folder: string, body: () => Promise<Value>): Promise<Value> {
-  const made = [...upwards(folder)].filter((above) => !statOf(above));
-  Deno.mkdirSync(folder, { recursive: true });
+  const made = makeFolder(folder);
   try {
     return await body();
   } finally {

@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
-import { Project } from "../support/project.ts";
+import { accept } from "../../lib/commands/accept.ts";
+import { pipeline } from "../../lib/commands/pipeline.ts";
+import { sync } from "../../lib/commands/sync.ts";
+import { verify } from "../../lib/commands/verify.ts";
+import { Project, PYTHON } from "../support/project.ts";
 
 const CODE = "pkg/src/nb/pipeline.py";
 const cells = (count: number, factor: number, ...more: string[]) => [
@@ -69,4 +73,40 @@ Deno.test("a package follows its notebook, in a fresh clone", async (t) => {
       assert.match((await project.nbproof(["sync", "pkg"], 2)).text, /no whole cells\.json/);
     },
   );
+});
+
+Deno.test("sync runs each side once, keeps an accepted fix, and at a conflict leaves every file", async () => {
+  using project = new Project();
+  const notebook = (first: number, score: number) =>
+    project.notebook([
+      `total = sum([1, ${first}, 1234])`,
+      "import time\nstamp = time.time_ns()",
+      "md:# Save",
+      `with open('scores.txt', 'w') as file:\n    file.write(str(${score} * 2))`,
+    ]);
+  const out = project.path("pkg");
+  const runs: string[] = [];
+  const context = { onProgress: ({ activity, cell }) => cell || runs.push(activity) };
+  notebook(-3, 55);
+  await pipeline(project.path("nb.ipynb"), { lean: true, out, python: PYTHON, jobs: 1 });
+  project.write(CODE, project.read(CODE).replace("-3", "3"));
+  await verify({ pipeline: `${project.path(CODE)}:run`, python: PYTHON });
+  accept([], { reference: out });
+
+  notebook(-3, 56);
+  const synced = await sync(out, { python: PYTHON }, context);
+  assert.deepEqual([synced.verdict, synced.changed_outputs], ["equivalent", ["scores.txt"]]);
+  assert.deepEqual(runs, ["running the notebook", "running the package"]);
+  assert.equal(project.read("scores.txt"), "112");
+
+  project.write("scores.txt", "November");
+  notebook(-4, 57);
+  const { conflicts } = await sync(out, { python: PYTHON });
+  assert.deepEqual(conflicts.map(({ cells }) => cells), [[0]]);
+  assert.equal(project.read("scores.txt"), "November");
+
+  // The notebook's own value has changed, so it is locked again.
+  project.write(CODE, project.read(CODE).replace(" 3,", " -4,"));
+  const again = await sync(out, { python: PYTHON });
+  assert.deepEqual([again.verdict, again.changed_outputs.sort()], ["equivalent", ["scores.txt", "total"]]);
 });

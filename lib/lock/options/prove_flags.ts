@@ -42,6 +42,10 @@ export interface CaptureOptions extends RunOptions, LeanOptions {
   params?: string;
   /** A cell whose saved output is an error may raise that error again. */
   expectSavedErrors?: boolean;
+  /** Also lock a run on about so many rows of each input table, which is kept beside the reference. */
+  sample?: number;
+  /** The columns whose values are replaced in the sample. */
+  mask?: string[];
 }
 
 export interface CompareOptions {
@@ -106,10 +110,6 @@ export interface RefactorOptions {
 export interface PipelineOptions extends CaptureOptions, Omit<ScaffoldOptions, "reference">, RefactorOptions {
   /** 1 runs one Python at a time. */
   jobs?: number;
-  /** Also lock the pipeline on about so many rows of each input table, which the package keeps. */
-  sample?: number;
-  /** The columns whose values are replaced in the sample. */
-  mask?: string[];
 }
 
 export interface UpgradeOptions extends RunOptions, RefactorOptions {
@@ -185,6 +185,12 @@ export const CAPTURE_FLAGS: Flags<CaptureOptions> = {
   param: { kind: "repeated", placeholder: "NAME=VALUE", help: "give a parameter another value" },
   params: { kind: "path", placeholder: "FILE", help: "also lock each parameter set of a TOML or JSON file" },
   expectSavedErrors: { kind: "switch", help: "let a cell raise the error that it has saved" },
+  sample: {
+    kind: "count",
+    placeholder: "ROWS",
+    help: "also lock a sample of the inputs, for CI; git ignores the full reference",
+  },
+  mask: { kind: "list", placeholder: "A,B", help: "replace these columns' values in the sample" },
 };
 
 export const VERIFY_FLAGS: Flags<VerifyOptions> = {
@@ -248,12 +254,6 @@ export const PIPELINE_FLAGS: Flags<PipelineOptions> = {
   ...PACKAGE_FLAGS,
   repeat: { ...CAPTURE_FLAGS.repeat, help: "runs to compare, to find what is unstable (default: 2)" },
   jobs: { kind: "count", placeholder: "N", help: "1 runs one Python at a time" },
-  sample: {
-    kind: "count",
-    placeholder: "ROWS",
-    help: "also lock a sample of the inputs, for CI; git ignores the full reference",
-  },
-  mask: { kind: "list", placeholder: "A,B", help: "replace these columns' values in the sample" },
   ...REFACTOR_FLAGS,
 };
 

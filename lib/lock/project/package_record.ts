@@ -29,7 +29,7 @@ export interface PackageRecord {
   level?: "tight" | "cautious" | "whole";
   /** Why the stages are scripts. */
   plain?: string;
-  /** What `run()` is given as `root`, from the folder that the notebook runs in. Absent if it takes none. */
+  /** What `run()` is given as `root`, from the package's folder. Absent if it takes none. */
   root?: string;
   /** The files that hold the notebook's code. They only work together. */
   code: string[];

@@ -5,6 +5,7 @@ import type { Notebook } from "../../source/notebook/notebook.ts";
 import { readText } from "../../support/encoding.ts";
 import { messageOf, UserError } from "../../support/errors.ts";
 import { typedPath } from "../../support/paths.ts";
+import { anyParameter } from "./locked_function.ts";
 
 const WORDS: Record<string, unknown> = { true: true, false: false, none: null, null: null };
 
@@ -22,8 +23,11 @@ const TYPES: Record<Parameter["type"], [need: string, fits: (value: unknown) => 
   none: ["any value", () => true],
 };
 
+/** Undefined for a function that may take any. */
+type Known = Parameter[] | undefined;
+
 /** Reads `NAME=VALUE` texts by the type of each parameter. */
-export function valuesFromFlags(assignments: string[], known: Parameter[]): ParameterValues {
+export function valuesFromFlags(assignments: string[], known: Known): ParameterValues {
   return Object.fromEntries(assignments.map((assignment) => {
     const [, name, text] = /^([^=]*)=(.*)$/s.exec(assignment) ?? [];
     if (!name) throw new UserError(`--param ${assignment} has no value.`, "Write it as --param NAME=VALUE.");
@@ -33,7 +37,7 @@ export function valuesFromFlags(assignments: string[], known: Parameter[]): Para
 }
 
 /** Reads a file with a table of values for each named set. */
-export function setsFromFile(path: string, known: Parameter[]): Map<string, ParameterValues> {
+export function setsFromFile(path: string, known: Known): Map<string, ParameterValues> {
   const refuse = (problem: string) =>
     new UserError(
       `${typedPath(path)}: ${problem}`,
@@ -79,14 +83,15 @@ export function withParameters(notebook: Notebook, known: Parameter[], values: P
   return { ...notebook, cells };
 }
 
-function named(name: string, known: Parameter[]): Parameter {
+function named(name: string, known: Known): Parameter {
+  if (!known) return anyParameter(name);
   const found = known.find((parameter) => parameter.name === name);
   if (found) return found;
   throw new UserError(
-    `The notebook has no parameter \`${name}\`.`,
+    `There is no parameter \`${name}\`.`,
     known.length
-      ? `Its parameters are ${known.map(({ name }) => name).join(", ")}.`
-      : "Tag the cell that gives it a literal value `parameters`.",
+      ? `The parameters are ${known.map(({ name }) => name).join(", ")}.`
+      : "In a notebook, tag the cell that gives it a literal value `parameters`.",
   );
 }
 
@@ -110,7 +115,7 @@ function checked(
   if (!fits(value) || (type === "int" && isWrittenAsFloat)) {
     throw new UserError(
       `The parameter \`${name}\` must be ${need}.`,
-      `Give a value like the notebook's own, of type ${type}${
+      `Give a value like the default, of type ${type}${
         type === "str" ? "" : `: ${JSON.stringify(usual)}`
       }.`,
     );

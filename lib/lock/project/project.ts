@@ -10,11 +10,16 @@ import { joinNotebooks } from "../../source/program/parts.ts";
 import type { ParameterValues } from "../../running/record/subject.ts";
 import { UserError } from "../../support/errors.ts";
 import { realPath, statOf, typedPath } from "../../support/paths.ts";
+import { parametersOfTarget } from "./locked_function.ts";
 import type { Placed } from "./environments.ts";
 
 /** A notebook, or several that are joined, with all that is settled before it first runs. */
 export interface Project extends Placed {
   readonly notebook: Notebook;
+  /** The function that is run in the notebook's place, as a reference stores it. `notebook` is then its file. */
+  readonly function?: string;
+  /** Set when the lock follows the notebook's edits, with the cells that those can reach. */
+  readonly follows?: { reached: ReadonlySet<number> };
   readonly options: CaptureOptions;
   /** Where its reference is to be stored. */
   readonly referenceFolder: string;
@@ -43,7 +48,7 @@ export function workingDirectory(path: string): string {
 export async function openProject(
   paths: string | string[],
   referenceFolder: string,
-  options: CaptureOptions,
+  options: CaptureOptions & Pick<Project, "function">,
   context: Context,
 ): Promise<Project> {
   const notebook = readNotebooks([paths].flat(), options);
@@ -54,7 +59,7 @@ export async function openProject(
     python: options.python,
     kernelName: notebook.kernelName,
   });
-  const known = { ...withAnalysis(notebook, cwd), options, referenceFolder, config, cwd, interpreter };
+  const known = { ...withAnalysis(notebook, cwd), options, referenceFolder, config, cwd, interpreter, function: options.function };
   const project = { ...known, ...await parametersOf(known) };
   // `auto` takes runs, so `revived` settles it.
   if (options.asOf === "auto" || !(options.asOf || options.install)) return project;
@@ -97,14 +102,17 @@ function checkSeed(seed: number | undefined): void {
 }
 
 async function parametersOf(
-  { options: { param = [], params }, analysis }: Pick<Project, "options" | "analysis">,
+  { options: { param = [], params }, analysis, function: target }: Pick<Project, "options" | "analysis" | "function">,
 ): Promise<Pick<Project, "parameters" | "sets">> {
   if (!param.length && !params) return { parameters: {}, sets: new Map() };
   const [{ parametersIn }, { setsFromFile, valuesFromFlags }] = await Promise.all([
     import("../findings/analyze_parts.ts"),
     import("./parameters.ts"),
   ]);
-  const known = await parametersIn(await analysis());
+  const { graph } = await analysis();
+  const known = target
+    ? parametersOfTarget(target, graph.cells.map(({ syntax }) => syntax.tree))
+    : await parametersIn(await analysis());
   return {
     parameters: valuesFromFlags(param, known),
     sets: params ? setsFromFile(params, known) : new Map(),

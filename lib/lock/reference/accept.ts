@@ -2,6 +2,7 @@ import { cutLike, withValuesFrom } from "../compare/hashed.ts";
 import { movedMasks } from "../compare/unstable_lines.ts";
 import type { Blobs } from "../../running/record/blobs.ts";
 import type { Output, PrintedLine, Recording } from "../../running/record/recording.ts";
+import { digestOf } from "./accepted.ts";
 import { afterMove, type Side } from "./aliases.ts";
 import type { OutputChange, Pending } from "./pending.ts";
 import type { Lock } from "./reference.ts";
@@ -15,6 +16,7 @@ export function withAccepted(
 ): Lock {
   let { aliases } = lock;
   const names = new Map<string, string | null>();
+  const accepted = new Map(Object.entries(lock.capture.accepted ?? {}));
   const outputs = lock.recording.outputs.flatMap((output) => {
     const change = changes.get(output);
     if (!change) return [output];
@@ -22,8 +24,12 @@ export function withAccepted(
       const moved = afterMove(aliases, side, output, change.movedTo);
       aliases = moved.aliases;
       names.set(output.name, moved.name);
+      const digest = accepted.get(output.name);
+      if (digest && accepted.delete(output.name)) accepted.set(moved.name, digest);
       return [{ ...output, name: moved.name }];
     }
+    if (side === "notebook") accepted.delete(output.name);
+    else if (!accepted.has(output.name)) accepted.set(output.name, digestOf(output, blobs));
     if (!change.now) names.set(output.name, null);
     return change.now ? [keepingInstability(output, { ...change.now, name: output.name }, blobs)] : [];
   });
@@ -32,7 +38,8 @@ export function withAccepted(
     return name === null ? [] : [{ ...result, name: name ?? result.name }];
   });
   const lean = lock.lean && results && { ...lock.lean, results };
-  return { ...lock, aliases, lean, recording: { ...lock.recording, outputs } };
+  const capture = { ...lock.capture, accepted: accepted.size ? Object.fromEntries(accepted) : undefined };
+  return { ...lock, capture, aliases, lean, recording: { ...lock.recording, outputs } };
 }
 
 /** Masks name a value's parts by path, which still holds, and printed lines by number, which may not. */

@@ -22,6 +22,12 @@ export interface Lock {
   /** How it was captured. */
   capture: {
     repeat: number;
+    /** Set when a function is locked, and no notebook: `module:func`, or `file.py:func` from the working directory. */
+    function?: string;
+    /** By the name of an output whose change in the package was accepted, a hash of what the notebook itself gave. */
+    accepted?: Record<string, string>;
+    /** The values that are no results because they change between runs. */
+    unstable?: string[];
     artifacts?: string[];
     allGlobals?: boolean;
     expectSavedErrors?: boolean;

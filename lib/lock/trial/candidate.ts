@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import {
   findInterpreter,
   type Interpreter,
@@ -13,6 +13,8 @@ import type { Lock } from "../reference/reference.ts";
 import { isSample } from "../reference/sample.ts";
 import { selectionToCompare } from "../reference/selection.ts";
 import { UserError } from "../../support/errors.ts";
+import { portableRelative } from "../../support/paths.ts";
+import { packageRoot } from "../project/package_root.ts";
 import type { Launch, Recorder } from "./recorder.ts";
 import { renamesOf, type Rules } from "./rules.ts";
 
@@ -72,6 +74,14 @@ export function settingsOfCandidate(
   return { ...conditions, interpreter, ...variation };
 }
 
+/** From the working directory, so that it moves with a run in a copy of the project. */
+function rootFor({ root, standsAlone }: Subject & { kind: "pipeline" }, lock: Lock): string | undefined {
+  const { conditions: { cwd }, recording: { inputs, outputs }, capture } = lock;
+  if (root || standsAlone) return root && portableRelative(cwd, resolve(cwd, root));
+  const files = [...inputs, ...outputs.filter(({ role }) => role === "file")].map(({ name }) => name);
+  return portableRelative(cwd, packageRoot(cwd, capture.function ? [] : files));
+}
+
 /** Runs `subject` from the files that the reference's run started with, and puts the user's files back. */
 export async function runCandidate(
   reference: Stored & Lock,
@@ -90,7 +100,7 @@ export async function runCandidate(
     subject: {
       ...subject,
       timeout,
-      ...subject.kind === "pipeline" && { parts: notebook.parts?.map(({ name }) => name) },
+      ...subject.kind === "pipeline" && { parts: notebook.parts?.map(({ name }) => name), root: rootFor(subject, reference) },
     },
     activity: setup.activity,
     settings,

@@ -2,7 +2,7 @@ import type { Context } from "../options/context.ts";
 import { parameterized } from "../project/project.ts";
 import { type Ran, Run, type Start } from "../../running/record/run.ts";
 import type { RunSettings, Selection, Subject } from "../../running/record/subject.ts";
-import { withScratch } from "../../support/file_system.ts";
+import { makeFolder, removeIfEmpty, withScratch } from "../../support/file_system.ts";
 
 /** All that an interpreter must know when it starts. */
 export interface Launch {
@@ -51,6 +51,8 @@ export async function allEnded<Jobs extends readonly unknown[] | []>(jobs: Jobs)
 
 class Pool implements Recorder {
   readonly #waiting = new Map<string, Run>();
+  /** The folder of notebooks that were deleted is made again while the command lasts, since paths pass through it. */
+  readonly #madeFolders: string[] = [];
 
   constructor(readonly context: Context, readonly scratch: string) {}
 
@@ -74,6 +76,7 @@ class Pool implements Recorder {
 
   async close(): Promise<void> {
     await Promise.all([...this.#waiting.values()].map((run) => run.cancel()));
+    this.#madeFolders.forEach(removeIfEmpty);
   }
 
   #take(launch: Launch): Run {
@@ -81,6 +84,7 @@ class Pool implements Recorder {
     const { asNotebook, activity, settings } = launch;
     const waiting = this.#waiting.get(keyOf(launch));
     this.#waiting.delete(keyOf(launch));
+    this.#madeFolders.push(...makeFolder(settings.cwd));
     return waiting ?? new Run(this.scratch, asNotebook, {
       ...settings,
       signal,

@@ -1,4 +1,6 @@
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
+import { functionSubject, splitTarget } from "../project/locked_function.ts";
+import { readRecord, RECORD_FORMAT } from "../project/package_record.ts";
 import { lockedNotebook, lockedPaths } from "../reference/locked_notebook.ts";
 import type { Lock } from "../reference/reference.ts";
 import type { Subject } from "../../running/record/subject.ts";
@@ -9,10 +11,10 @@ import { exists, statOf, typedPath } from "../../support/paths.ts";
 /** What `--pipeline` names: `file.py:func`, `module:func`, a script, a module or a notebook. */
 export function subjectOf(pipeline: string, lock: Lock): Subject {
   const { conditions, capture, notebook } = lock;
-  const [, where = pipeline, name = null] = /^(.+):([\p{L}_][\p{L}\d_.]*)$/su.exec(pipeline) ?? [];
-  const isFile = /\.(py|ipynb)$|[\\/]/i.test(where) || (isMarkdownFile(where) && exists(where));
-  if (!isFile && /^[\p{L}_][\p{L}\d_.]*$/u.test(where)) {
-    return { kind: "pipeline", where, isFile, function: name };
+  const { where, name, isModule } = splitTarget(pipeline);
+  const takesAnyResult = !!capture.function;
+  if (isModule && !(isMarkdownFile(where) && exists(where))) {
+    return { kind: "pipeline", where, isFile: false, function: name, takesAnyResult };
   }
   const path = [resolve(where), join(conditions.cwd, where)].find((path) => statOf(path)?.isFile);
   if (!path) {
@@ -21,8 +23,9 @@ export function subjectOf(pipeline: string, lock: Lock): Subject {
       "Pass --pipeline with file.py:func, module:func, a script, a module or a notebook.",
     );
   }
+  if (!name && capture.function && path === notebook.path) return functionSubject(capture.function, conditions.cwd);
   if (name || !(path === notebook.path || /\.ipynb$/i.test(path) || isMarkdownFile(path) || hasCells(path))) {
-    return { kind: "pipeline", where: path, isFile: true, function: name };
+    return { kind: "pipeline", where: path, isFile: true, function: name, takesAnyResult, ...takesAnyResult ? {} : ofPackage(dirname(path)) };
   }
   return {
     kind: "notebook",
@@ -47,7 +50,15 @@ export function fileOf(subject: Subject): string | undefined {
 
 /** The `run()` of a generated package, whose code is in the folder `source`. */
 export function packageSubject(source: string): Subject {
-  return { kind: "pipeline", where: join(source, "pipeline.py"), isFile: true, function: "run" };
+  return { kind: "pipeline", where: join(source, "pipeline.py"), isFile: true, function: "run", ...ofPackage(source) };
+}
+
+/** What the record says of code in the folder `source`, if that is a package's, or a copy within it. */
+function ofPackage(source: string): { standsAlone?: boolean; root?: string } {
+  const out = resolve(source, "..", "..");
+  const record = readRecord(out);
+  if (record?.package !== basename(source) || record.format !== RECORD_FORMAT) return {};
+  return { standsAlone: false, root: record.root && resolve(out, record.root) };
 }
 
 /** How `--pipeline` names that subject. */

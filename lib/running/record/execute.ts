@@ -97,6 +97,9 @@ export async function execute(
         is_file: subject.isFile,
         function: subject.function,
         parts: subject.parts ?? [],
+        stands_alone: !!subject.standsAlone,
+        root: subject.root ?? null,
+        takes_any_result: !!subject.takesAnyResult,
       });
     if (error) execution.failure = { kind: "error", ...error, cell: transcript.cell };
   } catch (error) {

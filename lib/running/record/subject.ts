@@ -23,6 +23,12 @@ export type Subject =
       function: string | null;
       /** The modules beside it that stand for several notebooks. */
       parts?: string[];
+      /** It is a package that nbproof wrote to stand alone, so the run is only observed. */
+      standsAlone?: boolean;
+      /** What a function that takes `root` is given. It may start at the working directory. */
+      root?: string;
+      /** A value that is no collection of named results is one result, and no error. */
+      takesAnyResult?: boolean;
     }
     | { kind: "command"; line: string }
   );

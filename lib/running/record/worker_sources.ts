@@ -20,6 +20,7 @@ import libraries from "../python/worker/record/libraries.py" with { type: "text"
 import machine from "../python/worker/record/machine.py" with { type: "text" };
 import observer from "../python/worker/record/observer.py" with { type: "text" };
 import outputs from "../python/worker/record/outputs.py" with { type: "text" };
+import packageRun from "../python/worker/record/package_run.py" with { type: "text" };
 import perturb from "../python/worker/record/perturb.py" with { type: "text" };
 import pin from "../python/worker/record/pin.py" with { type: "text" };
 import seenTypes from "../python/worker/record/seen_types.py" with { type: "text" };
@@ -34,7 +35,7 @@ export const RECORD_SERVICE = {
   module: "record.service",
   sources: {
     ...inPackage("record", { effects, figures, libraries, machine, outputs, perturb, pin, service, targets }),
-    ...inPackage("record", { import_hooks: importHooks, seen_types: seenTypes }),
+    ...inPackage("record", { import_hooks: importHooks, package_run: packageRun, seen_types: seenTypes }),
     ...inPackage("record.files", { audit, copies, databases, journal, native, programs, scope, unclosed }),
     ...inPackage("record", { callers, drivers, observer, settings, variables }),
     ...inPackage("record.files", { lookups, open_files: openFiles, workers }),

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { kindOf, withInstability } from "../../lock/compare/compare.ts";
 import { NOT_DATA } from "../../lock/compare/scalars.ts";
+import { functionSubject } from "../../lock/project/locked_function.ts";
 import type { Project } from "../../lock/project/project.ts";
 import { Blobs } from "../../running/record/blobs.ts";
 import { confirmFiles, needsConfirming } from "../../running/record/files/confirm.ts";
@@ -14,6 +15,7 @@ import { FORMAT, type Lock } from "../../lock/reference/reference.ts";
 import { selectionToLock } from "../../lock/reference/selection.ts";
 import { UserError } from "../../support/errors.ts";
 import type { Launch, Recorder } from "../../lock/trial/recorder.ts";
+import { withKnownInstability } from "./following.ts";
 
 /** The seed of the generators that a notebook leaves to chance. */
 const PIN = 0;
@@ -55,13 +57,13 @@ export function conditionsOf({ cwd, options, parameters }: Project, earlier?: Lo
 
 /** How the notebook is started for the run after `runs` others. Each repeat has another hash seed and other clocks. */
 export function launchOf(
-  { interpreter, options }: Project,
+  { interpreter, options, function: target }: Project,
   { conditions, set, runs }: Pick<Capture, "conditions" | "set" | "runs">,
   perturbed = runs > 0,
 ): Launch {
   return {
-    asNotebook: true,
-    activity: `running the notebook${runs ? " again" : ""}${set ? ` with the set ${set}` : ""}`,
+    asNotebook: !target,
+    activity: `running ${target ?? "the notebook"}${runs ? " again" : ""}${set ? ` with the set ${set}` : ""}`,
     settings: { ...conditions, hashSeed: runs, perturbed, interpreter, cellTimeout: options.timeout },
   };
 }
@@ -127,6 +129,9 @@ export async function repeatedUpTo(
   recorder: Recorder,
   capture: Capture,
 ): Promise<Capture> {
+  const isFirst = capture.runs === 1 && !capture.ran.failure && !needsConfirming(capture.ran);
+  const marked = isFirst && runs > 1 && withKnownInstability(project, capture.ran, capture.set);
+  if (marked) return { ...capture, ran: marked, runs };
   const needed = !capture.set && needsConfirming(capture.ran) ? Math.max(runs, 2) : runs;
   const isDone = capture.runs >= needed || capture.ran.failure || !capture.mayRerun;
   return isDone ? capture : repeatedUpTo(runs, project, recorder, await repeated(project, recorder, capture));
@@ -157,7 +162,7 @@ export async function completed(
 }
 
 function record(
-  { notebook, options, analysis }: Project,
+  { notebook, options, analysis, function: target }: Project,
   recorder: Recorder,
   launch: Launch,
   rewind: Capture["rewind"],
@@ -165,8 +170,14 @@ function record(
 ): Promise<Ran> {
   return recorder.record({
     ...launch,
-    subject: { kind: "notebook", notebook, expectSavedErrors: options.expectSavedErrors },
-    select: () => selectionToLock(analysis(), options),
+    subject: target
+      ? { ...functionSubject(target, launch.settings.cwd), timeout: options.timeout }
+      : { kind: "notebook", notebook, expectSavedErrors: options.expectSavedErrors },
+    // A function's results have nothing to do with the names in its file.
+    select: async () => ({
+      ...await selectionToLock(analysis(), options),
+      ...target && { skipped: [], changedIn: undefined },
+    }),
     rewind,
     earlier,
   });
@@ -194,7 +205,7 @@ async function captureOf(
     effects,
     mayRerun: !effects.length || !!project.options.allowSideEffects,
     repeatAfter: tellsTheTime(graph) ? Math.ceil(ended / 1000) * 1000 : 0,
-    literalNames: await literalVariables(await project.analysis()),
+    literalNames: project.function ? new Set() : await literalVariables(await project.analysis()),
   };
 }
 

@@ -34,6 +34,10 @@ import { differenceFrom, existingReference } from "./outdated.ts";
 
 const MEMORY_OF_A_RUN = 500e6;
 
+/** Imports that change nothing else. Any other, made ahead of time, might stand in for one that the package lacks. */
+const ONLY_LOADS =
+  /^(import (numpy|pandas|polars)( as \w+)?|import matplotlib\.pyplot as \w+|from sklearn\.(?!experimental)\w+ import [^;]*)$/;
+
 /** How far the proof got. When a run of the notebook failed, there are only the captures. */
 export interface Proof {
   /** With its notebooks in their order. */
@@ -116,7 +120,7 @@ async function prepareLaterRuns(
   const imports = leadingImports(graph);
   if (runs > 1) recorder.prepare(launchOf(project, { conditions, runs: 1 }), imports);
   const settings = settingsOfCandidate(conditions, project);
-  recorder.prepare({ asNotebook: false, activity: RUNNING_THE_PACKAGE, settings }, imports);
+  recorder.prepare({ asNotebook: false, activity: RUNNING_THE_PACKAGE, settings }, imports.filter((one) => ONLY_LOADS.test(one)));
 }
 
 function hasTwoJobs({ jobs = navigator.hardwareConcurrency }: DraftOptions): boolean {

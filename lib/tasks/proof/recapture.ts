@@ -26,6 +26,7 @@ export async function reopenProject(
     artifacts,
     allGlobals,
     expectSavedErrors,
+    function: capture.function,
   };
   const opened = await openProject(lockedPaths(reference), folder, options, context);
   return {
@@ -55,7 +56,7 @@ export async function recapture(
     await firstRun(project, recorder, conditionsOf(project, reference)),
   );
   if (failedOf(captures)) return false;
-  const scope = await scopeOf(await project.analysis(), captures[0].ran, {}, reference);
+  const scope = project.function ? {} : await scopeOf(await project.analysis(), captures[0].ran, {}, reference);
   storeCaptures(project, captures, scope, recorder.scratch);
   return true;
 }

@@ -11,6 +11,7 @@ import { saveReference } from "../../lock/reference/save.ts";
 import { inScope, type Scope } from "../../lock/reference/scope.ts";
 import { summaryFile } from "../../lock/reference/summary.ts";
 import type { Capture, Captures } from "./capture.ts";
+import { withEarlierFixes } from "./following.ts";
 
 /** Under this, ten times the run is less than verify's default timeout, so the reference need not say. */
 const LONG_RUN_SECONDS = 180;
@@ -27,6 +28,9 @@ export function lockOf(project: Project, capture: Capture, scope: Scope = {}): L
   const literals = new Set(
     [...capture.literalNames].map((own) => inNotebook.find(([, name]) => name === own)?.[0] ?? own),
   );
+  const unstable = ran.recording.outputs.filter(({ role, name, unstable }) =>
+    unstable?.[""] && role !== "file" && !outputs.some((locked) => (aliasesOf(scope.aliases, "notebook").get(locked.name) ?? locked.name) === name)
+  ).map(({ name }) => name);
   const pinned = ran.pinned.length ? ran.pinned : undefined;
   return {
     notebook: {
@@ -41,7 +45,7 @@ export function lockOf(project: Project, capture: Capture, scope: Scope = {}): L
       })),
     },
     conditions,
-    capture: { repeat: runs, artifacts, allGlobals, expectSavedErrors, environment, recipe, pinned, seconds },
+    capture: { repeat: runs, function: project.function, unstable: unstable.length ? unstable : undefined, artifacts, allGlobals, expectSavedErrors, environment, recipe, pinned, seconds },
     cells: {
       figureResults: ran.transcript.figureResults,
       leavingFigures: ran.leavingFigures,
@@ -69,14 +73,14 @@ export function storeCaptures(
 ): Reference {
   const { referenceFolder, notebook, config } = project;
   const [main] = captures.map((capture) => {
-    const { ran, ran: { blobs }, conditions } = capture;
+    const { ran, conditions } = capture;
     const code = [
       ...runnableCells(notebook).map(({ source }) => source),
       JSON.stringify(conditions.parameters),
     ];
     const privacy = config.commitsData ? undefined : privacyOf(ran, conditions.cwd, code.join("\n"));
-    const lock = { ...lockOf(project, capture, scope), privacy };
     const folder = capture.set ? setFolder(referenceFolder, capture.set) : referenceFolder;
+    const { lock, blobs } = withEarlierFixes(project, { ...lockOf(project, capture, scope), privacy }, ran.blobs, folder);
     return saveReference(folder, lock, blobs, summaryFile(lock, blobs), scratch);
   });
   return main;

@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import type { Project } from "../../lock/project/project.ts";
+import { withEarlierFixes } from "../proof/following.ts";
 import { lockOf } from "../proof/store.ts";
 import { pathOf, storedName } from "../../running/record/names.ts";
 import { isReference, type Reference } from "../../lock/reference/reference.ts";
@@ -193,10 +194,10 @@ async function store(
     }
   }
   const conditions = { ...full.conditions, sample };
-  const scope = await scopeOf(await project.analysis(), capture.ran, {}, full);
+  const scope = project.function ? {} : await scopeOf(await project.analysis(), capture.ran, {}, full);
   // A finding may quote the notebook's saved outputs, which come from the real data.
-  const lock = { ...lockOf(project, capture, scope), conditions, findings: [], sets: [] };
-  const { blobs } = capture.ran;
+  const fresh = { ...lockOf(project, capture, scope), conditions, findings: [], sets: [] };
+  const { lock, blobs } = withEarlierFixes(project, fresh, capture.ran.blobs, join(folder, "reference"));
   return { ...saveReference(join(folder, "reference"), lock, blobs, summaryFile(lock, blobs)), conditions };
 }
 

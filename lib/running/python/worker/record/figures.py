@@ -31,6 +31,9 @@ class Figures:
         #: What the pages so far plot, by the identity of each open `PdfPages`.
         self._pages: dict[int, list[Any]] = {}
         self._pyplot_close: Any = None
+        #: The code closes its own figures, and may have a backend of its own.
+        self.only_observes = False
+        self._is_showing = False
         after_import("matplotlib.pyplot", self._hook_pyplot)
         after_import("matplotlib.figure", lambda module: wrap(module.Figure, "savefig", self._save))
         after_import(
@@ -38,7 +41,8 @@ class Figures:
         )
 
     def record(self, figure: Any) -> None:
-        if not self._is_recording() or not (figure.axes or figure.lines or figure.texts or figure.images):
+        is_empty = not (figure.axes or figure.lines or figure.texts or figure.images)
+        if is_empty or self._is_showing or not self._is_recording():
             return
         picture, error = _render(figure)
         if figure not in self._last or self._last[figure] != picture:
@@ -62,9 +66,9 @@ class Figures:
     def _hook_pyplot(self, pyplot: Any) -> None:
         self._pyplot_close = pyplot.close
         wrap(pyplot, "show", self._show)
-        wrap(pyplot, "pause", lambda *_, **__: None)
+        wrap(pyplot, "pause", lambda pause, *_, **__: pause(1e-6) if self.only_observes else None)
         wrap(pyplot, "close", self._close)
-        wrap(pyplot, "switch_backend", lambda switch, _: switch("agg"))
+        wrap(pyplot, "switch_backend", self._switch_backend)
         wrap(pyplot.Figure, "show", lambda *_, **__: None)
 
     def _save(self, save: Any, figure: Any, fname: Any, *arguments: Any, **options: Any) -> None:
@@ -81,8 +85,22 @@ class Figures:
         if pages and isinstance(path, (str, os.PathLike)) and os.path.isfile(path):
             self._saved[_version_of(path)] = _tree_of(self._describer.pages(pages))
 
-    def _show(self, *_: object, **__: object) -> None:
-        self.flush()
+    def _switch_backend(self, switch: Any, backend: object) -> None:
+        is_own = self.only_observes and str(backend).startswith("module://") and ".support." in str(backend)
+        switch(backend if is_own else "agg")
+
+    def _show(self, show: Any, *arguments: object, **options: object) -> None:
+        if not self.only_observes:
+            self.flush()
+            return
+        for figure in _open_figures():
+            self.record(figure)
+        # What the backend then does with them would only draw them again.
+        self._is_showing = True
+        try:
+            show(*arguments, **options)
+        finally:
+            self._is_showing = False
 
     def _close(self, close: Any, *arguments: Any, **options: Any) -> None:
         before = _open_figures()

@@ -75,7 +75,8 @@ class Service(Frontend):
             self._names = self._shell.user_ns
             libraries.quieten_shell(self._shell)
         else:
-            sys.path[:0] = ["", *filter(os.path.isdir, [os.path.join(project, "src")])]
+            self._added_to_path = ["", *filter(os.path.isdir, [os.path.join(project, "src")])]
+            sys.path[:0] = self._added_to_path
         self._modules_before = set(sys.modules)
         compile_project_from_source(self._look_in_code)
         libraries.intercept_showing(self._show)
@@ -171,14 +172,20 @@ class Service(Frontend):
             "types": {name: kind for name, kind in {**types, "_": self._result_type}.items() if kind},
         }
 
-    def pipeline(self, where: str, is_file: bool, function: str | None, parts: list[str]) -> CellError | None:
-        from .targets import run_target, when_parts_start
+    def pipeline(self, **subject: Any) -> CellError | None:
+        from .package_run import watch_display, withdraw_help
+        from .targets import Target, run_target, when_parts_start
 
-        when_parts_start(where, is_file, parts, self._restart_chance)
+        target = Target(**subject)
+        if target.stands_alone:
+            withdraw_help(self._added_to_path, target.where)
+            watch_display(target.package, self._show, self._quietly)
+            self._figures.only_observes = True
+        when_parts_start(target, self._restart_chance)
         try:
             with interruptible():
                 self._names = run_target(
-                    where, is_file, function, self._parameters, lambda names: self._send({"keywords": names})
+                    target, self._parameters, lambda names: self._send({"keywords": names}), self._blobs.folder
                 )
         except BaseException as error:
             for frame, _ in traceback.walk_tb(error.__traceback__):
@@ -255,7 +262,11 @@ class Service(Frontend):
 
     @contextlib.contextmanager
     def magic(self, name: str) -> Iterator[None]:
-        step = 0 if SPEAKS_FOR_THE_USER.fullmatch(name) else 1
+        with self._quietly(0 if SPEAKS_FOR_THE_USER.fullmatch(name) else 1):
+            yield
+
+    @contextlib.contextmanager
+    def _quietly(self, step: int = 1) -> Iterator[None]:
         self._quiet += step
         self._send({"quiet": self._quiet > 0})
         try:
