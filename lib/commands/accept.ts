@@ -16,6 +16,7 @@ import {
   writePending,
 } from "../lock/reference/pending.ts";
 import { openReference, type Reference, setsOf } from "../lock/reference/reference.ts";
+import { sampleOf } from "../lock/reference/sample.ts";
 import { saveReference } from "../lock/reference/save.ts";
 import { counterpartOf, holdTheSame, partedNotes, siblingsOf } from "../lock/reference/siblings.ts";
 import { summarize, summaryFile } from "../lock/reference/summary.ts";
@@ -100,7 +101,7 @@ export function accept(names: string[], given: { reference?: string } = {}): Acc
   };
 }
 
-/** Moves the parameter sets and the package's pins along with the lock. Gives notes. */
+/** Moves the parameter sets, the sample and the package's pins along with the lock. Gives notes. */
 function afterUpgrade(before: Reference, after: Reference): string[] {
   const notes = [...setsOf(after)].flatMap(([name, ofSet]) => {
     if (!readPending(ofSet)?.upgrade) {
@@ -109,6 +110,9 @@ function afterUpgrade(before: Reference, after: Reference): string[] {
     accept([], { reference: ofSet.folder });
     return [];
   });
+  const sample = sampleOf(after);
+  if (sample && readPending(sample)?.upgrade) accept([], { reference: sample.folder });
+  else if (sample) notes.push("The sample is still in the old environment. Run upgrade and accept again.");
   const [folder, { environment }] = [join(after.folder, "..", ".."), after.recording];
   const files = referenceOfPackage(folder) === after.folder
     ? movePins(folder, before.recording.environment, environment)

@@ -12,7 +12,12 @@ import { storeCaptures } from "../tasks/proof/store.ts";
 import { type Recorder, withRecorder } from "../lock/trial/recorder.ts";
 import { executionOf } from "../tasks/proof/execution.ts";
 import { findInterpreter } from "../running/environment/interpreter.ts";
-import { fileOfTarget, namesFunction, referenceOfTarget, storedTarget } from "../lock/project/locked_function.ts";
+import {
+  fileOfTarget,
+  namesFunction,
+  referenceOfTarget,
+  storedTarget,
+} from "../lock/project/locked_function.ts";
 import { notebooksNamed } from "../lock/project/order.ts";
 import { UserError } from "../support/errors.ts";
 import { openProject, type Project, workingDirectory } from "../lock/project/project.ts";
@@ -54,7 +59,9 @@ export async function capture(
 }
 
 async function captureOne(named: string, given: CaptureOptions, context: Context): Promise<Captured> {
-  const { path, out, options } = namesFunction(named) ? placeOfFunction(named, given) : placeOfNotebook(named, given);
+  const { path, out, options } = namesFunction(named)
+    ? placeOfFunction(named, given)
+    : placeOfNotebook(named, given);
   checkRoomForReference(out);
   const opened = await openProject(path, out, options, context);
   const project = options.asOf === "auto"
@@ -97,7 +104,9 @@ async function captured(project: Project, recorder: Recorder): Promise<Captured>
   const [main] = captures;
   const scope = failedOf(captures)
     ? undefined
-    : project.function ? {} : await scopeOf(await project.analysis(), main.ran, project.options);
+    : project.function
+    ? {}
+    : await scopeOf(await project.analysis(), main.ran, project.options);
   const reference = scope && storeCaptures(project, captures, scope, recorder.scratch);
   const sampled = reference && await sampling?.(project, recorder, reference);
   const execution = await executionOf(captures, project);
@@ -118,7 +127,11 @@ async function captured(project: Project, recorder: Recorder): Promise<Captured>
     "--reference",
     typedPath(referenceFolder),
   ];
-  const check = ["nbproof", "check", typedPath(project.function ? dirname(referenceFolder) : project.notebook.path)];
+  const check = [
+    "nbproof",
+    "check",
+    typedPath(project.function ? dirname(referenceFolder) : project.notebook.path),
+  ];
   const result = {
     reference_dir: reference?.folder ?? null,
     execution,
@@ -143,7 +156,9 @@ async function captured(project: Project, recorder: Recorder): Promise<Captured>
     ],
     next_steps: execution.hint ? [execution.hint] : stopped?.next_steps ?? [
       `Compare a rewrite with it: \`${shellJoin(verify)}\`.`,
-      `Or compare the ${project.function ? "function" : "notebook"} itself, after an edit: \`${shellJoin(check)}\`.`,
+      `Or compare the ${project.function ? "function" : "notebook"} itself, after an edit: \`${
+        shellJoin(check)
+      }\`.`,
     ],
   };
   return { result, main };

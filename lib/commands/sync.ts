@@ -56,7 +56,11 @@ export async function sync(
   return { ...value, notes };
 }
 
-async function followNotebook(out: string, given: SyncOptions, context: Context): Promise<Omit<SyncResult, "notes">> {
+async function followNotebook(
+  out: string,
+  given: SyncOptions,
+  context: Context,
+): Promise<Omit<SyncResult, "notes">> {
   const [map, again] = [readRecord(out), shellJoin(["nbproof", "sync", typedPath(out)])];
   if (!map) {
     throw new UserError(
@@ -128,7 +132,9 @@ async function cellsReached(record: PackageRecord, { notebook, analysis }: Proje
   const edited = changedCells(record, notebook);
   if (!edited) return new Set();
   const { graph: { cells, edges } } = await analysis();
-  if (!edited.length || cells.length < record.cells.length) return new Set(cells.map(({ cell }) => cell.index));
+  if (!edited.length || cells.length < record.cells.length) {
+    return new Set(cells.map(({ cell }) => cell.index));
+  }
   const reached = new Set(edited);
   for (const cell of reached) for (const { from, to } of edges) if (from === cell) reached.add(to);
   return reached;

@@ -22,9 +22,14 @@ Deno.test("a merge stops where the owner's code calls a function that would be g
   using project = new Project({ "report.py": "from nb.pipeline import halve\n", "other.py": "halve = 1\n" });
   const cells = (name: string) => [`def ${name}(x):\n    return x / 2`, `half = ${name}(3)`];
   await draft(project, cells("halve"));
-  const conflict = await draft(project, cells("split"), { merge: { isResolved: false } }).catch((error) => error);
+  const conflict = await draft(project, cells("split"), { merge: { isResolved: false } }).catch((error) =>
+    error
+  );
   assert.ok(conflict instanceof MergeConflict);
-  assert.deepEqual(conflict.conflicts.map(({ module, breaks }) => [module, breaks]), [["../report.py", "halve"]]);
+  assert.deepEqual(conflict.conflicts.map(({ module, breaks }) => [module, breaks]), [[
+    "../report.py",
+    "halve",
+  ]]);
   project.write("report.py", "from nb.pipeline import run\n");
   await draft(project, cells("split"), { merge: { isResolved: false } });
 });

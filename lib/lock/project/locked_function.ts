@@ -43,9 +43,12 @@ export function functionSubject(target: string, cwd: string): Subject {
 export function fileOfTarget(target: string, cwd: string, python: () => Interpreter): string {
   const { where, isModule } = splitTarget(target);
   const stems = [cwd, join(cwd, "src")].map((folder) => join(folder, ...where.split(".")));
-  const usual = isModule ? stems.flatMap((stem) => [`${stem}.py`, join(stem, "__init__.py")]) : [resolve(cwd, where)];
+  const usual = isModule
+    ? stems.flatMap((stem) => [`${stem}.py`, join(stem, "__init__.py")])
+    : [resolve(cwd, where)];
   const isFile = (path: string) => statOf(path)?.isFile;
-  const found = usual.find(isFile) ?? (isModule ? [installedModule(where, cwd, python())].find(isFile) : undefined);
+  const found = usual.find(isFile) ??
+    (isModule ? [installedModule(where, cwd, python())].find(isFile) : undefined);
   if (found) return realPath(found);
   throw new UserError(
     `There is no ${isModule ? "module" : "file"} ${where}.`,
@@ -62,20 +65,31 @@ function installedModule(name: string, cwd: string, { path }: Interpreter): stri
 export function referenceOfTarget(target: string, file: string, cwd: string): string {
   const { where, name, isModule } = splitTarget(target);
   const stem = isModule ? where : where.replace(/^.*\/|\.py$/gi, "");
-  return join(!isModule && isInside(cwd, file) ? dirname(file) : cwd, ".nbproof", `${stem}.${name}`, "reference");
+  return join(
+    !isModule && isInside(cwd, file) ? dirname(file) : cwd,
+    ".nbproof",
+    `${stem}.${name}`,
+    "reference",
+  );
 }
 
 /** The function's parameters, each with the type of its default or its annotation. Undefined if it may take any. */
 export function parametersOfTarget(target: string, modules: SyntaxNode[]): Parameter[] | undefined {
   const definition = modules.flatMap(({ children }) => children)
-    .findLast((node) => node.type === "function_definition" && node.part("name").text === splitTarget(target).name);
+    .findLast((node) =>
+      node.type === "function_definition" && node.part("name").text === splitTarget(target).name
+    );
   const declared = definition?.part("parameters").children.filter(({ type }) => !type.endsWith("separator"));
   if (!declared || declared.some(({ text }) => text.startsWith("*"))) return undefined;
   return declared.map((node) => {
     const [value, annotation] = [node.child("value"), node.child("type")?.text ?? ""];
     const literal = value && literalOf(value);
     const annotated = (["int", "float", "str", "bool"] as const).find((type) => type === annotation);
-    return { ...anyParameter((node.children[0] ?? node).text), type: annotated ?? literal?.type ?? "none", default: literal?.json };
+    return {
+      ...anyParameter((node.children[0] ?? node).text),
+      type: annotated ?? literal?.type ?? "none",
+      default: literal?.json,
+    };
   });
 }
 

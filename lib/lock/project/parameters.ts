@@ -115,9 +115,7 @@ function checked(
   if (!fits(value) || (type === "int" && isWrittenAsFloat)) {
     throw new UserError(
       `The parameter \`${name}\` must be ${need}.`,
-      `Give a value like the default, of type ${type}${
-        type === "str" ? "" : `: ${JSON.stringify(usual)}`
-      }.`,
+      `Give a value like the default, of type ${type}${type === "str" ? "" : `: ${JSON.stringify(usual)}`}.`,
     );
   }
   return [name, [isWrittenAsFloat ? "float" : type, value]];

@@ -59,7 +59,15 @@ export async function openProject(
     python: options.python,
     kernelName: notebook.kernelName,
   });
-  const known = { ...withAnalysis(notebook, cwd), options, referenceFolder, config, cwd, interpreter, function: options.function };
+  const known = {
+    ...withAnalysis(notebook, cwd),
+    options,
+    referenceFolder,
+    config,
+    cwd,
+    interpreter,
+    function: options.function,
+  };
   const project = { ...known, ...await parametersOf(known) };
   // `auto` takes runs, so `revived` settles it.
   if (options.asOf === "auto" || !(options.asOf || options.install)) return project;
@@ -102,7 +110,10 @@ function checkSeed(seed: number | undefined): void {
 }
 
 async function parametersOf(
-  { options: { param = [], params }, analysis, function: target }: Pick<Project, "options" | "analysis" | "function">,
+  { options: { param = [], params }, analysis, function: target }: Pick<
+    Project,
+    "options" | "analysis" | "function"
+  >,
 ): Promise<Pick<Project, "parameters" | "sets">> {
   if (!param.length && !params) return { parameters: {}, sets: new Map() };
   const [{ parametersIn }, { setsFromFile, valuesFromFlags }] = await Promise.all([

@@ -36,12 +36,15 @@ export function keepingAccepted(
     const accepted = acceptedFor(output);
     return !kept.includes(output) ? [output] : accepted ? [{ ...accepted, cell: output.cell }] : [];
   });
-  const accepted = Object.fromEntries([...digests].filter(([name]) => kept.some((output) => output.name === name)));
+  const accepted = Object.fromEntries(
+    [...digests].filter(([name]) => kept.some((output) => output.name === name)),
+  );
   return {
     lock: {
       ...lock,
       capture: { ...lock.capture, accepted: kept.length ? accepted : undefined },
-      lean: lock.lean && { ...lock.lean, results: lock.lean.results.filter(({ name }) => !gone.includes(name)) },
+      lean: lock.lean &&
+        { ...lock.lean, results: lock.lean.results.filter(({ name }) => !gone.includes(name)) },
       recording: { ...lock.recording, outputs },
     },
     blobs: new Blobs([...blobs.folders, ...earlier.blobs.folders]),

@@ -100,7 +100,8 @@ export async function runCandidate(
     subject: {
       ...subject,
       timeout,
-      ...subject.kind === "pipeline" && { parts: notebook.parts?.map(({ name }) => name), root: rootFor(subject, reference) },
+      ...subject.kind === "pipeline" &&
+        { parts: notebook.parts?.map(({ name }) => name), root: rootFor(subject, reference) },
     },
     activity: setup.activity,
     settings,

@@ -23,9 +23,18 @@ export function subjectOf(pipeline: string, lock: Lock): Subject {
       "Pass --pipeline with file.py:func, module:func, a script, a module or a notebook.",
     );
   }
-  if (!name && capture.function && path === notebook.path) return functionSubject(capture.function, conditions.cwd);
+  if (!name && capture.function && path === notebook.path) {
+    return functionSubject(capture.function, conditions.cwd);
+  }
   if (name || !(path === notebook.path || /\.ipynb$/i.test(path) || isMarkdownFile(path) || hasCells(path))) {
-    return { kind: "pipeline", where: path, isFile: true, function: name, takesAnyResult, ...takesAnyResult ? {} : ofPackage(dirname(path)) };
+    return {
+      kind: "pipeline",
+      where: path,
+      isFile: true,
+      function: name,
+      takesAnyResult,
+      ...takesAnyResult ? {} : ofPackage(dirname(path)),
+    };
   }
   return {
     kind: "notebook",
@@ -50,7 +59,13 @@ export function fileOf(subject: Subject): string | undefined {
 
 /** The `run()` of a generated package, whose code is in the folder `source`. */
 export function packageSubject(source: string): Subject {
-  return { kind: "pipeline", where: join(source, "pipeline.py"), isFile: true, function: "run", ...ofPackage(source) };
+  return {
+    kind: "pipeline",
+    where: join(source, "pipeline.py"),
+    isFile: true,
+    function: "run",
+    ...ofPackage(source),
+  };
 }
 
 /** What the record says of code in the folder `source`, if that is a package's, or a copy within it. */
@@ -58,7 +73,7 @@ function ofPackage(source: string): { standsAlone?: boolean; root?: string } {
   const out = resolve(source, "..", "..");
   const record = readRecord(out);
   if (record?.package !== basename(source) || record.format !== RECORD_FORMAT) return {};
-  return { standsAlone: false, root: record.root && resolve(out, record.root) };
+  return { standsAlone: true, root: record.root && resolve(out, record.root) };
 }
 
 /** How `--pipeline` names that subject. */

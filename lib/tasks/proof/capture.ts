@@ -63,7 +63,9 @@ export function launchOf(
 ): Launch {
   return {
     asNotebook: !target,
-    activity: `running ${target ?? "the notebook"}${runs ? " again" : ""}${set ? ` with the set ${set}` : ""}`,
+    activity: `running ${target ?? "the notebook"}${runs ? " again" : ""}${
+      set ? ` with the set ${set}` : ""
+    }`,
     settings: { ...conditions, hashSeed: runs, perturbed, interpreter, cellTimeout: options.timeout },
   };
 }

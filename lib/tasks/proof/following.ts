@@ -14,7 +14,12 @@ import type { Ran } from "../../running/record/run.ts";
 export function withEarlierFixes(project: Project, lock: Lock, blobs: Blobs, folder: string) {
   const earlier = project.follows && tryOpenReference(folder);
   const hasSameInputs = !!earlier && readTheSame(earlier.recording, lock.recording);
-  return keepingAccepted(lock, blobs, earlier, (output) => hasSameInputs && !isReached(project, output.cell?.index));
+  return keepingAccepted(
+    lock,
+    blobs,
+    earlier,
+    (output) => hasSameInputs && !isReached(project, output.cell?.index),
+  );
 }
 
 /**
@@ -26,7 +31,8 @@ export function withKnownInstability(project: Project, ran: Ran, set?: string): 
   if (!earlier || earlier.capture.repeat < 2) return undefined;
   const known = asRun(earlier).recording.outputs.filter(({ unstable }) => unstable);
   const leftOut = earlier.capture.unstable ?? [];
-  const knownAs = ({ name, role }: Output) => known.find((output) => output.name === name && output.role === role);
+  const knownAs = ({ name, role }: Output) =>
+    known.find((output) => output.name === name && output.role === role);
   // Without the earlier values, the masks cannot be moved.
   if (known.some(({ hashed }) => hashed)) return undefined;
   const outputs = ran.recording.outputs.map((output): Output => {
@@ -47,17 +53,24 @@ function earlierLock({ follows, referenceFolder, cwd }: Project): Reference | un
   const full = follows && tryOpenReference(referenceFolder);
   if (!full || full.conditions.cwd === cwd) return full;
   const sample = sampleOf(full);
-  const unstableIn = ({ recording }: Lock) => recording.outputs.flatMap(({ name, unstable }) => unstable ? name : []);
+  const unstableIn = ({ recording }: Lock) =>
+    recording.outputs.flatMap(({ name, unstable }) => unstable ? name : []);
   return sample && unstableIn(full).every((name) => unstableIn(sample).includes(name)) ? sample : undefined;
 }
 
 /** The cells that make the unstable parts of an output. Undefined stands for one that is not known. */
-function cellsOf({ role, name, cell, data, unstable = {} }: Output, { blobs }: Ran, { notebook }: Project): (number | undefined)[] {
+function cellsOf(
+  { role, name, cell, data, unstable = {} }: Output,
+  { blobs }: Ran,
+  { notebook }: Project,
+): (number | undefined)[] {
   if (role === "printed" && data) {
     const lines = blobs.json<PrintedLine[]>(data);
     return Object.keys(unstable).map((key) => lines[parseInt(key)]?.[1] ?? undefined);
   }
-  const naming = role === "file" ? notebook.cells.filter(({ source }) => source.includes(basename(name))) : [];
+  const naming = role === "file"
+    ? notebook.cells.filter(({ source }) => source.includes(basename(name)))
+    : [];
   return naming.length ? naming.map(({ index }) => index) : [cell?.index];
 }
 
@@ -66,6 +79,7 @@ function isReached({ follows }: Project, cell: number | undefined): boolean {
 }
 
 function readTheSame(before: Recording, now: Recording): boolean {
-  const hashes = ({ inputs, modules }: Recording) => [...inputs, ...modules].map(({ sha256 }) => sha256).sort().join();
+  const hashes = ({ inputs, modules }: Recording) =>
+    [...inputs, ...modules].map(({ sha256 }) => sha256).sort().join();
   return hashes(before) === hashes(now);
 }

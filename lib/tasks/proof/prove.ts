@@ -120,7 +120,10 @@ async function prepareLaterRuns(
   const imports = leadingImports(graph);
   if (runs > 1) recorder.prepare(launchOf(project, { conditions, runs: 1 }), imports);
   const settings = settingsOfCandidate(conditions, project);
-  recorder.prepare({ asNotebook: false, activity: RUNNING_THE_PACKAGE, settings }, imports.filter((one) => ONLY_LOADS.test(one)));
+  recorder.prepare(
+    { asNotebook: false, activity: RUNNING_THE_PACKAGE, settings },
+    imports.filter((one) => ONLY_LOADS.test(one)),
+  );
 }
 
 function hasTwoJobs({ jobs = navigator.hardwareConcurrency }: DraftOptions): boolean {

@@ -56,7 +56,9 @@ export async function recapture(
     await firstRun(project, recorder, conditionsOf(project, reference)),
   );
   if (failedOf(captures)) return false;
-  const scope = project.function ? {} : await scopeOf(await project.analysis(), captures[0].ran, {}, reference);
+  const scope = project.function
+    ? {}
+    : await scopeOf(await project.analysis(), captures[0].ran, {}, reference);
   storeCaptures(project, captures, scope, recorder.scratch);
   return true;
 }

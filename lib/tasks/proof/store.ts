@@ -29,7 +29,8 @@ export function lockOf(project: Project, capture: Capture, scope: Scope = {}): L
     [...capture.literalNames].map((own) => inNotebook.find(([, name]) => name === own)?.[0] ?? own),
   );
   const unstable = ran.recording.outputs.filter(({ role, name, unstable }) =>
-    unstable?.[""] && role !== "file" && !outputs.some((locked) => (aliasesOf(scope.aliases, "notebook").get(locked.name) ?? locked.name) === name)
+    unstable?.[""] && role !== "file" &&
+    !outputs.some((locked) => (aliasesOf(scope.aliases, "notebook").get(locked.name) ?? locked.name) === name)
   ).map(({ name }) => name);
   const pinned = ran.pinned.length ? ran.pinned : undefined;
   return {
@@ -45,7 +46,18 @@ export function lockOf(project: Project, capture: Capture, scope: Scope = {}): L
       })),
     },
     conditions,
-    capture: { repeat: runs, function: project.function, unstable: unstable.length ? unstable : undefined, artifacts, allGlobals, expectSavedErrors, environment, recipe, pinned, seconds },
+    capture: {
+      repeat: runs,
+      function: project.function,
+      unstable: unstable.length ? unstable : undefined,
+      artifacts,
+      allGlobals,
+      expectSavedErrors,
+      environment,
+      recipe,
+      pinned,
+      seconds,
+    },
     cells: {
       figureResults: ran.transcript.figureResults,
       leavingFigures: ran.leavingFigures,
@@ -80,7 +92,12 @@ export function storeCaptures(
     ];
     const privacy = config.commitsData ? undefined : privacyOf(ran, conditions.cwd, code.join("\n"));
     const folder = capture.set ? setFolder(referenceFolder, capture.set) : referenceFolder;
-    const { lock, blobs } = withEarlierFixes(project, { ...lockOf(project, capture, scope), privacy }, ran.blobs, folder);
+    const { lock, blobs } = withEarlierFixes(
+      project,
+      { ...lockOf(project, capture, scope), privacy },
+      ran.blobs,
+      folder,
+    );
     return saveReference(folder, lock, blobs, summaryFile(lock, blobs), scratch);
   });
   return main;

@@ -185,7 +185,10 @@ class Service(Frontend):
         try:
             with interruptible():
                 self._names = run_target(
-                    target, self._parameters, lambda names: self._send({"keywords": names}), self._blobs.folder
+                    target,
+                    self._parameters,
+                    lambda names: self._send({"keywords": names}),
+                    self._blobs.folder,
                 )
         except BaseException as error:
             for frame, _ in traceback.walk_tb(error.__traceback__):
