@@ -4,14 +4,15 @@ import { outcomesOf } from "../../lib/lock/trial/verification.ts";
 import { Blobs } from "../../lib/running/record/blobs.ts";
 import { captured, verifyScript } from "../proof/scenes.ts";
 
-const SCRIPT = String.raw`import collections, matplotlib.pyplot as plt
+const SCRIPT = String.raw`import collections, PIL.Image, matplotlib.pyplot as plt
 class Broken(collections.OrderedDict):
     __hash__ = object.__hash__
     def items(self): raise ValueError('no items today')
 fit = {'auc': 0.9, 'notes': Broken()}
 hashed = [Broken()]
 keyed = {Broken(): 1}
-fine = [1, iter([])]
+closed = PIL.Image.new('L', (1, 1)); closed.close()
+fine = [1, iter([]), closed]; del closed
 plt.title(r'$\nosuchcommand$');`;
 
 Deno.test("what raises when it is read or drawn is no pass, unless it is ignored", async () => {

@@ -12,7 +12,6 @@ from typing import Any, Callable, Dict
 
 from ..values.blobs import Blobs
 from ..values.encoder import DEEPEST, Encoder, Node, library_of
-from ..values.format_2 import Format2
 from ..values.handles import is_data
 from ..values.ids import with_numbered_ids
 from ..values.scrub import Scrubber
@@ -28,11 +27,16 @@ def is_chart(value: object) -> bool:
 
 
 def encoder_for(format: int) -> type[Encoder]:
+    """An old format's reader is loaded only for a reference of that format."""
     if format == 1:
         from ..values.format_1 import Format1
 
         return Format1
-    return Format2 if format == 2 else Encoder
+    if format == 2:
+        from ..values.format_2 import Format2
+
+        return Format2
+    return Encoder
 
 
 class Describer:

@@ -279,23 +279,23 @@ def library_of(kind: type) -> str:
 
 
 @functools.lru_cache(maxsize=None)
-def encoder_of(kind: Any) -> Encode:
+def encoder_of(kind: Any, first_modules: tuple[str, ...] = ("public_forms",)) -> Encode:
     """The row for a type, with the attributes that the user's subclass adds to a library's type."""
     from .objects import is_from_library, with_added_state
 
-    base, row = nearest_row(kind, "public_forms")
+    base, row = nearest_row(kind, first_modules)
     reads_subclass_state = library_of(base) in ("builtins", "enum", "pandas")
     is_users_subclass = is_from_library(base) and not is_from_library(kind)
     return with_added_state(row) if is_users_subclass and not reads_subclass_state else row
 
 
 @functools.lru_cache(maxsize=None)
-def nearest_row(kind: Any, first_module: str) -> tuple[type, Encode]:
-    """The nearest base class that has a row, and that row. A row of `first_module` goes before any other."""
+def nearest_row(kind: Any, first_modules: tuple[str, ...]) -> tuple[type, Encode]:
+    """The nearest base class that has a row, and that row. A row of `first_modules` goes before any other."""
     # An enum's mixed-in str or int comes before Enum among its bases.
     for base in sorted(kind.__mro__, key=lambda base: base is not enum.Enum):
         library = library_of(base)
-        for module in filter(None, [first_module, LIBRARIES.get(library), *EVERYWHERE]):
+        for module in filter(None, [*first_modules, LIBRARIES.get(library), *EVERYWHERE]):
             table: dict[str, Encode] = importlib.import_module(f"{__package__}.{module}").ENCODERS
             for key in (f"{library}.{base.__name__}", library, f"*.{base.__name__}"):
                 if key in table:

@@ -16,13 +16,13 @@ from .objects import (
     is_function,
     own_state,
 )
-from .science import labelled_array
+from .science import labelled_array, tensor_values
 
 
 class Format1(Format2):
     def row_for(self, kind: Any) -> Encode:
         """The rows below stand in place of the public forms, and a subclass adds nothing."""
-        return nearest_row(kind, "format_1")[1]
+        return nearest_row(kind, ("format_1",))[1]
 
     def file(self, path: str) -> Node:
         return None
@@ -65,6 +65,7 @@ ENCODERS: dict[str, Encode] = {
     "xarray.Variable": lambda e, variable: e.fields(
         "Variable", {"dims": variable.dims, "values": variable.values, "attrs": variable.attrs}
     ),
+    "torch.Tensor": tensor_values,
     "pandas.DataFrame": _row_in("frames", "frame_values"),
     "pandas.Series": _row_in("frames", "series_values"),
     "pandas.ExtensionArray": _row_in("frames", "array_values"),

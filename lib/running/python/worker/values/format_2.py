@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from .encoder import DEEPEST, Encoder, Node
+from .encoder import DEEPEST, Encode, Encoder, Node, encoder_of
+from .objects import or_by_state
+from .science import tensor_values
 
 
 class Format2(Encoder):
+    def row_for(self, kind: Any) -> Encode:
+        return encoder_of(kind, ("format_2", "public_forms"))
+
     def deep_part(self, value: object) -> Node:
         error = f"this reference holds nothing below a depth of {DEEPEST}, and a new capture would"
         return self.unreadable(f"{type(value).__name__} past the size limit", error)
@@ -23,3 +28,18 @@ class Format2(Encoder):
             return node
         entries = [entry for entry in node["entries"] if entry[0] != CONSTRAINTS]
         return {"kind": "mapping", "type": "database", "entries": entries}
+
+
+def _catboost(encoder: Encoder, model: Any) -> Node:
+    fitted = {}
+    if model.is_fitted():
+        fitted = {
+            "leaf_values": model.get_leaf_values(),
+            "splits": [model._get_tree_splits(tree, None) for tree in range(model.tree_count_)],
+            "scale_and_bias": model.get_scale_and_bias(),
+            "classes": model.classes_,
+        }
+    return encoder.fields(type(model).__name__, {"params": model.get_params(), **fitted})
+
+
+ENCODERS: dict[str, Encode] = {"catboost.CatBoost": or_by_state(_catboost), "torch.Tensor": tensor_values}

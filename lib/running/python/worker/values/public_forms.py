@@ -5,8 +5,11 @@ from __future__ import annotations
 import copy
 import enum
 import json
+import os
+import pathlib
 import re
 import sys
+import tempfile
 from typing import Any
 
 from .encoder import Encode, Encoder, Node
@@ -61,15 +64,14 @@ def _lightgbm(encoder: Encoder, booster: Any) -> Node:
 
 
 def _catboost(encoder: Encoder, model: Any) -> Node:
-    """Its serialized form holds a random id and the time of training."""
+    """Its trees and its statistics of categories, without its random id and the time of training."""
     fitted = {}
     if model.is_fitted():
-        fitted = {
-            "leaf_values": model.get_leaf_values(),
-            "splits": [model._get_tree_splits(tree, None) for tree in range(model.tree_count_)],
-            "scale_and_bias": model.get_scale_and_bias(),
-            "classes": model.classes_,
-        }
+        with tempfile.TemporaryDirectory(dir=os.path.dirname(encoder.blobs.folder)) as folder:
+            path = pathlib.Path(folder, "model.json")
+            model.save_model(str(path), format="json")
+            fitted = {**json.loads(path.read_bytes()), "classes": model.classes_}
+        del fitted["model_info"]
     return encoder.fields(type(model).__name__, {"params": model.get_params(), **fitted})
 
 

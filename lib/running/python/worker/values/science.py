@@ -29,6 +29,13 @@ def _expression(encoder: Encoder, expression: Any) -> Node:
 
 
 def _tensor(encoder: Encoder, tensor: Any) -> Node:
+    node = tensor_values(encoder, tensor)
+    if not tensor.is_leaf or tensor.grad is None:
+        return node
+    return encoder.marked({**node, "fields": {**node["fields"], "grad": encoder.node(tensor.grad)}}, ["grad"])
+
+
+def tensor_values(encoder: Encoder, tensor: Any) -> Node:
     plain = tensor.detach().cpu().resolve_conj().resolve_neg()
     if plain.layout is not sys.modules["torch"].strided:
         plain = plain.to_sparse_coo().coalesce()
@@ -60,11 +67,17 @@ def _variable(encoder: Encoder, variable: Any) -> Node:
 
 
 def _picture(encoder: Encoder, image: Any) -> Node:
-    # A picture whose file was closed before its pixels were loaded is only a handle.
-    if getattr(image, "tile", None) and getattr(getattr(image, "fp", None), "closed", True):
+    if _is_closed(image):
         return encoder.opaque(type(image).__name__)
     parts = {"mode": image.mode, "size": image.size, "pixels": image.tobytes(), "palette": image.getpalette()}
     return encoder.fields("Image", parts)
+
+
+def _is_closed(image: Any) -> bool:
+    """After `close()`, or after a `with` block that never loaded its pixels, a picture is only a handle."""
+    is_unloaded = getattr(image, "tile", None) and getattr(getattr(image, "fp", None), "closed", True)
+    pixels = vars(image).get("_im", vars(image).get("im"))
+    return bool(is_unloaded) or type(pixels).__name__ in ("DeferredError", "deferred_error")
 
 
 ENCODERS: dict[str, Encode] = {
