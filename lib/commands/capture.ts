@@ -107,7 +107,7 @@ async function captured(project: Project, recorder: Recorder): Promise<Captured>
     : project.function
     ? {}
     : await scopeOf(await project.analysis(), main.ran, project.options);
-  const reference = scope && storeCaptures(project, captures, scope, recorder.scratch);
+  const reference = scope && await storeCaptures(project, captures, scope, recorder.scratch);
   const sampled = reference && await sampling?.(project, recorder, reference);
   const execution = await executionOf(captures, project);
 

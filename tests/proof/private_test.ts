@@ -7,6 +7,7 @@ const CELLS = [
   "pay = {name: int(amount) for name, amount in rows}\nbest = max(pay, key=pay.get)\nbest",
   "log = {best: time.time_ns(), 'total': sum(pay.values()) + 1234}\nprint(best, 'took', time.time_ns(), 'ns of', pay[best])",
   "os.makedirs('data/out', exist_ok=True)\nwith open(f'data/out/{best}.txt', 'w') as file:\n    file.write(str(pay[best]))",
+  "import gzip, json\nwith gzip.GzipFile('data/pay.gz', 'w', mtime=time.time_ns() % 2**30) as packed:\n    packed.write(json.dumps({'pay': pay, 'at': time.time_ns()}).encode())",
 ];
 
 async function repository(files: Record<string, string>): Promise<Project> {

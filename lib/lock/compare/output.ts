@@ -2,6 +2,7 @@ import { AbsentBlob, keyOf } from "../../running/record/blobs.ts";
 import type { Data, Opaque } from "../../running/record/node.ts";
 import { holdsTree, type Output, type PrintedLine } from "../../running/record/recording.ts";
 import { byteSize, count } from "../../support/text.ts";
+import { decoderOf } from "./decoded_files.ts";
 import { NAME_MOVES, PIXELS_MOVE } from "./masks.ts";
 import { ABSENT, compareNodes } from "./nodes.ts";
 import type { Place } from "./place.ts";
@@ -57,24 +58,8 @@ export async function compareOutput(
         return await drawnDifference(data, tally);
       }
     } else if (isSame && isWhole && !mayBeStamped(reference, tally)) tally.compared++;
-    else if (content) compareTrees(content, place, tally);
     else if (plotted && now && marksOnlyText(plotted, place, tally)) return {};
-    else {
-      const retell = tally.bookmark();
-      const isFigure = reference.role === "figure";
-      const extras = await (isFigure
-        ? compareFigures(data, place, tally)
-        : compareFiles(reference.name, data, place, tally));
-      if (plotted && now) {
-        keepPlotLocked(plotted, place, tally);
-      }
-      if (plotted && !isFigure) {
-        retell(() =>
-          plotChanges(plotted, place, tally)
-        );
-      }
-      return extras ?? {};
-    }
+    else return await compareWritten(reference, { data, content, plotted }, place, tally);
   } catch (error) {
     if (!(error instanceof AbsentBlob)) throw error;
     const isDigest = !reference.blobs.length;
@@ -83,6 +68,23 @@ export async function compareOutput(
     if (!isSame) tally.moved[""] = "type";
   }
   return {};
+}
+
+/** Figures or files whose bytes may differ. */
+async function compareWritten(
+  { role, name }: Output,
+  { data, content, plotted }: { data: Sides; content?: Sides; plotted?: Sides },
+  place: Place,
+  tally: Tally,
+): Promise<Extras> {
+  const retell = tally.bookmark();
+  let extras: Extras = {};
+  if (role === "figure") extras = await compareFigures(data, place, tally);
+  else if (content) compareTrees(content, place, tally);
+  else await compareFiles(name, data, place, tally);
+  if (plotted && tally.rules.now) keepPlotLocked(plotted, place, tally);
+  if (plotted && role === "file") retell(() => plotChanges(plotted, place, tally));
+  return extras;
 }
 
 /** For an error that the walk did not come by, as in a key or in a library's private state. */
@@ -139,12 +141,11 @@ function plotChanges(plotted: Sides, place: Place, tally: Tally): Retelling | un
 }
 
 async function compareFiles(name: string, sides: Sides, place: Place, tally: Tally): Promise<void> {
-  const { decodeFile, LARGEST_DECODED } = await import("./formats/decode.ts");
+  const { LARGEST_DECODED } = await import("./formats/decode.ts");
   const sizes = sides.map((data) => "size" in data ? data.size : 0);
   if (Math.max(...sizes) <= LARGEST_DECODED) {
-    // A reference's masks name the parts of a file as its own format read them.
-    const readers = tally.rules.format === 1 ? (await import("./formats/format_1.ts")).READERS : undefined;
-    const [left, right] = sides.map((data) => decodeFile(tally.blobs.read(data), name, readers));
+    const decode = await decoderOf(tally.rules.format);
+    const [left, right] = sides.map((data) => decode(tally.blobs.read(data), name));
     if (left.format === right.format) return compareNodes(left.node, right.node, place, tally);
     const [reference, candidate] = [left, right].map(({ format }) => `a ${format} file`);
     return tally.differ("", () => ({ path: place.path, reference, candidate }));

@@ -5,6 +5,7 @@ import { changedSettings } from "../../running/record/settings.ts";
 import type { Subject } from "../../running/record/subject.ts";
 import type { Reference } from "../reference/reference.ts";
 import { listed, shorten } from "../../support/text.ts";
+import { withDecodedFiles } from "../compare/decoded_files.ts";
 import { notesOn } from "../compare/notes.ts";
 import { exceptionsOf, nextSteps, withCauses } from "./advice.ts";
 import type { Candidate, TrialSetup } from "./candidate.ts";
@@ -69,7 +70,10 @@ export async function judge(
     const verification = undecided("pipeline_failed", shorten(reason, 200), { ...known, error, next_steps });
     return { verification: explained(verification), subject, rules, candidate };
   }
-  const comparison = await compare(reference, candidate, {
+  const outputs = reference.privacy
+    ? await withDecodedFiles(recording.outputs, candidate.blobs, reference.conditions.format)
+    : recording.outputs;
+  const comparison = await compare(reference, { ...candidate, recording: { ...recording, outputs } }, {
     ...settingsOf(rules, reference, subject),
     acrossWindows,
   });

@@ -62,7 +62,7 @@ export async function attemptWith(
   draft: Draft,
   candidate?: Candidate,
 ): Promise<Attempt> {
-  const reference = storeCaptures(proving.project, captures, proving.scope, proving.recorder.scratch);
+  const reference = await storeCaptures(proving.project, captures, proving.scope, proving.recorder.scratch);
   const setup = setupOf(proving, draft);
   checkNames(setup.rules, reference);
   const trial = await (candidate ? judge(reference, candidate, setup) : tryDraft(proving, reference, draft));

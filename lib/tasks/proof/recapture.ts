@@ -59,6 +59,6 @@ export async function recapture(
   const scope = project.function
     ? {}
     : await scopeOf(await project.analysis(), captures[0].ran, {}, reference);
-  storeCaptures(project, captures, scope, recorder.scratch);
+  await storeCaptures(project, captures, scope, recorder.scratch);
   return true;
 }

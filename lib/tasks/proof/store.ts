@@ -1,3 +1,4 @@
+import { withDecodedFiles } from "../../lock/compare/decoded_files.ts";
 import { runFindings } from "../../lock/findings/after_run/mod.ts";
 import { runnableCells } from "../../source/notebook/notebook.ts";
 import { partsOf } from "../../source/program/parts.ts";
@@ -77,14 +78,15 @@ export function lockOf(project: Project, capture: Capture, scope: Scope = {}): L
 }
 
 /** Stores the captures as the project's reference and its parameter sets. */
-export function storeCaptures(
+export async function storeCaptures(
   project: Project,
   captures: Captures,
   scope: Scope,
   scratch: string,
-): Reference {
+): Promise<Reference> {
   const { referenceFolder, notebook, config } = project;
-  const [main] = captures.map((capture) => {
+  const stored: Reference[] = [];
+  for (const capture of captures) {
     const { ran, conditions } = capture;
     const code = [
       ...runnableCells(notebook).map(({ source }) => source),
@@ -98,7 +100,12 @@ export function storeCaptures(
       ran.blobs,
       folder,
     );
-    return saveReference(folder, lock, blobs, summaryFile(lock, blobs), scratch);
-  });
-  return main;
+    const { recording } = lock;
+    const outputs = privacy
+      ? await withDecodedFiles(recording.outputs, blobs, conditions.format)
+      : recording.outputs;
+    const whole = { ...lock, recording: { ...recording, outputs } };
+    stored.push(saveReference(folder, whole, blobs, summaryFile(lock, blobs), scratch));
+  }
+  return stored[0];
 }

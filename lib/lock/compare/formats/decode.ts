@@ -14,7 +14,7 @@ import { type DecodedText, decodeMarkup, decodeProperties, inEncoding, linesNode
 export const LARGEST_DECODED = 256 << 20;
 const DEEPEST_ARCHIVE = 4;
 
-interface Decoded {
+export interface Decoded {
   /** Two formats can hold the same node, and no reader of the one takes the other. */
   format: string;
   node: Node;
