@@ -1,3 +1,4 @@
+import { withListings } from "../lock/project/listings.ts";
 import { needsOf } from "../lock/project/order.ts";
 import { blockedNote, findOrder } from "../tasks/proof/find_order.ts";
 import { pathOf } from "../running/record/names.ts";
@@ -12,10 +13,11 @@ export async function captureEach(
   /** In the order of their last runs. */
   const done = new Map<string, Captured>();
   const uses = () => new Map([...done].map(([path, one]) => [path, usesOf(one)]));
-  const isCurrent = (path: string) => {
+  const listings = () => new Map([...done].map(([path, one]) => [path, listedBy(one)]));
+  const isCurrent = (path: string, order: string[]) => {
     const later = [...done.keys()].slice([...done.keys()].indexOf(path));
     return !!done.get(path)?.result.reference_dir &&
-      !needsOf(path, uses()).some((needed) => later.includes(needed));
+      !needsOf(path, withListings(order, uses(), listings())).some((needed) => later.includes(needed));
   };
   const attempt = async (order: string[]) => {
     for (
@@ -23,16 +25,23 @@ export async function captureEach(
         !done.get(path)?.result.reference_dir || done.get(path)?.main.mayRerun
       )
     ) {
-      if (isCurrent(path)) continue;
+      if (isCurrent(path, order)) continue;
       const one = await captureOne(path);
       done.delete(path);
       done.set(path, one);
       const { failed_cell: cell } = one.result.execution;
       const failed = cell ? { notebook: path, error: `${cell.ename}: ${cell.evalue}` } : undefined;
-      if (failed) return { value: one, uses: uses(), failed, mayRerun: one.main.mayRerun };
+      if (failed) {
+        return { value: one, uses: uses(), listings: listings(), failed, mayRerun: one.main.mayRerun };
+      }
     }
     const all = [...done.values()];
-    return { value: all[all.length - 1], uses: uses(), mayRerun: all.every(({ main }) => main.mayRerun) };
+    return {
+      value: all[all.length - 1],
+      uses: uses(),
+      listings: listings(),
+      mayRerun: all.every(({ main }) => main.mayRerun),
+    };
   };
 
   const [order, notes]: string[][] = [[], []];
@@ -64,6 +73,10 @@ export async function captureEach(
       ? ["After an edit, compare them all with `nbproof check . --changed`."]
       : result.next_steps,
   };
+}
+
+function listedBy({ main: { ran, conditions } }: Captured): string[] {
+  return ran.parts.flatMap(({ lists }) => lists).map((name) => pathOf(name, conditions.cwd));
 }
 
 function usesOf({ main: { ran, conditions } }: Captured): { reads: string[]; writes: string[] } {

@@ -10,7 +10,7 @@ import type { NotebookPaths } from "./types.ts";
 /** All that one notebook's part of the plan is made from. */
 export interface Decided {
   placed: [Site, Placed][];
-  /** The name of the keyword `root`. */
+  /** The variable that holds the root. */
   root: string;
   /** The name under which the code finds something that it imports. */
   imported(one: Import): string;
@@ -68,6 +68,6 @@ export function variablesOf(decided: Decided): Pick<NotebookPaths, "variables" |
   }));
   return {
     variables,
-    keywords: [{ name: root, type: `${path} | str | None`, default: "None" }, ...keywords],
+    keywords,
   };
 }

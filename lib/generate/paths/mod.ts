@@ -47,18 +47,19 @@ export function planPaths(
 ): { paths: PackagePaths; notebooks: NotebookPaths[] } {
   const seen = filesOfRun(options);
   const read = withStableParameters(notebooks, options, seen, new Set(options.lean?.parameters));
-  const root = freeName(
-    "root",
-    (name) =>
-      notebooks.some(({ parameters }) => parameters.some((one) => one.name === name)) ||
-      options.isTaken(name),
-  );
+  const isParameter = (name: string) =>
+    notebooks.some(({ parameters }) => parameters.some((one) => one.name === name));
+  // The notebook may have a variable of that name, which `run()` then assigns.
+  const [keyword, root] = [freeName("root", isParameter), freeName("root", options.isTaken)];
   const placed = placeSites(read.flatMap(sitesOf), root, options.isTaken);
   const uses = [
-    ...[...placed].map(([site, { place }]) => ({ ...site, keyword: place.keyword })),
+    ...[...placed].map(([site, { place }]) => ({
+      ...site,
+      keyword: place.keyword === root ? keyword : place.keyword,
+    })),
     ...read.flatMap(({ sites }) => sites?.declined ?? []).map((site) => ({
       ...site,
-      keyword: site.parameter ?? root,
+      keyword: site.parameter ?? keyword,
     })),
   ];
   const kept = notebooks.flatMap(({ graph }) => graph.cells.map(({ cell }) => cell.source)).join("\n");
@@ -79,7 +80,7 @@ export function planPaths(
   const spelled = spelledPaths(uses);
   return {
     paths: {
-      files: files?.map((file) => ({ ...file, parameter: useOf(file.path, uses)?.keyword ?? root })) ??
+      files: files?.map((file) => ({ ...file, parameter: useOf(file.path, uses)?.keyword ?? keyword })) ??
         spelled,
       spelled,
       inputs: [
@@ -90,7 +91,9 @@ export function planPaths(
       ],
       rebased: new Map(read.flatMap(rebasedIn)),
     },
-    notebooks: read.map((one) => pathsOf(one, { placed, root, mayUseFolder, outputFolders }, options)),
+    notebooks: read.map((one) =>
+      pathsOf(one, { placed, root, keyword, mayUseFolder, outputFolders }, options)
+    ),
   };
 }
 
@@ -184,14 +187,16 @@ function folderOfPaths({ graph, cwd }: NotebookCode): string | undefined {
 
 interface Shared {
   placed: ReadonlyMap<Site, Placed>;
+  /** The variable that holds the root, and the keyword that gives it. */
   root: string;
+  keyword: string;
   mayUseFolder: boolean;
   /** Those that a run's files go to, and that no site makes. */
   outputFolders: string[];
 }
 
 function pathsOf(read: Read, shared: Shared, options: PathOptions): NotebookPaths {
-  const [{ code, sites, leftovers }, { root }] = [read, shared];
+  const [{ code, sites, leftovers }, { root, keyword }] = [read, shared];
   const imports = new Map<string, Import>();
   const imported = (one: Import) => {
     const isSame = (name: string) =>
@@ -224,15 +229,15 @@ function pathsOf(read: Read, shared: Shared, options: PathOptions): NotebookPath
   }));
   // Before Python 3.10, `Path | str` may only be written in quotes.
   const hasUnions = Number(options.facts?.pythonVersion.split(".")[1]) >= 10;
-  const folder = [portableRelative(options.root, code.cwd), ...root === "root" ? [] : [root]];
+  const folder = [portableRelative(options.root, code.cwd), ...keyword === "root" ? [] : [keyword]];
   return {
     edits,
     dropped: leftovers?.dropped ?? [],
     variables,
-    keywords: [...keywords.slice(0, 1), ...parameters, ...keywords.slice(1)]
+    keywords: [{ name: keyword, type: `${path} | str | None`, default: "None" }, ...parameters, ...keywords]
       .map((keyword) => hasUnions ? keyword : { ...keyword, type: quote(keyword.type) }),
     opening: !variables.length && !shared.outputFolders.length ? [] : [
-      `${root} = ${helper("project_folder", "project")}(${root})`,
+      `${root} = ${helper("project_folder", "project")}(${keyword})`,
       ...shared.outputFolders.map((one) => `(${root} / ${quote(one)}).mkdir(parents=True, exist_ok=True)`),
     ],
     decorators: entersFolder ? [`${helper("works_in")}(${folder.map(quote).join(", ")})`] : [],

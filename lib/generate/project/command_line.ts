@@ -67,7 +67,7 @@ export function subcommandsOf({ package: name, additions }: PackageSpec): string
 
 /** The keyword, and so the option, that tells a run where its paths start. */
 export function folderKeyword({ root, parameters }: PackageSpec): string {
-  if (root) return "root";
+  if (root) return parameters.some(({ name }) => name === "root") ? "root_" : "root";
   return parameters.some(({ name }) => name === "cwd") ? "working_folder" : "cwd";
 }
 

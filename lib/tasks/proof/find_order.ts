@@ -1,3 +1,4 @@
+import { type Listings, withListings } from "../../lock/project/listings.ts";
 import { blockedBy, checkOneWriter, type FileUses, likelyUses, sorted } from "../../lock/project/order.ts";
 import { UserError } from "../../support/errors.ts";
 import { typedPath } from "../../support/paths.ts";
@@ -10,6 +11,7 @@ const NO_FILE = /FileNotFound|no such file|not exist|not found|no files|unable t
 export interface Ordered<Value> {
   value: Value;
   uses: FileUses;
+  listings: Listings;
   failed?: { notebook: string; error: string };
   /** False after a side effect that may not be repeated. */
   mayRerun: boolean;
@@ -17,7 +19,7 @@ export interface Ordered<Value> {
 
 /**
  * Finds the order in which each notebook runs after those whose files it reads. The code suggests one, and the runs
- * correct it: a notebook that lacks a file goes last, and one that read a file too early runs again. If none works, this
+ * correct it: a notebook that lacks a file, or fails after a listing, goes last, and one that read a file too early runs again. If none works, this
  * gives the attempt that got furthest, and the notebooks that its failure blocks.
  */
 export async function findOrder<Value>(
@@ -29,15 +31,15 @@ export async function findOrder<Value>(
   let order = sorted(notebooks, likely, () => {});
   while (!tried.some((one) => one.order.join() === order.join())) {
     const made = { ...await attempt(order, tried.at(-1)?.value), order };
-    const { failed, uses, mayRerun } = made;
+    const { failed, uses, listings, mayRerun } = made;
     tried.push(made);
     checkOneWriter(uses);
-    const better = sorted(order, uses);
+    const better = sorted(order, withListings(order, uses, listings));
     const isWrong = better.join() !== order.join();
     if (!isWrong && !failed) return { ...made, blocked: [] };
     if (isWrong && !mayRerun) throw refusedRerun(better);
     if (isWrong) order = better;
-    else if (failed && mayRerun && NO_FILE.test(failed.error)) {
+    else if (failed && mayRerun && (NO_FILE.test(failed.error) || listings.get(failed.notebook)?.length)) {
       order = [...order.filter((one) => one !== failed.notebook), failed.notebook];
     }
   }

@@ -34,6 +34,7 @@ export async function firstRunInOrder(
             at,
           ) => [order[at], { reads: absolute(reads), writes: absolute(writes) }]),
         ),
+        listings: new Map(parts.map(({ lists }, at) => [order[at], absolute(lists)])),
         failed: failure && { notebook, error: `${failure.ename}: ${failure.evalue}` },
         mayRerun: first.mayRerun,
       };
