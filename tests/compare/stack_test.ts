@@ -57,11 +57,16 @@ def _lazy(): return da.ones(2).map_blocks(_never, meta=np.ones(0))`;
   assert.deepEqual(outcome("[7, 9]").left_out.map(({ type }) => type), ["lazy dask Array"]);
 });
 
-Deno.test("a package's stand-in for HTML equals IPython's", async () => {
+Deno.test("a package's stand-ins for HTML and a picture equal IPython's", async () => {
   using project = new Project();
-  project.notebook(["from IPython.display import HTML\nn = len('ab')", "HTML('<b>done</b>')"]);
+  project.notebook([
+    "from IPython.display import HTML, Image\nn = len('ab')",
+    "HTML('<b>done</b>')",
+    "Image(b'GIF89a' * n)",
+  ]);
   const { json } = await project.nbproof(["pipeline", "nb.ipynb", "--json"]);
   assert.equal(json.verdict, "equivalent");
+  assert.deepEqual(json.verify.artifacts.map(({ kind }) => kind).sort(), ["HTML", "Image", "int"]);
 });
 
 Deno.test("a long list of records is compared item by item", async () => {

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from .encoder import DEEPEST, Encode, Encoder, Node, encoder_of
-from .objects import or_by_state
+from .objects import encode_object, or_by_state
 from .science import tensor_values
+from .standard import display_object
 
 
 class Format2(Encoder):
@@ -42,4 +43,9 @@ def _catboost(encoder: Encoder, model: Any) -> Node:
     return encoder.fields(type(model).__name__, {"params": model.get_params(), **fitted})
 
 
-ENCODERS: dict[str, Encode] = {"catboost.CatBoost": or_by_state(_catboost), "torch.Tensor": tensor_values}
+ENCODERS: dict[str, Encode] = {
+    "catboost.CatBoost": or_by_state(_catboost),
+    "torch.Tensor": tensor_values,
+    "*.DisplayObject": display_object,
+    "*.BrowserOnly": encode_object,
+}

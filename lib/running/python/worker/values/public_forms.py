@@ -16,6 +16,7 @@ from .encoder import Encode, Encoder, Node
 from .handles import is_data
 from .ids import declared_ids, with_numbered_ids
 from .objects import class_attributes, is_from_library, or_by_state, own_state, private_names
+from .standard import display_object
 
 
 def _class(encoder: Encoder, kind: type) -> Node:
@@ -116,6 +117,16 @@ def _page(encoder: Encoder, element: Any) -> Node:
     return encoder.fields(type(element).__name__, {}, html=encoder.sequence("lines", lines))
 
 
+def _shown(encoder: Encoder, value: Any) -> Node:
+    """A picture that the code made is a result. One from a file is locked as that file."""
+    is_made = isinstance(value.data, bytes) and not (
+        getattr(value, "filename", None) or getattr(value, "url", None)
+    )
+    if type(value).__name__ == "Image" and is_made:
+        return encoder.fields("Image", {"data": value.data})
+    return display_object(encoder, value)
+
+
 def _geometry(encoder: Encoder, shape: Any) -> Node:
     measures = {"include_m": True} if getattr(shape, "has_m", False) else {}
     points = sys.modules["shapely"].get_coordinates(shape, include_z=shape.has_z, **measures)
@@ -150,6 +161,8 @@ FORMS: dict[str, Encode] = {
         lambda encoder, view: encoder.sequence(type(view).__name__, view),
     ),
     "ipywidgets.Widget": _widget,
+    # The second is a generated package's stand-in.
+    **dict.fromkeys(["*.DisplayObject", "*.BrowserOnly"], _shown),
     "branca.Element": _page,
     "shapely.BaseGeometry": _geometry,
     "pyproj.CRS": lambda encoder, crs: encoder.scalar("CRS", crs.to_string()),

@@ -54,7 +54,7 @@ def _buffer(encoder: Encoder, value: Any) -> Node:
     )
 
 
-def _display_object(encoder: Encoder, value: Any) -> Node:
+def display_object(encoder: Encoder, value: Any) -> Node:
     """IPython's, or a generated package's stand-in. Only text is a result; media are fetched or played."""
     name = type(value).__name__
     if name not in ("HTML", "Markdown", "Latex", "Math", "JSON", "Pretty", "Code", "SVG"):
@@ -117,7 +117,7 @@ ENCODERS: dict[str, Encode] = {
         "partial", {name: getattr(value, name) for name in ("func", "args", "keywords")}
     ),
     # By name alone, since a generated package brings its own.
-    "*.DisplayObject": _display_object,
+    "*.DisplayObject": display_object,
     "*.SList": lambda e, value: e.sequence("list", value),
     "*.CapturedIO": lambda e, value: e.fields("CapturedIO", {"stdout": value.stdout}),
 }
