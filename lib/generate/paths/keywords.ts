@@ -8,6 +8,8 @@ import { isHole, joinSegments, type Part, segmentsOf, spelled } from "./template
 
 /** So many files in one folder share its keyword. */
 const FEWEST_TO_SHARE = 3;
+/** The root moves every file at once, so it stands in for those that lie in it only when they are many. */
+const FEWEST_TO_SHARE_ROOT = 9;
 const LONGEST_NAME = 32;
 
 /** A file or a folder that `run()` hands to the code. */
@@ -43,7 +45,9 @@ export function placeSites(
   );
   const files = sites.filter((site) => !isFolder(site) && !folders.has(keyOf(site.start)));
   const crowded = [...groupBy(unique(files.map(({ start }) => keyOf(start))), posix.dirname)]
-    .flatMap(([folder, { length }]) => length >= FEWEST_TO_SHARE ? folder : []);
+    .flatMap(([folder, { length }]) =>
+      length >= (folder === "." ? FEWEST_TO_SHARE_ROOT : FEWEST_TO_SHARE) ? folder : []
+    );
   // A listing may find anything below its folder, so all of that moves with it.
   const opened = listed.map(({ start }) => keyOf(start));
   const shared = new Set([
