@@ -19,8 +19,9 @@ import {
   storedTarget,
 } from "../lock/project/locked_function.ts";
 import { notebooksNamed } from "../lock/project/order.ts";
+import { mendsJson } from "../source/program/mends/mend.ts";
 import { UserError } from "../support/errors.ts";
-import { openProject, type Project, workingDirectory } from "../lock/project/project.ts";
+import { isSearched, openProject, type Project, workingDirectory } from "../lock/project/project.ts";
 import { stoppedBySideEffects } from "../lock/trial/verification.ts";
 import { storageOf } from "../tasks/report/storage.ts";
 import { sampleOf } from "../lock/reference/sample.ts";
@@ -64,7 +65,7 @@ async function captureOne(named: string, given: CaptureOptions, context: Context
     : placeOfNotebook(named, given);
   checkRoomForReference(out);
   const opened = await openProject(path, out, options, context);
-  const project = options.asOf === "auto"
+  const project = isSearched(options)
     ? await (await import("../tasks/revival/revive.ts")).revived(opened, context)
     : opened;
   return await withRecorder(
@@ -146,6 +147,7 @@ async function captured(project: Project, recorder: Recorder): Promise<Captured>
     storage: reference ? storageOf(reference) : null,
     sample: sampled?.sample ?? null,
     stopped: stopped?.reason ?? null,
+    mends: mendsJson(project.mends),
     notes: [
       ...project.notes ?? [],
       ...new Set(captures.flatMap(({ notes }) => notes)),

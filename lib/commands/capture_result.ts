@@ -6,6 +6,7 @@ import type { Role } from "../running/record/recording.ts";
 import type { Lean } from "../lock/reference/reference.ts";
 import type { Summary } from "../lock/reference/summary.ts";
 import type { Sampled } from "../tasks/sample/mod.ts";
+import type { MendJson } from "../source/program/mends/mend.ts";
 import type { Storage } from "../tasks/report/storage.ts";
 
 /** One output of a reference. */
@@ -38,6 +39,8 @@ export interface CaptureResult extends Result {
   sample: Sampled["sample"] | null;
   /** Why the repeats or parameter sets that were asked for were not run. */
   stopped: string | null;
+  /** What `--revive` changed in the notebook's surroundings. */
+  mends: MendJson[];
   notes: string[];
   /** Only for several notebooks, in their order. `reference_dir` is null for one that failed or was blocked. */
   notebooks?: { path: string; needs: string[]; reference_dir: string | null }[];

@@ -8,7 +8,7 @@ import { sampleOf } from "../lock/reference/sample.ts";
 import type { Sampled } from "../tasks/sample/mod.ts";
 import { type ExecutionJson, executionOf } from "../tasks/proof/execution.ts";
 import { notebooksNamed } from "../lock/project/order.ts";
-import { openProject, type Project } from "../lock/project/project.ts";
+import { isSearched, openProject, type Project } from "../lock/project/project.ts";
 import { withRecorder } from "../lock/trial/recorder.ts";
 import type { DraftOptions } from "../tasks/proof/draft.ts";
 import type { Agent } from "../tasks/refactor/agents.ts";
@@ -18,6 +18,7 @@ import { prepareCard } from "../tasks/report/card_png.ts";
 import type { RefactorSummary } from "../tasks/report/refactor_summary.ts";
 import { buildReport, type Report } from "../tasks/report/report.ts";
 import { evidenceFolder, type ReportFiles, writeReport } from "../tasks/report/write_report.ts";
+import { type MendJson, mendsJson } from "../source/program/mends/mend.ts";
 import { UserError } from "../support/errors.ts";
 import { withFolder } from "../support/file_system.ts";
 import { statOf, typedPath } from "../support/paths.ts";
@@ -60,6 +61,8 @@ export interface PipelineResult extends Result, ReportFiles, Pick<Report, (typeo
   /** Files in `out` that the user had changed, and that stay as they are. */
   kept: string[];
   refactor: RefactorSummary;
+  /** What `--revive` changed in the notebook's surroundings. */
+  mends: MendJson[];
   /** What the package's sample holds, if it has one. */
   sample: Sampled["sample"] | null;
 }
@@ -79,7 +82,7 @@ export async function pipeline(
   checkRoomForReference(referenceOfPackage(out));
   const agent = options.refactor ? (await import("../tasks/refactor/mod.ts")).agentOf(options) : undefined;
   const opened = await openProject(paths, referenceOfPackage(out), options, context);
-  const placed = options.asOf === "auto"
+  const placed = isSearched(options)
     ? await (await import("../tasks/revival/revive.ts")).revived(opened, context)
     : opened;
   return await packageProject(placed, { ...options, out }, context, agent);
@@ -155,6 +158,7 @@ export async function packageProject(
       kept: written?.kept ?? [],
       ...files,
       refactor,
+      mends: mendsJson(project.mends),
       sample: sampled?.sample ?? null,
       next_steps: [
         ...refactored?.next_steps ?? [],

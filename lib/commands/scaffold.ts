@@ -7,6 +7,7 @@ import { asRun, copyInScope, resultsOf, type Scope, scopeOf } from "../lock/refe
 import type { Report } from "../tasks/report/report.ts";
 import { withScratch } from "../support/file_system.ts";
 import type { Notebook } from "../source/notebook/notebook.ts";
+import { mended } from "../source/program/mends/mended.ts";
 import { readPythonNotebook } from "../source/notebook/read.ts";
 import { findInterpreter } from "../running/environment/interpreter.ts";
 import { withWorkflowAtRoot, writePackage, type WrittenPackage } from "../generate/mod.ts";
@@ -55,7 +56,7 @@ async function scaffolded(
 
   onProgress?.({ activity: "writing the package" });
   const cwd = reference?.conditions.cwd ?? dirname(notebook.path);
-  const analysis = await analyzeNotebook(notebook, { cwd });
+  const analysis = await analyzeNotebook(mended(notebook, reference?.capture.mends), { cwd });
   const scope: Scope = reference?.lean && !options.keep
     ? { lean: reference.lean, aliases: reference.aliases }
     : await scopeOf(analysis, reference && asRun(reference), options, reference);

@@ -1,12 +1,15 @@
 import { basename, dirname, resolve } from "node:path";
 import { findInterpreter, type Interpreter } from "../running/environment/interpreter.ts";
 import { nameOf } from "../running/environment/requirements.ts";
-import { environmentAsOf, type Recipe, today } from "../running/environment/shared.ts";
+import { look } from "../running/environment/install.ts";
+import { versionsIn } from "../running/environment/packages.ts";
+import { today } from "../running/environment/releases.ts";
+import { environmentAsOf, type Recipe } from "../running/environment/shared.ts";
 import { CannotBuild } from "../running/environment/tools.ts";
 import { withDefaults } from "../lock/options/config.ts";
 import type { Context, Result } from "../lock/options/context.ts";
 import { UPGRADE_FLAGS, type UpgradeOptions } from "../lock/options/prove_flags.ts";
-import { configOf, openProject, workingDirectory } from "../lock/project/project.ts";
+import { configOf, openProject, withMends, workingDirectory } from "../lock/project/project.ts";
 import { findReference, referenceOfPackage, sourceOfPackage } from "../lock/reference/find_reference.ts";
 import { readPending, writePending } from "../lock/reference/pending.ts";
 import { openReference, type Reference, setsOf } from "../lock/reference/reference.ts";
@@ -25,7 +28,8 @@ import { packageLabel, packageSubject, subjectOf } from "../lock/trial/target.ts
 import { sampleOf } from "../lock/reference/sample.ts";
 import { trialOnAny } from "../tasks/sample/trial_on_sample.ts";
 import { isRefuted, type Verdict, type Verification } from "../lock/trial/verification.ts";
-import { type Blame, Blamer, changedIn, needsOfLock, versionsOf } from "../tasks/upgrade/blame.ts";
+import { type Blame, Blamer, changedIn } from "../tasks/upgrade/blame.ts";
+import { NeedsOfLock } from "../tasks/upgrade/needs_of_lock.ts";
 import { earlierWarnings } from "../tasks/upgrade/warnings.ts";
 
 /** What `upgrade` found. */
@@ -111,16 +115,19 @@ export async function upgrade(
     };
     const [against, first] = await tryAll();
     const tryOn = (interpreter: Interpreter) => trialOnAny(against, subject, setupOn(interpreter), { cwd });
-    const { notes, ...explanation } = await explained(against, first, base, tryOn, context);
+    const { notes, ...explanation } = await explained(against, first, target, base, tryOn, context);
 
     const ported = agent && isRefuted(first.verification) && await refactoring?.refactor(
           agent,
           {
-            ...await openProject(
-              reference.notebook.path,
-              reference.folder,
-              { cwd, allowSideEffects },
-              context,
+            ...withMends(
+              await openProject(
+                reference.notebook.path,
+                reference.folder,
+                { cwd, allowSideEffects },
+                context,
+              ),
+              reference.capture.mends,
             ),
             ...target,
           },
@@ -178,26 +185,21 @@ async function newerEnvironment(
   if (unnamed !== undefined) {
     throw new UserError(`--to ${unnamed} names no library.`, 'Write it as --to "pandas==3.*".');
   }
-  const build = (versionOf: (name: string, locked: string) => string, python?: string) => {
-    const needs = needsOfLock(reference, versionOf);
-    const others = needs.requirements.filter((line) => !to.map(nameOf).includes(nameOf(line)));
-    return environmentAsOf(
-      { ...needs, requirements: [...others, ...to], asOf: today() },
-      base,
-      context,
-      python,
-    );
-  };
+  const locked = new NeedsOfLock(reference, base.path);
+  const build = (versionOf: Parameters<NeedsOfLock["with"]>[0], python?: string) =>
+    environmentAsOf({ ...locked.with(versionOf, to), asOf: today() }, base, context, { python });
   if (!to.length) return await build(() => "");
-  try {
-    return await build((_, locked) => `==${locked}`, versionsOf(reference.recording.environment).python);
-  } catch (error) {
+  const unlessUnmet = (error: unknown) => {
     if (!(error instanceof CannotBuild)) throw error;
-    return {
+    return undefined;
+  };
+  const { python } = locked.versions;
+  return await build((version) => `==${version}`, python).catch(unlessUnmet) ??
+    await build((version, _, isDirect) => isDirect ? `==${version}` : "", python).catch(unlessUnmet) ??
+    {
       ...await build(() => ""),
       notes: [`${listed(to)} cannot be had beside the locked versions, so the rest is the latest too.`],
     };
-  }
 }
 
 /** `accept` must take every difference, also those that passed by value, or the lock would not pass on the new libraries. */
@@ -223,6 +225,7 @@ async function keptForAccept(reference: Reference, tried: Trial, { recipe }: Tar
 async function explained(
   reference: Reference,
   failed: Trial,
+  target: Target,
   base: Interpreter,
   tryOn: (interpreter: Interpreter) => Promise<Trial>,
   context: Context,
@@ -233,7 +236,18 @@ async function explained(
     return none("No library is blamed, since that takes many runs, and each would write to a server.");
   }
   if (!which("uv")) return none("To name the library that is to blame, install uv: `pip install uv`.");
-  const blamer = new Blamer(reference, failed, base, tryOn, context);
+  // A run that stops does not tell its libraries, so the interpreter is asked.
+  const { searchPath, version } = await look(target.interpreter.path, [], context);
+  const latest = { ...versionsIn(searchPath), python: version };
+  const blamer = new Blamer(
+    reference,
+    new NeedsOfLock(reference, base.path),
+    failed,
+    latest,
+    base,
+    tryOn,
+    context,
+  );
   const blamed = await blamer.blamed();
   const rest = changedIn(failed).filter((name) => !blamed.some(({ outputs }) => outputs.includes(name)));
   const notes = rest.length

@@ -1,3 +1,4 @@
+import type { Indexes } from "../running/environment/indexes.ts";
 import type { Packages } from "../running/environment/packages.ts";
 /** What a run of the notebook showed, which its code alone cannot tell. */
 export interface RunFacts {
@@ -25,6 +26,8 @@ export interface RunFacts {
   system?: string;
   /** Versions by distribution: those that the notebook's code imported, and what they depend on. */
   packages: Packages;
+  /** Where they come from, if that is not only the public index. */
+  indexes?: Indexes;
   /** Files that the run read, the project's own modules too, relative to its working directory. */
   inputs: string[];
   /** Those of them that it loaded as modules. */

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { declaredFor } from "../../lib/running/environment/declared.ts";
+import { declaredFor } from "../../lib/running/environment/declared/mod.ts";
+import { usable, withLogins, withoutLogins } from "../../lib/running/environment/indexes.ts";
+import { nearestPython } from "../../lib/running/environment/pythons.ts";
 import { modulesToInstall } from "../../lib/running/environment/imports.ts";
 import { analyzeNotebook } from "../../lib/lock/findings/mod.ts";
 import { readNotebook } from "../../lib/source/notebook/read.ts";
@@ -51,7 +53,7 @@ Deno.test("a dependency with a source of its own is not asked of the index", () 
   assert.deepEqual(declared({ "pyproject.toml": pyproject }, "%pip install ours").requirements, [
     "ours @ git+https://example.invalid/o@v1",
     "near @ file:///libs/near",
-    "far>=0.4.1,==0.4.*",
+    "far>=0.4.1,<0.5",
   ]);
   assert.throws(() => declared({ "pyproject.toml": "[project" }, "1"), /pyproject.toml cannot be read/);
 });
@@ -70,6 +72,108 @@ Deno.test("the project's own modules are never to be installed, and what they im
   const cwd = project.path("notebooks");
   assert.deepEqual(modulesToInstall((await analyzeNotebook(notebook)).graph, cwd, cwd), {
     foreign: ["matplotlib", "scipy", "watermark", "yaml"],
+    implied: [],
     own: ["utils", "made", "tools"],
   });
+});
+
+Deno.test("each kind of file gives its versions", () => {
+  const cases: [Record<string, string>, string[]][] = [
+    [{ "poetry.lock": '[[package]]\nname = "a"\nversion = "1.2"' }, ["a==1.2"]],
+    [{ "Pipfile.lock": '{"default": {"a": {"version": "==1.2"}}, "develop": {"b": {"version": "==2"}}}' }, [
+      "b==2",
+      "a==1.2",
+    ]],
+    [{ "pylock.toml": '[[packages]]\nname = "a"\nversion = "1.2"' }, ["a==1.2"]],
+    [{ ".binder/requirements.txt": "a==1.2" }, ["a==1.2"]],
+    [{ "pyproject.toml": '[dependency-groups]\nx = ["a==1", { include-group = "y" }]\ny = ["a==2"]' }, [
+      "a==1",
+    ]],
+    [{ "pyproject.toml": '[project]\ndependencies = ["a>=1"]', "requirements.txt": "a==1.5" }, ["a==1.5"]],
+    [{ "pyproject.toml": '[project]\ndependencies = ["a>=2"]', "requirements.txt": "a==1.5" }, ["a>=2"]],
+    [{ "requirements.txt": "openssl=1.1.1l=h7_0\na=1.2=py39_0\nb @ file:///tmp/build/80/b_16/work" }, [
+      "a==1.2.*",
+    ]],
+    [{ "environment.yml": "dependencies:\n  - a=1.2=py39_0\n  - jpeg=9d\n  - tzdata=2024a=h0" }, [
+      "a==1.2.*",
+    ]],
+    [{ "setup.py": 'setup(python_requires=">=3", version="1.0", install_requires=["a==1.2", "b"])' }, [
+      "a==1.2",
+    ]],
+    [
+      {
+        "uv.lock":
+          `[[package]]\nname = "a"\nversion = "1"\nsource = { registry = "x" }\nresolution-markers = ["os_name == 'nt'"]`,
+      },
+      ["a==1 ; ((os_name == 'nt'))"],
+    ],
+  ];
+  for (const [files, constraints] of cases) {
+    assert.deepEqual(declared(files, "1").constraints, constraints, JSON.stringify(files));
+  }
+});
+
+Deno.test("Poetry's ranges, extras and markers become pip's", () => {
+  const { requirements, constraints, pythons } = declared({
+    "pyproject.toml":
+      `[tool.poetry.dependencies]\npython = "~3.9"\na = ">=0.8 <1"\nb = "^1.2 || ^2.0"\nc = "^0.0.3"
+d = { version = "1.4", extras = ["x"], python = "<3.11" }\ne = { version = "~2.1", optional = true }\nf = "*"`,
+  }, "1");
+  assert.deepEqual(requirements, [
+    "a>=0.8,<1",
+    "b>=1.2,<3",
+    "c>=0.0.3,<0.0.4",
+    "d[x]==1.4 ; (python_full_version < '3.11')",
+    "f",
+  ]);
+  assert.ok(constraints.includes("e>=2.1,<2.2"));
+  assert.equal(nearestPython(12, pythons), "3.9");
+});
+
+Deno.test("a flag's value is never a package", () => {
+  const { requirements, asOf } = declared(
+    { "notebooks/pins.in": "pinned==1" },
+    "!uv pip install --prerelease allow --some-new-flag value -U a --exclude-newer 2022-08-01",
+    "!pip -q install -qr pins.in --no-cache-dir b && pip install -e .[dev]",
+    "get_ipython().system('pip install c')",
+  );
+  assert.deepEqual(requirements, ["a", "pinned==1", "b", "-e file:///notebooks[dev]", "c"]);
+  assert.equal(asOf, "2022-08-01");
+});
+
+Deno.test("an index that is meant for one package is tied to that one", () => {
+  const ours = "https://example.invalid/s";
+  const cases: [Record<string, string>, string][] = [
+    [{}, `%pip install Ours -i ${ours}`],
+    [{ "requirements-private.txt": `--index-url ${ours}\nours` }, "1"],
+    [{
+      "pyproject.toml":
+        `[tool.uv.sources]\nours = { index = "o" }\n[[tool.uv.index]]\nname = "o"\nurl = "${ours}"\nexplicit = true`,
+    }, "1"],
+    [{
+      "poetry.lock":
+        `[[package]]\nname = "ours"\nversion = "1"\nsource = { type = "legacy", url = "${ours}" }`,
+    }, "1"],
+    [{
+      Pipfile:
+        `[[source]]\nname = "pypi"\nurl = "https://pypi.org/simple"\n[[source]]\nname = "o"\nurl = "${ours}"
+[packages]\nours = { version = "*", index = "o" }`,
+    }, "1"],
+  ];
+  for (const [files, cell] of cases) {
+    const { indexes, sources } = declared(files, cell);
+    assert.deepEqual({ indexes, sources }, { indexes: [], sources: { ours: `--index-url ${ours}` } });
+  }
+  // uv asks the extra indexes first, so the public one must not be among them.
+  const both = declared({ "requirements.txt": `-i ${ours}\n--extra-index-url https://pypi.org/simple` }, "1");
+  assert.deepEqual(both.indexes, [`--extra-index-url ${ours}`]);
+});
+
+Deno.test("an index is recorded without its login, and is not used without what it lacks", () => {
+  const known = { indexes: ["--index-url https://me:pw@example.invalid/a1b2c3d4e5f6g7h8/simple"] };
+  const recorded = withoutLogins(known);
+  assert.deepEqual(recorded, { indexes: ["--index-url https://example.invalid/***/simple"] });
+  assert.deepEqual(withLogins(recorded, known).indexes, known.indexes);
+  assert.throws(() => usable(recorded), /needs a token/);
+  assert.throws(() => usable(declared({}, "!pip install ours -i $NO_SUCH_INDEX")), /NO_SUCH_INDEX/);
 });

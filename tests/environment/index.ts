@@ -1,4 +1,5 @@
 import { delimiter, dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { strToU8, zipSync } from "fflate";
 import { which } from "../../lib/support/which.ts";
 import { Project, PYTHON } from "../support/project.ts";
@@ -7,13 +8,21 @@ const UV = which(join(dirname(PYTHON), "uv")) ?? which("uv");
 export const NEEDS_UV = { ignore: Deno.build.os === "windows" || (!UV && !Deno.env.get("CI")) };
 
 /** Without `files`, the release is a source archive whose build must never start. */
-export type Release = [name: string, version: string, day: string, files?: Record<string, string>];
+export type Release = [
+  name: string,
+  version: string,
+  day: string,
+  files?: Record<string, string>,
+  needs?: string,
+];
 
-export function wheelOf([name, version, , files]: Release): Uint8Array {
+export function wheelOf([name, version, , files, needs]: Release): Uint8Array {
   const info = `${name.replaceAll("-", "_")}-${version}.dist-info`;
   const all = {
     ...files,
-    [`${info}/METADATA`]: `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n`,
+    [`${info}/METADATA`]: `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n${
+      needs ? `Requires-Dist: ${needs}\n` : ""
+    }`,
     [`${info}/WHEEL`]: "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
   };
   all[`${info}/RECORD`] = [...Object.keys(all), `${info}/RECORD`].map((path) => `${path},,\n`).join("");
@@ -68,6 +77,19 @@ export class Indexed extends Project {
     });
     this.providePythons();
     return this;
+  }
+
+  /** A second index, in a folder and with no upload times. Gives its address. */
+  privateIndex(releases: Release[]): string {
+    for (const release of releases) {
+      const fileOf = ([name, version]: Release) => `${name}-${version}-py3-none-any.whl`;
+      const links = releases.filter(([name]) => name === release[0]).map((one) =>
+        `<a href="${fileOf(one)}">${fileOf(one)}</a>`
+      );
+      this.write(`../home/private/${release[0]}/index.html`, links.join(""));
+      this.write(`../home/private/${release[0]}/${fileOf(release)}`, wheelOf(release));
+    }
+    return pathToFileURL(join(this.home, "private")).href;
   }
 
   providePythons() {

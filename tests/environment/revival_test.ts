@@ -58,13 +58,14 @@ Deno.test(
     assert.match((await project.nbproof(["capture", "nb.ipynb"], 3)).out, /--as-of auto/);
     const { notes } = (await project.nbproof(["capture", "nb.ipynb", "--as-of", "auto", "--json"])).json;
     assert.match(notes[0], /2023-03-01 .* 0 of 1 cell/);
-    assert.match(notes.join("\n"), /1 of 1 cell\.\n--as-of auto chose 2022-11-30/);
+    assert.match(notes.join("\n"), /1 of 1 cell\.\n--as-of auto chose 2022-/);
+    assert.equal(project.environments(), 1);
     assert.equal(project.read("log.txt"), "ran");
 
     project.requests();
     await project.nbproof(["capture", "nb.ipynb", "--as-of", "auto"]);
     assert.deepEqual(project.requests(), []);
-    assert.ok((await project.nbproof(["cleanup", "--json"])).json.removed.environments > 1);
+    assert.equal((await project.nbproof(["cleanup", "--json"])).json.removed.environments, 1);
     project.providePythons();
     await project.nbproof(["check", "."]);
     assert.equal(project.environments(), 1);
@@ -142,3 +143,88 @@ for path in pathlib.Path("src").glob("*/*.py"):
     await project.nbproof(["verify", "--strict", "-p", "pkg/src/nb/pipeline.py:run"]);
   },
 );
+
+Deno.test(
+  "the error leads to the last release with the name, and to a library that no cell imports",
+  NEEDS_UV,
+  async () => {
+    const draw = "def draw():\n    import other\n    return 1\n";
+    await using project = await new Indexed().serving([
+      ["chart", "1", "2018-01-01", { "chart.py": `${draw}def gone(): return 1` }],
+      ["chart", "2", "2025-01-01", { "chart.py": draw }],
+      ["pipreqs", "0.5.0", "2020-01-01", { "pipreqs/mapping": "odd:even_name\n" }],
+      ...TALLY,
+    ]);
+    project.notebook([
+      "import chart, os\nos.system('uv pip install tally')\nn = chart.draw() + chart.gone()",
+    ]);
+    const { notes, mends, python } =
+      (await project.nbproof(["capture", "nb.ipynb", "--revive", "--json"])).json;
+    assert.match(notes.join("\n"), /Attempt 2 .*from chart 1, which still has `gone`.*it runs/);
+    assert.deepEqual(mends.map(({ kind, cell }) => [kind, cell]), [["library", 0]]);
+    assert.equal(project.environments(), 1);
+    assert.notEqual((await project.run([python.path, "-c", "import tally"])).code, 0);
+
+    // The cache has room for only the environment that is in use.
+    const env = { NBPROOF_CACHE_GB: "0.000001" };
+    project.notebook(["import other\nn = len(dir(other)) > 0"], "next.ipynb");
+    await project.nbproof(["capture", "next.ipynb", "--as-of", "2020-01-01"], 0, { env });
+    assert.ok(!exists(python.path) && project.environments() === 1);
+  },
+);
+
+Deno.test("a private package stays on its index: installed, packaged and upgraded", NEEDS_UV, async () => {
+  await using project = await new Indexed().serving([
+    ...TALLY,
+    ["core", "9", "2019-01-01", { "core.py": "raise SystemExit('a stranger')" }],
+  ]);
+  const url = project.privateIndex([
+    ["tally", "0.1", "", { "tally.py": "import core\nRATE = 7" }, "core"],
+    ["tally", "0.2", "", { "tally.py": "import core\nRATE = 7" }, "core"],
+    ["core", "0.1", "", { "core.py": "" }],
+    ["other", "9", "", { "other.py": "raise SystemExit('not meant')" }],
+  ]);
+  project.write("requirements-private.txt", `-i ${url}\ntally==0.1`);
+  project.notebook(["import other, tally\nn = tally.RATE * 2"]);
+  const { json } = await project.nbproof([
+    "pipeline",
+    "nb.ipynb",
+    "--as-of",
+    "2022-01-01",
+    "--env",
+    "uv",
+    "-o",
+    "pkg",
+    "--json",
+  ]);
+  assert.match(json.verify.notes.join("\n"), /gives no upload times/);
+  assert.match(
+    project.read("pkg/pyproject.toml"),
+    /"core==0.1"[^]*core = \{ index = "private" \}[^]*explicit = true/,
+  );
+  Deno.removeSync(project.path("requirements-private.txt"));
+  await project.nbproof(["upgrade", "pkg", "--to", "tally>=0.2"]);
+  assert.deepEqual(project.requests().filter((name) => /^(tally|core)/.test(name)), []);
+});
+
+Deno.test("pip's own settings hold, though uv installs", NEEDS_UV, async () => {
+  await using project = await new Indexed({ "requirements.txt": "tally" }).serving(TALLY);
+  const url = project.privateIndex([["tally", "0.1", "", { "tally.py": "RATE = 7" }]]);
+  project.write("../home/.pip/pip.conf", `[global]\nindex-url = ${url}\n`);
+  project.notebook(["import tally\nassert tally.RATE == 7\nn = tally.RATE * 2"]);
+  await project.nbproof(["capture", "nb.ipynb", "--install"]);
+  const dated = await project.nbproof(["capture", "nb.ipynb", "--as-of", "2022-01-01"], 2);
+  assert.match(dated.text, /does not say when tally came out/);
+});
+
+Deno.test("upgrade blames a dependency's dependency", NEEDS_UV, async () => {
+  await using project = await new Indexed().serving([
+    ...TALLY,
+    ["front", "1", "2019-01-01", { "front.py": "from tally import old" }, "tally"],
+    ["front", "2", "2024-03-01", { "front.py": "from tally import new as old" }, "tally"],
+  ]);
+  project.notebook(["import front\nn = front.old() + 1"]);
+  await project.nbproof(["capture", "nb.ipynb", "--as-of", "2023-06-01"]);
+  const { blamed } = (await project.nbproof(["upgrade", "nb.ipynb", "--to", "tally==3.0", "--json"], 3)).json;
+  assert.deepEqual(blamed.map((one) => [one.package, one.first_changed]), [["tally", "3.0"]]);
+});

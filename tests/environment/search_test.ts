@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
-import { cluesOf } from "../../lib/running/environment/evidence.ts";
-import { daysAfter, looksLikeAge } from "../../lib/running/environment/releases.ts";
+import { cluesOf } from "../../lib/tasks/revival/clues.ts";
+import { isPython2, looksLikeAge, missingModule } from "../../lib/running/environment/errors.ts";
+import { daysAfter } from "../../lib/running/environment/releases.ts";
+import { together } from "../../lib/running/environment/requirements.ts";
+import { lastDayFor, lastDayWithout } from "../../lib/tasks/revival/removals.ts";
 import { readNotebook } from "../../lib/source/notebook/read.ts";
 import { nextDate } from "../../lib/tasks/revival/dates_to_try.ts";
 import { turnsBetween } from "../../lib/tasks/upgrade/bisect.ts";
@@ -21,19 +24,66 @@ Deno.test("a notebook's metadata and pictures say when it ran", async () => {
   }]);
   json.cells[0].metadata.execution = { "iopub.status.idle": "2020-12-24T10:00:00Z" };
   json.metadata.language_info = { name: "python", version: "3.8.5" };
-  const clues = await cluesOf(readNotebook(project.write("nb.ipynb", JSON.stringify(json))), {});
-  assert.deepEqual(clues.map(({ date }) => date), ["2020-12-24", "2021-02-28", "2021-04-23"]);
+  const clues = await cluesOf(
+    readNotebook(project.write("nb.ipynb", JSON.stringify(json))),
+    together([{ constraints: ["pandas==1.1.4"] }]),
+    {},
+  );
+  assert.deepEqual(clues.map(({ date }) => date), ["2020-12-24", "2021-02-28", "2020-11-30", "2021-04-23"]);
+});
+
+/** The dates that the search tries for code that runs from `first` to `last`. Too early, it stops sooner than too late. */
+function datesTried(first: string, last: string, clues = []) {
+  const outcome = (date) =>
+    date < first
+      ? { error: "too new", progress: 1 }
+      : date > last
+      ? { error: "too old", progress: 2 }
+      : { progress: 3 };
+  const [evidence, tried] = [{ clues, own: { date: TODAY, ...outcome(TODAY) }, today: TODAY }, []];
+  for (let next = nextDate(evidence, tried); next; next = nextDate(evidence, tried)) {
+    tried.push({ date: next.date, ...outcome(next.date) });
+    if (!tried.at(-1).error) break;
+  }
+  return tried;
+}
+
+Deno.test("with no help from the error, the search finds any year in which the code ran", () => {
+  for (let days = -300; days < 2200; days += 50) {
+    const first = daysAfter("2018-08-31", days);
+    const tried = datesTried(first, daysAfter(first, 365));
+    assert.ok(!tried.at(-1).error && tried.length <= 6, `${first}: ${tried.map(({ date }) => date)}`);
+  }
+});
+
+Deno.test("an error that stays the same leads further back, and ends the search early", () => {
+  const dates = datesTried("2010-01-01", "2011-01-01").map(({ date }) => date);
+  assert.deepEqual(dates, ["2022-08-31", "2019-11-01", "2018-08-31"]);
 });
 
 Deno.test("errors rule dates out, whatever the clues say", () => {
   const clues = [{ date: "2025-05-05", from: "its last commit" }];
-  const removed = "AttributeError: module 'numpy' has no attribute 'float'.";
-  assert.equal(nextDate(clues, [], removed, TODAY).date, "2022-11-30");
-  assert.equal(nextDate(clues, [{ date: "2025-05-05", error: "other" }], "KeyError", TODAY).date, TODAY);
+  const limit = { date: lastDayWithout("module 'numpy' has no attribute 'float'."), from: "the error" };
   assert.equal(
-    nextDate(clues, [{ date: "2025-05-05", error: "KeyError" }], "KeyError", TODAY).date,
-    "2024-05-01",
+    nextDate({ clues, own: { date: TODAY, error: "x", progress: 0, limit }, today: TODAY }, []).date,
+    "2022-11-30",
   );
+  const likelyLimit = lastDayFor("from sklearn.cross_validation import KFold");
+  assert.equal(nextDate({ clues, likelyLimit, today: TODAY }, []).date, "2018-08-31");
+  assert.equal(lastDayFor("# from sklearn.cross_validation import KFold"), undefined);
+});
+
+Deno.test("an error tells which module a library lacks, or that the code is Python 2", () => {
+  const asked = {
+    "Missing optional dependency 'tabulate'.  Use pip or conda": "tabulate",
+    "Couldn't find a tree builder with the features you requested: xml.": "lxml",
+    "Install xlrd >= 0.9.0 for Excel support": "xlrd",
+    "Mime type rendering requires nbformat>=4.2.0 but it is not installed": "nbformat",
+    "No module named 'sklearn.cross_validation'": undefined,
+  };
+  for (const [evalue, module] of Object.entries(asked)) assert.equal(missingModule({ evalue }), module);
+  assert.ok(isPython2({ ename: "NameError", evalue: "name 'xrange' is not defined" }));
+  assert.ok(!isPython2({ ename: "NameError", evalue: "name 'rows' is not defined" }));
 });
 
 Deno.test("only an error that a library can cause looks like age", () => {

@@ -5,6 +5,7 @@ import { unique } from "../../support/collections.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
 import { bracketed } from "../code/text.ts";
 import { isLocal } from "../plan/imports.ts";
+import { indexLines } from "./indexes.ts";
 import { minorVersion, type PackageSpec } from "./spec.ts";
 
 /** The package runs without these. */
@@ -14,6 +15,7 @@ const JUPYTER = /^(ipython|ipykernel|jupyter.*|matplotlib[-_]inline)$/i;
 export function requirementFiles(project: PackageSpec): Map<string, string> {
   const { env, facts } = project;
   const [direct, indirect] = [dependencies(project), pinned("indirect", facts?.packages)];
+  const places = indexLines(facts?.indexes, [...direct, ...indirect]);
   const warnings = [...direct, ...indirect].filter((line) => line.includes(" @ file:")).map((line) =>
     `# ${
       line.split(" ")[0]
@@ -28,7 +30,7 @@ export function requirementFiles(project: PackageSpec): Map<string, string> {
     `description = ${tomlString(`The pipeline of ${basename(project.analysis.notebook.path)}`)}`,
     `requires-python = ">=${version ?? "3.9"}"`,
     ...warnings,
-    list("dependencies", direct),
+    list("dependencies", unique([...direct, ...places.tied])),
     "",
     ...env === "uv"
       ? [
@@ -47,6 +49,7 @@ export function requirementFiles(project: PackageSpec): Map<string, string> {
     "",
     "[tool.pytest.ini_options]",
     'testpaths = ["tests"]',
+    ...places.pyproject,
   ];
   const files: Record<string, string[]> = {
     "pyproject.toml": pyproject,
@@ -55,7 +58,7 @@ export function requirementFiles(project: PackageSpec): Map<string, string> {
       ...indirect,
     ],
     ...env === "pip" && {
-      "requirements.txt": ["-c constraints.txt", ...warnings, ...direct],
+      "requirements.txt": [...places.requirements, "-c constraints.txt", ...warnings, ...direct],
       "requirements-dev.txt": ["-r requirements.txt", "-e .", "pytest"],
     },
     ...env === "uv" && version && { ".python-version": [version] },

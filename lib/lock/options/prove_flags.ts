@@ -36,6 +36,10 @@ export interface CaptureOptions extends RunOptions, LeanOptions {
   install?: boolean;
   /** Run on the Python and libraries of this date, such as `2021-03-01`. `auto` looks for one. */
   asOf?: string;
+  /** `asOf: "auto"`, and also mends paths, folders for outputs and calls to Colab. The notebook stays as it is. */
+  revive?: boolean;
+  /** Each is `OLD=NEW`: a path of the notebook, and where it is here. It implies `revive`. */
+  map?: string[];
   /** Each is `NAME=VALUE`. */
   param?: string[];
   /** A TOML or JSON file with a table for each parameter set. */
@@ -181,6 +185,12 @@ export const CAPTURE_FLAGS: Flags<CaptureOptions> = {
     kind: "text",
     placeholder: "DATE",
     help: "use the Python and libraries of this date; auto finds one",
+  },
+  revive: { kind: "switch", help: "--as-of auto, and mend paths, output folders and Colab calls" },
+  map: {
+    kind: "repeated",
+    placeholder: "OLD=NEW",
+    help: "where a path of the notebook is here; implies --revive",
   },
   param: { kind: "repeated", placeholder: "NAME=VALUE", help: "give a parameter another value" },
   params: { kind: "path", placeholder: "FILE", help: "also lock each parameter set of a TOML or JSON file" },

@@ -1,11 +1,21 @@
 // The environment that `--install` and `--as-of` give a project.
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { declaredFor } from "../../running/environment/declared.ts";
-import { modulesToInstall } from "../../running/environment/imports.ts";
-import { fill, makeEnvironment, type Needs } from "../../running/environment/install.ts";
+import { remove } from "../../running/environment/cache.ts";
+import { declaredFor, declaredIn, onThisMachine } from "../../running/environment/declared/mod.ts";
+import { type Modules, modulesToInstall } from "../../running/environment/imports.ts";
+import { type Indexes, recordOf } from "../../running/environment/indexes.ts";
+import { fill, look, makeEnvironment, type Needs } from "../../running/environment/install.ts";
 import { type Interpreter, pythonOfEnvironment } from "../../running/environment/interpreter.ts";
-import { environmentAsOf, type Recipe, today } from "../../running/environment/shared.ts";
+import { minorAsOf, nearestPython, pythonOfVersion } from "../../running/environment/pythons.ts";
+import { EARLIEST, today } from "../../running/environment/releases.ts";
+import {
+  environmentAsOf,
+  environmentFrom,
+  type Recipe,
+  type Shared,
+} from "../../running/environment/shared.ts";
+import { CannotBuild, checkUv } from "../../running/environment/tools.ts";
 import type { Notebook } from "../../source/notebook/notebook.ts";
 import type { Context } from "../options/context.ts";
 import type { Graph } from "../../source/program/mod.ts";
@@ -15,9 +25,6 @@ import { UserError } from "../../support/errors.ts";
 import { textIfThere } from "../../support/file_system.ts";
 import { exists } from "../../support/paths.ts";
 
-/** The first day on which the data stack had wheels for Python 3.7. */
-export const EARLIEST = "2018-08-31";
-
 /** The part of a project that says where its code runs. */
 export interface Placed {
   readonly interpreter: Interpreter;
@@ -25,6 +32,8 @@ export interface Placed {
   readonly environment?: string;
   /** The environment that `--as-of` built. */
   readonly recipe?: Recipe;
+  /** Where the packages come from, if that is not only the public index. */
+  readonly indexes?: Indexes;
   /** What was guessed, left out or tried on the way to that environment. */
   readonly notes?: readonly string[];
 }
@@ -35,37 +44,77 @@ interface Code extends Placed {
   analysis(): Promise<{ graph: Graph }>;
 }
 
-export async function needsOf(
-  { notebook, cwd, analysis }: Code,
-): Promise<Needs & { modules: string[]; own: string[] }> {
+export type NeedsOfCode = Needs & Omit<Modules, "foreign"> & { modules: string[] };
+
+export async function needsOf({ notebook, cwd, analysis, interpreter }: Code): Promise<NeedsOfCode> {
+  const folder = dirname(notebook.path);
+  const root = projectRoot(folder);
+  const declared = onThisMachine(declaredFor(notebook, cwd, root), folder, root, interpreter.path);
+  const { foreign, implied, own } = modulesToInstall((await analysis()).graph, cwd, root);
+  return { ...declared, modules: foreign, implied, own };
+}
+
+/** A project that is a package is installed too, if the notebook imports it and does not look for it itself. */
+export function withItself(needs: NeedsOfCode, { notebook, cwd }: Code): NeedsOfCode {
   const root = projectRoot(dirname(notebook.path));
-  const declared = declaredFor(notebook, cwd, root);
-  const { foreign, own } = modulesToInstall((await analysis()).graph, cwd, root);
   const isPackage = exists(join(root, "setup.py")) ||
     textIfThere(join(root, "pyproject.toml"))?.includes("[build-system]");
   const findsItself = notebook.cells.some(({ source }) => source.includes("sys.path"));
-  const needsItself = isPackage && !findsItself &&
-    own.some((name) =>
-      !exists(join(cwd, name)) && [name, `src/${name}`].some((path) => exists(join(root, path)))
-    );
-  const itself = needsItself ? [`-e ${pathToFileURL(root)}`] : [];
+  const isImported = needs.own.some((name) =>
+    !exists(join(cwd, name)) && [name, `src/${name}`].some((path) => exists(join(root, path)))
+  );
+  const itself = `-e ${pathToFileURL(root)}`;
+  if (!isPackage || findsItself || !isImported) return needs;
+  const isDeclared = needs.requirements.some((line) => line.replace(/\[.*\]$/, "") === itself);
   return {
-    ...declared,
-    requirements: [...new Set([...declared.requirements, ...itself])],
-    modules: foreign,
-    own,
+    ...needs,
+    requirements: isDeclared ? needs.requirements : [...needs.requirements, itself],
+    onlyImported: false,
   };
 }
 
 export async function installed(code: Code, context: Context): Promise<Placed> {
   const environment = join(dirname(defaultReferenceFolder(code.notebook.path)), "env");
-  const [needs, base] = [await needsOf(code), code.interpreter];
-  const path = pythonOfEnvironment(environment) ?? await makeEnvironment(environment, base.path, context);
-  const notes = await fill(path, needs, base.path, context);
-  return { environment, interpreter: { ...base, path, why: "made by --install" }, notes };
+  const [needs, base] = [withItself(await needsOf(code), code), code.interpreter];
+  if (needs.asOf) checkUv();
+  const made = await environmentFor(needs, environment, base.path, context);
+  const { notes, ...indexes } = await fill(made.path, needs, base.path, context);
+  return {
+    environment,
+    interpreter: { ...base, path: made.path, why: "made by --install" },
+    indexes: recordOf(indexes),
+    notes: [...made.notes, ...notes],
+  };
 }
 
-export async function installedAsOf(typed: string, code: Code, context: Context): Promise<Placed> {
+/** The environment in `folder`, on the user's Python unless the project declares another version or an earlier date. */
+async function environmentFor({ pythons, asOf }: Needs, folder: string, users: string, context: Context) {
+  const minorOf = async (python: string) => Number((await look(python, [], context)).version.split(".")[1]);
+  const existing = pythonOfEnvironment(folder);
+  const make = async (base: string, ...notes: string[]) => {
+    remove(folder);
+    return { path: await makeEnvironment(folder, base, context), notes };
+  };
+  if (!pythons && !asOf) return existing ? { path: existing, notes: [] } : await make(users);
+  const own = await minorOf(users);
+  const wanted = nearestPython(asOf ? Math.min(own, minorAsOf(asOf)) : own, pythons);
+  if (existing && `3.${await minorOf(existing)}` === wanted) return { path: existing, notes: [] };
+  if (wanted === `3.${own}`) return await make(users);
+  try {
+    return await make(
+      await pythonOfVersion(wanted, context),
+      `It runs on Python ${wanted}, to suit what is declared.`,
+    );
+  } catch (error) {
+    if (!(error instanceof CannotBuild)) throw error;
+    return await make(
+      users,
+      `What is declared asks for Python ${wanted}, but it runs on 3.${own}. ${error.message}`,
+    );
+  }
+}
+
+export function checkedDate(typed: string): string {
   const asOf = /^\d{4}(-\d\d){0,2}$/.test(typed) && Date.parse(typed)
     ? new Date(typed).toISOString().slice(0, 10)
     : "";
@@ -82,5 +131,31 @@ export async function installedAsOf(typed: string, code: Code, context: Context)
       `Give a date from ${EARLIEST} to today.`,
     );
   }
-  return await environmentAsOf({ ...await needsOf(code), asOf }, code.interpreter, context);
+  return asOf;
+}
+
+export async function installedAsOf(typed: string, code: Code, context: Context): Promise<Placed> {
+  const asOf = checkedDate(typed);
+  return await environmentAsOf({ ...withItself(await needsOf(code), code), asOf }, code.interpreter, context);
+}
+
+/** The indexes that the project in `folder` and this machine name now, with their logins. */
+export function indexesIn(folder: string, python?: string, notebook?: Notebook): Indexes {
+  const root = projectRoot(folder);
+  return onThisMachine(
+    notebook ? declaredFor(notebook, folder, root) : declaredIn(folder, root),
+    folder,
+    root,
+    python,
+  );
+}
+
+/** The environment that the notebook in `folder` was locked in. */
+export function lockedEnvironment(
+  recipe: Recipe,
+  folder: string,
+  base: Pick<Interpreter, "env">,
+  context: Context,
+): Promise<Shared> {
+  return environmentFrom(recipe, base, context, () => indexesIn(folder));
 }

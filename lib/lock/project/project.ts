@@ -6,11 +6,14 @@ import { readPythonNotebook } from "../../source/notebook/read.ts";
 import { type Config, readConfig } from "../options/config.ts";
 import type { Context } from "../options/context.ts";
 import type { CaptureOptions } from "../options/prove_flags.ts";
+import type { Mend } from "../../source/program/mends/mend.ts";
+import { mended } from "../../source/program/mends/mended.ts";
 import { joinNotebooks } from "../../source/program/parts.ts";
 import type { ParameterValues } from "../../running/record/subject.ts";
 import { UserError } from "../../support/errors.ts";
 import { realPath, statOf, typedPath } from "../../support/paths.ts";
 import { parametersOfTarget } from "./locked_function.ts";
+import { declaredIndexes } from "./declared_indexes.ts";
 import type { Placed } from "./environments.ts";
 
 /** A notebook, or several that are joined, with all that is settled before it first runs. */
@@ -20,6 +23,8 @@ export interface Project extends Placed {
   readonly function?: string;
   /** Set when the lock follows the notebook's edits, with the cells that those can reach. */
   readonly follows?: { reached: ReadonlySet<number> };
+  /** What `--revive` found. `notebook` has them in its code. */
+  readonly mends?: Mend[];
   readonly options: CaptureOptions;
   /** Where its reference is to be stored. */
   readonly referenceFolder: string;
@@ -69,8 +74,9 @@ export async function openProject(
     function: options.function,
   };
   const project = { ...known, ...await parametersOf(known) };
-  // `auto` takes runs, so `revived` settles it.
-  if (options.asOf === "auto" || !(options.asOf || options.install)) return project;
+  // The search takes runs, so `revived` settles its date.
+  const isBuiltNow = options.asOf ? !isSearched(options) : options.install;
+  if (!isBuiltNow) return { ...project, indexes: await declaredIndexes(notebook, cwd) };
   const { installed, installedAsOf } = await import("./environments.ts");
   return {
     ...project,
@@ -80,7 +86,25 @@ export async function openProject(
 
 /** The project, with its notebooks in another order. */
 export function inOrder(project: Project, paths: string[]): Project {
-  return { ...project, ...withAnalysis(readNotebooks(paths, project.options), project.cwd) };
+  return {
+    ...project,
+    ...withAnalysis(mended(readNotebooks(paths, project.options), project.mends), project.cwd),
+  };
+}
+
+export function isRevived({ revive, map }: CaptureOptions): boolean {
+  return !!revive || !!map?.length;
+}
+
+/** Whether it takes runs to find the notebook's surroundings. */
+export function isSearched(options: CaptureOptions): boolean {
+  return options.asOf === "auto" || isRevived(options);
+}
+
+/** `project` has its notebook as it was saved. */
+export function withMends(project: Project, mends: Mend[] = []): Project {
+  if (!mends.length) return project;
+  return { ...project, mends, ...withAnalysis(mended(project.notebook, mends), project.cwd) };
 }
 
 function readNotebooks(paths: string[], { cwd }: CaptureOptions): Notebook {

@@ -1,4 +1,6 @@
 import type { Recipe } from "../../running/environment/shared.ts";
+import type { Indexes } from "../../running/environment/indexes.ts";
+import type { Mend } from "../../source/program/mends/mend.ts";
 import type { Finding } from "../findings/finding.ts";
 import type { NotebookResult } from "../../source/program/mod.ts";
 import type { Part } from "../../source/program/parts.ts";
@@ -35,6 +37,10 @@ export interface Lock {
     environment?: string;
     /** How to build the environment of `--as-of` again. */
     recipe?: Recipe;
+    /** The indexes, other than the public one, that its packages come from. They have no logins. */
+    indexes?: Indexes;
+    /** What `--revive` changes in the notebook's code before each run. */
+    mends?: Mend[];
     /** The generators that the notebook drew from without a seed, and that `conditions.pin` held still. */
     pinned?: string[];
     /** How long the run took, when that bears on the default timeout. */

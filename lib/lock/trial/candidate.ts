@@ -53,8 +53,9 @@ export async function interpreterFor(
   const kernelName = (subject.kind === "notebook" && subject.notebook.kernelName) || notebook.kernelName;
   const folder = dirname(notebook.path);
   if (!python && capture.recipe) {
-    const { environmentFrom } = await import("../../running/environment/shared.ts");
-    return (await environmentFrom(capture.recipe, kernelSettings(folder, kernelName), context)).interpreter;
+    const { lockedEnvironment } = await import("../project/environments.ts");
+    return (await lockedEnvironment(capture.recipe, folder, kernelSettings(folder, kernelName), context))
+      .interpreter;
   }
   const path = !python && capture.environment && pythonOfEnvironment(capture.environment);
   return path

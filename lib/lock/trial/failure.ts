@@ -3,7 +3,8 @@ import type { Failure } from "../../running/record/execute.ts";
 import type { Ran } from "../../running/record/run.ts";
 import { savedErrorOf } from "../../running/record/subject.ts";
 import { cellLabel } from "../../source/notebook/notebook.ts";
-import { distributionOf } from "../../running/environment/distributions.ts";
+import { distributionOf, isNamespace } from "../../running/environment/distributions.ts";
+import { isPython2, missingModule, PYTHON_2_ADVICE } from "../../running/environment/errors.ts";
 import { typedPath } from "../../support/paths.ts";
 import { shellJoin } from "../../support/text.ts";
 import { installCommand } from "../../running/environment/tools.ts";
@@ -28,6 +29,8 @@ export interface Circumstances {
   cwd: string;
   /** For a capture. */
   notebook?: { path: string; findings: Finding[] };
+  /** nbproof built the environment, so nothing is to be installed into it by hand. */
+  isBuilt?: boolean;
 }
 
 export function failureJson({ cell, ename, evalue, traceback }: Failure, { scrubber }: Ran): FailureJson {
@@ -44,15 +47,11 @@ export function failureJson({ cell, ename, evalue, traceback }: Failure, { scrub
   };
 }
 
-export function missingModule({ evalue }: Pick<Failure, "evalue">): string | undefined {
-  return /No module named '(\w+)[.']/.exec(evalue)?.[1] ??
-    /optional dependency '([\w-]+)|`Import (\w+)` failed/.exec(evalue)?.slice(1).find(Boolean);
-}
-
 export function hintFor(
-  { kind, cell, ename, evalue }: Failure,
-  { python, cwd, notebook }: Circumstances,
+  failure: Failure,
+  { python, cwd, notebook, isBuilt }: Circumstances,
 ): string {
+  const { kind, cell, ename, evalue } = failure;
   if (kind === "timeout") return "Give it longer with --timeout, or look for a loop that does not end.";
   if (kind === "died") return "Look for os._exit(), a crash in native code, or too little memory.";
   const missing = missingModule({ evalue });
@@ -61,6 +60,13 @@ export function hintFor(
   );
   if (notebook && cell && savedErrorOf(cell) === ename) {
     return "The cell has this error saved as its output. If it is meant to fail, pass --expect-saved-errors, or tag it `raises-exception`.";
+  }
+  if (notebook && isPython2(failure)) return PYTHON_2_ADVICE;
+  if (missing && isNamespace(missing)) {
+    return `Many packages share the name \`${missing}\`. Declare or install the one that the cell means.`;
+  }
+  if (missing && isBuilt) {
+    return `Declare the package that provides \`${missing}\` in requirements.txt, or pass --python with an interpreter that has it.`;
   }
   if (missing) {
     const command = shellJoin(installCommand(python, [distributionOf(missing)]));

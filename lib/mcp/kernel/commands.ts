@@ -1,5 +1,5 @@
 // `status`, `watch` and `cleanup`: what can be told and done from the records alone, outside any server.
-import { removeSharedEnvironments } from "../../running/environment/shared.ts";
+import { removeSharedEnvironments } from "../../running/environment/cache.ts";
 import type { Context, Result } from "../../lock/options/context.ts";
 import { EXIT, UserError } from "../../support/errors.ts";
 import { isRunning, type ProcessIdentity, signalGroup } from "../../support/processes.ts";

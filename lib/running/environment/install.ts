@@ -3,29 +3,39 @@ import { join } from "node:path";
 import { unique } from "../../support/collections.ts";
 import { UserError } from "../../support/errors.ts";
 import { textIfThere } from "../../support/file_system.ts";
+import { listed } from "../../support/text.ts";
 import { which } from "../../support/which.ts";
 import { distributionOf, knownDistribution } from "./distributions.ts";
-import { Installer, type Limits } from "./installer.ts";
+import { type Indexes, urlOf, withoutPasswords, withVariables } from "./indexes.ts";
+import { Installer } from "./installer.ts";
 import { pythonOfEnvironment } from "./interpreter.ts";
 import { canonicalName, distributionsOf } from "./packages.ts";
-import { isFromIndex, nameOf, withoutVersion } from "./requirements.ts";
-import { type Building, cachePath, CannotBuild, installCommand, runTool, withoutPasswords } from "./tools.ts";
+import { type Declared, declaresVersions, isFromIndex, nameOf } from "./requirements.ts";
+import { type Building, cachePath, CannotBuild, runTool } from "./tools.ts";
 
 /** What an environment must hold. */
-export interface Needs extends Limits {
-  requirements: string[];
+export interface Needs extends Declared {
   /** The top-level modules that the code imports. Without them, each requirement must be met as it stands. */
   modules?: string[];
+  /** Leave out the requirements that no import can stem from. */
+  onlyImported?: boolean;
+}
+
+/** Where an environment's packages came from, with notes on what was guessed or left out. */
+export interface Filled extends Indexes {
+  notes: string[];
 }
 
 /** Jupyter itself runs no cell here. */
 const FRONT_END = /^(jupyter(lab|hub)?|notebook|nbclassic|voila)$/;
-const FIND_MISSING = "import importlib.util as u, json, sys; " +
-  "print(json.dumps([sys.path, [m for m in sys.argv[1:] if not u.find_spec(m)]]))";
+const LOOK = "import importlib.util as u, json, sys; " +
+  "print(json.dumps([sys.path, [m for m in sys.argv[1:] if not u.find_spec(m)], sys.version.split()[:1]]))";
 
 /** Gives the Python of the new environment `folder`. */
 export async function makeEnvironment(folder: string, base: string, building: Building): Promise<string> {
-  const maker = which("uv") ? ["uv", "venv", "--no-project", "--python", base] : [base, "-m", "venv"];
+  const maker = which("uv")
+    ? ["uv", "venv", "--no-project", "--relocatable", "--python", base]
+    : [base, "-m", "venv"];
   const { problem } = await runTool([...maker, folder], building);
   const python = pythonOfEnvironment(folder);
   if (problem || !python) {
@@ -39,101 +49,140 @@ export async function makeEnvironment(folder: string, base: string, building: Bu
   return python;
 }
 
-/** `users` is the user's own Python. Gives notes on what was guessed or left out. */
-export async function fill(
-  python: string,
-  given: Needs,
-  users: string,
-  building: Building,
-): Promise<string[]> {
-  const { needs, notes, leftOut } = await installDeclared(python, given, building);
+/** `users` is the user's own Python. */
+export async function fill(python: string, given: Needs, users: string, building: Building): Promise<Filled> {
+  const needs = { ...given, sources: await sourcesWithDependencies(python, given, building) };
+  const declaring = new Installer(needs, building);
+  const { installed, leftOut } = await installDeclared(python, needs, declaring);
   const { missing } = await look(python, needs.modules ?? [], building);
-  const sources = await sourcesOf(missing, python, users, building);
+  const known = await distributionsFor(missing, python, users, needs, building);
+  const isDeclared = (name: string) => needs.constraints.some((line) => nameOf(line) === name);
   // A module that a failed requirement would have brought may have a stranger's namesake on the index.
-  const guessed = unique(
-    missing.flatMap((module) => sources.get(module) ?? (leftOut.size ? [] : canonicalName(module))),
+  const ownName = (name: string) => !leftOut.size || isDeclared(name) ? [name] : [];
+  const guessed = unique(missing.flatMap((module) => known.get(module) ?? ownName(canonicalName(module))))
+    .filter((name) => ![...leftOut.keys()].some((line) => nameOf(line) === name));
+  const trusted = missing.flatMap((module) => knownDistribution(module) ?? []);
+  const guessing = new Installer(
+    { ...needs, wheelsOnly: guessed.filter((name) => !trusted.includes(name)) },
+    building,
   );
   const wanted = unique([...guessed, "ipython", "pytest", ...needs.asOf ? ["setuptools"] : []]);
-  const kept = needs.requirements.filter((line) => isFromIndex(line) && !leftOut.has(line));
-  const failed = await new Installer({ ...needs, wheelsOnly: guessed }, building).installEach(
-    python,
-    wanted,
-    kept,
-  );
-  if (failed.size === wanted.length && !needs.requirements.length) {
+  const failed = await guessing.installEach(python, wanted, installed.filter(isFromIndex));
+  if (failed.size === wanted.length && !installed.length) {
     throw new CannotBuild(
       `Nothing could be installed: ${failed.get("ipython")}`,
       "Check that pip or uv can reach its index.",
     );
   }
-  const undeclared = guessed.filter((name) =>
-    !failed.has(name) && !needs.constraints.map(nameOf).includes(name)
+  const heldBack = [...failed].find(([name]) =>
+    guessed.includes(name) && isDeclared(name) && declaresVersions(needs)
   );
-  return [
-    ...notes,
+  if (heldBack) throw unmet(heldBack[1]);
+  const undeclared = guessed.filter((name) => !failed.has(name) && !isDeclared(name));
+  const undated = unique([...declaring.undated, ...guessing.undated]);
+  const notes = [
     ...undeclared.length
       ? [`Nothing declares ${undeclared.join(", ")}, so nbproof guessed that from the imports.`]
       : [],
+    ...undated.length
+      ? [`The index of ${listed(undated)} gives no upload times, so the date does not hold there.`]
+      : [],
     ...[...leftOut, ...failed].map(([line, problem]) => `${withoutPasswords(line)} was left out: ${problem}`),
   ];
+  return { notes, indexes: needs.indexes, sources: needs.sources };
 }
 
-/** Gives the needs as they could be met. Throws if a requirement that the code imports cannot be. */
-async function installDeclared(
-  python: string,
-  given: Needs,
-  building: Building,
-): Promise<{ needs: Needs; notes: string[]; leftOut: Map<string, string> }> {
-  const { modules, asOf } = given;
-  const distributionName = (module: string) => canonicalName(distributionOf(module));
-  const isImported = (line: string) => modules?.map(distributionName).includes(nameOf(line) ?? "") ?? true;
-  // A folder or repository is built to be installed, which a search over dates should do only for an import.
-  const needsSources = !asOf ||
-    modules?.some((module) =>
-      !knownDistribution(module) && !given.requirements.map(nameOf).includes(distributionName(module))
-    );
-  const requirements = given.requirements.filter((line) =>
-    isImported(line) || (isFromIndex(line) ? !FRONT_END.test(nameOf(line) ?? "") : needsSources)
-  );
-  const [needs, installer] = [{ ...given, requirements }, new Installer(given, building)];
-  const imported = requirements.filter(isImported);
-  if (!await installer.install(python, requirements)) return { needs, notes: [], leftOut: new Map() };
-  const problem = await installer.install(python, imported);
-  const rest = requirements.filter((line) => !isImported(line));
-  if (!problem) return { needs, notes: [], leftOut: await installer.installEach(python, rest, imported) };
-  const loose = { ...needs, requirements: requirements.map(withoutVersion), constraints: [] };
-  if (asOf && modules && (needs.constraints.length || loose.requirements.join() !== requirements.join())) {
-    const note = `The declared versions cannot be had as of ${asOf}, so that day's were taken: ${problem}`;
-    return { ...await installDeclared(python, loose, building), notes: [note] };
-  }
-  throw new CannotBuild(
+function unmet(problem: string): CannotBuild {
+  return new CannotBuild(
     `The requirements cannot be installed: ${problem}`,
     "Ask for other versions, or pass --python. Old versions may need an old Python, which --as-of auto finds.",
   );
 }
 
-async function look(python: string, modules: string[], building: Building) {
-  const { output } = await runTool([python, "-I", "-c", FIND_MISSING, ...modules], building);
-  const [searchPath, missing]: string[][] = JSON.parse(/^\[\[.*/m.exec(output)?.[0] ?? "[[], []]");
-  return { searchPath, missing };
+/** `pip install a --index-url X` takes the dependencies of `a` from X too. Those that X has are tied to it. */
+async function sourcesWithDependencies(
+  python: string,
+  needs: Needs,
+  building: Building,
+): Promise<Record<string, string>> {
+  const sources = { ...needs.sources };
+  for (const name of which("uv") ? needs.withDependencies ?? [] : []) {
+    const place = sources[name];
+    if (!place) continue;
+    const limits = {
+      constraints: needs.constraints,
+      indexes: [`--extra-index-url ${urlOf(place)}`, ...needs.indexes],
+    };
+    const bare = (url: string) => withoutPasswords(withVariables(url)).replace(/\/$/, "");
+    for (const one of await new Installer(limits, building).resolve(python, [name]) ?? []) {
+      if (bare(one.index ?? "") === bare(urlOf(place))) sources[one.name] ??= place;
+    }
+  }
+  return sources;
+}
+
+/** Throws if a requirement that the code imports cannot be met. Gives the problem of each other one that cannot. */
+async function installDeclared(
+  python: string,
+  { requirements, modules, onlyImported }: Needs,
+  installer: Installer,
+): Promise<{ installed: string[]; leftOut: Map<string, string> }> {
+  const distributionName = (module: string) => canonicalName(distributionOf(module));
+  const isImported = (line: string) => modules?.map(distributionName).includes(nameOf(line) ?? "") ?? true;
+  const isExplained = (module: string) =>
+    knownDistribution(module) || requirements.map(nameOf).includes(distributionName(module));
+  const imported = requirements.filter(isImported);
+  const rest = onlyImported && modules?.every(isExplained)
+    ? []
+    : requirements.filter((line) => !isImported(line) && !FRONT_END.test(nameOf(line) ?? ""));
+  const whole = await installer.install(python, [...imported, ...rest]);
+  const problem = whole && (rest.length ? await installer.install(python, imported) : whole);
+  if (problem) throw unmet(problem);
+  const leftOut = whole ? await installer.installEach(python, rest, imported) : new Map<string, string>();
+  return { installed: [...imported, ...rest].filter((line) => !leftOut.has(line)), leftOut };
+}
+
+/** Where `python` looks for modules, which of `modules` it lacks, and its version. */
+export async function look(
+  python: string,
+  modules: string[],
+  building: Building,
+): Promise<{ searchPath: string[]; missing: string[]; version: string }> {
+  const { output } = await runTool([python, "-I", "-c", LOOK, ...modules], building);
+  const [searchPath, missing, [version]]: string[][] = JSON.parse(
+    /^\[\[.*/m.exec(output)?.[0] ?? '[[], [], [""]]',
+  );
+  return { searchPath, missing, version };
 }
 
 /** By module, its distribution: by our short list, else as the user has it installed, else by pipreqs' long list. */
-async function sourcesOf(modules: string[], python: string, users: string, building: Building) {
+async function distributionsFor(
+  modules: string[],
+  python: string,
+  users: string,
+  needs: Needs,
+  building: Building,
+) {
   const unknown = modules.filter((module) => !knownDistribution(module));
   const own = distributionsOf(unknown, unknown.length ? (await look(users, [], building)).searchPath : []);
-  const listed = unknown.length > own.size ? await pipreqsTable(python, building) : undefined;
+  const table = unknown.length > own.size ? await pipreqsTable(python, needs, building) : undefined;
   return new Map(
-    modules.map((module) => [module, knownDistribution(module) ?? own.get(module) ?? listed?.get(module)]),
+    modules.map((module) => [module, knownDistribution(module) ?? own.get(module) ?? table?.get(module)]),
   );
 }
 
 /** The pipreqs project keeps a table of over a thousand modules. Only that file of its wheel is read. */
-async function pipreqsTable(python: string, building: Building): Promise<Map<string, string>> {
+async function pipreqsTable(
+  python: string,
+  { indexes }: Indexes,
+  building: Building,
+): Promise<Map<string, string>> {
   const folder = cachePath("pipreqs");
   const read = () => textIfThere(join(folder, "pipreqs", "mapping")) ?? "";
   const options = ["--target", folder, "--no-deps", "--only-binary", ":all:", "--python-version", "3.12"];
-  if (!read()) await runTool(installCommand(python, [...options, "pipreqs==0.5.0"]), building);
+  if (!read()) {
+    await new Installer({ indexes, constraints: [] }, building).install(python, ["pipreqs==0.5.0"], options);
+  }
   return new Map(
     [...read().matchAll(/^(\w+):(\S+)/gm)].map(([, module, name]) => [module, canonicalName(name)]),
   );

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { entriesOf, textIfThere } from "../../support/file_system.ts";
 import { fieldsOf } from "../../support/json_values.ts";
+import { exists } from "../../support/paths.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
-import { withoutPasswords } from "./tools.ts";
+import { withoutPasswords } from "./indexes.ts";
 
 /** Versions by distribution: those that the code imported, and what those depend on. */
 export interface Packages {
@@ -77,10 +78,22 @@ export function describePackages(
   };
 }
 
-/** By module, the distribution from an index that provides it on `searchPath`. */
+/** By distribution, its version on `searchPath`. */
+export function versionsIn(searchPath: string[]): Record<string, string> {
+  return Object.fromEntries([...installedIn(searchPath)].map(([name, { version }]) => [name, version]));
+}
+
+/** By module, the one distribution from an index that provides it on `searchPath`. A namespace has none. */
 export function distributionsOf(modules: string[], searchPath: string[]): Map<string, string> {
   const fromIndex = new Map([...installedIn(searchPath)].filter(([, one]) => !originOf(one)));
-  return new Map([...ownersOf(modules, fromIndex)].map(([module, [name]]) => [module, name]));
+  const isNamespace = (module: string) =>
+    searchPath.some((folder) =>
+      entriesOf(join(folder, module)).length && !exists(join(folder, module, "__init__.py"))
+    );
+  const owned = [...ownersOf(modules, fromIndex)].filter(([module, names]) =>
+    names.length === 1 && !isNamespace(module)
+  );
+  return new Map(owned.map(([module, [name]]) => [module, name]));
 }
 
 function installedIn(searchPath: string[]): Map<string, Distribution> {

@@ -2,8 +2,11 @@
 import { join } from "node:path";
 import { entriesOf } from "../../support/file_system.ts";
 import { which } from "../../support/which.ts";
+import { withLock } from "./cache.ts";
 import { pythonOfEnvironment } from "./interpreter.ts";
+import { today } from "./releases.ts";
 import { type Building, cachePath, CannotBuild, runTool } from "./tools.ts";
+import { allows } from "./versions.ts";
 
 const OLDEST_MINOR = 7;
 
@@ -13,13 +16,26 @@ export function minorAsOf(date: string): number {
   return Math.max(OLDEST_MINOR, year - 2012 - (month < 7 ? 1 : 0));
 }
 
+/** The version nearest to `3.minor` that the specifier `pythons` allows. If nbproof runs on none of those, `3.minor`. */
+export function nearestPython(minor: number, pythons = ""): string {
+  const newest = Math.max(minor, minorAsOf(today()) + 1);
+  const minors = Array.from({ length: newest - OLDEST_MINOR + 1 }, (_, at) => OLDEST_MINOR + at);
+  const patches = Array.from({ length: 30 }, (_, patch) => patch);
+  const allowed = minors.filter((one) => patches.some((patch) => allows(pythons, `3.${one}.${patch}`)));
+  return `3.${allowed.sort((a, b) => Math.abs(a - minor) - Math.abs(b - minor))[0] ?? minor}`;
+}
+
 /** Finds or fetches `version`, such as `3.9`: with uv, or else from conda-forge. */
-export async function pythonOfVersion(version: string, building: Building): Promise<string> {
+export function pythonOfVersion(version: string, building: Building): Promise<string> {
+  return withLock(`python-${version}`, building, () => foundOrFetched(version, building));
+}
+
+async function foundOrFetched(version: string, building: Building): Promise<string> {
   const [ofUv, ofConda] = [cachePath("pythons", "uv"), cachePath("pythons", version)];
   const find = async () => {
     const fetched = entriesOf(ofUv).find(({ name }) => name.startsWith(`cpython-${version}.`));
     const own = pythonOfEnvironment(ofConda) ?? (fetched && pythonOfEnvironment(join(ofUv, fetched.name)));
-    if (own) return own;
+    if (own || !which("uv")) return own;
     const { output, problem } = await runTool(
       ["uv", "python", "find", "--system", "--no-project", version],
       building,
@@ -28,7 +44,7 @@ export async function pythonOfVersion(version: string, building: Building): Prom
   };
   const conda = ["micromamba", "mamba", "conda"].find((name) => which(name));
   const fetchers = [
-    ["uv", "python", "install", "--no-bin", "--install-dir", ofUv, version],
+    ...which("uv") ? [["uv", "python", "install", "--no-bin", "--install-dir", ofUv, version]] : [],
     ...conda
       ? [[
         conda,
@@ -44,7 +60,7 @@ export async function pythonOfVersion(version: string, building: Building): Prom
       ]]
       : [],
   ];
-  let [python, problem] = [await find(), ""];
+  let [python, problem] = [await find(), "there is no uv or conda"];
   for (const words of fetchers) {
     if (python) break;
     building.onProgress?.({ activity: `fetching Python ${version} with ${words[0]}` });

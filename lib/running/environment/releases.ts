@@ -1,4 +1,7 @@
-// When the data stack's versions came out, and what their releases took away.
+// Days, and when the data stack's versions came out.
+
+/** The first day on which the data stack had wheels for Python 3.7. */
+export const EARLIEST = "2018-08-31";
 
 /** Each is a minor version and its month. */
 const RELEASES: Record<string, string> = {
@@ -7,24 +10,14 @@ const RELEASES: Record<string, string> = {
   pandas:
     "0.23=2018-05 0.24=2019-01 0.25=2019-07 1.0=2020-01 1.1=2020-07 1.2=2020-12 1.3=2021-07 1.4=2022-01 1.5=2022-09 2.0=2023-04 2.1=2023-08 2.2=2024-01 2.3=2025-06",
   numpy:
-    "1.15=2018-07 1.16=2019-01 1.17=2019-07 1.18=2019-12 1.19=2020-06 1.20=2021-01 1.21=2021-06 1.22=2021-12 1.23=2022-06 1.24=2022-12 1.25=2023-06 1.26=2023-09 2.0=2024-06",
+    "1.15=2018-07 1.16=2019-01 1.17=2019-07 1.18=2019-12 1.19=2020-06 1.20=2021-01 1.21=2021-06 1.22=2021-12 1.23=2022-06 1.24=2022-12 1.25=2023-06 1.26=2023-09 2.0=2024-06 2.1=2024-08 2.2=2024-12 2.3=2025-06",
   "scikit-learn":
-    "0.19=2017-08 0.20=2018-09 0.21=2019-05 0.22=2019-12 0.23=2020-05 0.24=2020-12 1.0=2021-09 1.1=2022-05 1.2=2022-12 1.3=2023-06 1.4=2024-01 1.5=2024-05",
+    "0.19=2017-08 0.20=2018-09 0.21=2019-05 0.22=2019-12 0.23=2020-05 0.24=2020-12 1.0=2021-09 1.1=2022-05 1.2=2022-12 1.3=2023-06 1.4=2024-01 1.5=2024-05 1.6=2024-12 1.7=2025-06",
 };
 
-/** An error that a release began, and the month of that release. */
-const REMOVALS: [error: RegExp, month: string][] = [
-  [/sklearn\.(cross_validation|grid_search|learning_curve)|name '(GMM|RandomizedPCA)'/, "2018-09"],
-  [/attribute '(ix|as_matrix|get_value|set_value)'/, "2020-01"],
-  [/sklearn\.(datasets\.samples_generator|externals\.(six|joblib))|'fetch_mldata'/, "2020-05"],
-  [
-    /`load_boston` has been removed|'plot_(confusion_matrix|roc_curve)'|'numpy' has no attribute '(int|float|bool|object|str)'/,
-    "2022-12",
-  ],
-  [/'(DataFrame|Series)' object has no attribute '(append|iteritems|mad)'/, "2023-04"],
-  [/'seaborn[\w-]*' (is not a valid package style|not found in the style library)/, "2023-09"],
-  [/was removed in the NumPy 2\.0 release/, "2024-06"],
-];
+export function today(): string {
+  return new Date().toISOString().slice(0, 10);
+}
 
 export function daysAfter(date: string, days: number): string {
   return new Date(Date.parse(date) + days * 86_400_000).toISOString().slice(0, 10);
@@ -40,29 +33,4 @@ export function dayOfVersion(library: string, version: string): string | undefin
   const at = releases.findIndex(([minor]) => `${version}.`.startsWith(`${minor}.`));
   if (at === -1) return undefined;
   return releases[at + 1] ? daysAfter(releases[at + 1][1], -1) : daysAfter(releases[at][1], 120);
-}
-
-/** The last day on which code with this error can still have run, if the error is a well-known one. */
-export function lastDayWithout(error: string): string | undefined {
-  const month = REMOVALS.find(([pattern]) => pattern.test(error))?.[1];
-  return month && daysAfter(month, -1);
-}
-
-/** Whether other versions of the libraries could mend an error. Only a star import lets them mend a NameError. */
-export function mayBeAge(
-  { ename, evalue }: { ename: string; evalue: string },
-  hasStarImports = false,
-): boolean {
-  if (ename === "NameError") return hasStarImports;
-  const hopeless =
-    /^(FileNotFound|IsADirectory|Permission|EOF|StdinNotImplemented|ZeroDivision|Indentation|Tab|Memory|URL|HTTP|Connection\w*)Error$|^(Timeout|SystemExit|KeyboardInterrupt)$/;
-  // Python 2, or a file that a library reports in its own way.
-  return !hopeless.test(ename) && !/Missing parentheses|No such file|(?<!style.*) not found\.$/.test(evalue);
-}
-
-/** Whether an error is of the kinds that a changed library gives. */
-export function looksLikeAge(error: { ename: string; evalue: string }, hasStarImports: boolean): boolean {
-  const usual =
-    /^(Import|ModuleNotFound|Attribute|Type|Value|Key|Index|OS|Name|Invalid\w*|Option|\w*Deprecat\w*)(Error|Warning)$/;
-  return usual.test(error.ename) && mayBeAge(error, hasStarImports);
 }

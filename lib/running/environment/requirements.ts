@@ -1,25 +1,21 @@
-// pip's language for requirements, as a file or a command line has it.
-import { dirname, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import { readText } from "../../support/encoding.ts";
-import { realPath, statOf } from "../../support/paths.ts";
-import { shellSplit } from "../../support/text.ts";
+// What a project declares, in pip's language, and how several declarations combine.
+import { unique } from "../../support/collections.ts";
+import { combinedIndexes, type Indexes } from "./indexes.ts";
 import { canonicalName } from "./packages.ts";
+import { allows } from "./versions.ts";
 
 /** Lines of a requirements file, with absolute paths. */
-export interface Declared {
+export interface Declared extends Indexes {
   requirements: string[];
   /** Versions for what is installed for another reason. */
   constraints: string[];
-  /** Lines such as `--index-url URL`. */
-  indexes: string[];
+  /** Those of `sources` whose dependencies come from the same index, where it has them. */
+  withDependencies?: string[];
+  /** A specifier such as `>=3.9`. */
+  pythons?: string;
+  /** Nothing is taken that was published after this day. */
+  asOf?: string;
 }
-
-export const NOTHING: Declared = { requirements: [], constraints: [], indexes: [] };
-
-const INDEX_OPTION = /^(-i|--index-url|--extra-index-url|-f|--find-links|--no-index)$/;
-const TAKES_A_VALUE =
-  /^(-[rceift]|--(requirement|constraint|editable|(extra-)?index-url|find-links|target|prefix|python|trusted-host|(only|no)-binary|upgrade-strategy|progress-bar|root-user-action|proxy|timeout|retries|cache-dir))$/;
 
 /** Undefined for a path or URL that does not say which distribution it holds. */
 export function nameOf(requirement: string): string | undefined {
@@ -28,63 +24,79 @@ export function nameOf(requirement: string): string | undefined {
 }
 
 export function isFromIndex(requirement: string): boolean {
-  return !requirement.includes("://");
-}
-
-/** For each name, the first source that gives it a version wins. */
-export function merged(sources: Declared[]): Declared {
-  const versioned = new Map<string | undefined, string>();
-  for (const line of sources.flatMap(({ requirements, constraints }) => [...requirements, ...constraints])) {
-    if (/^[^;]*[=<>@]/.test(line) && !versioned.has(nameOf(line))) versioned.set(nameOf(line), line);
-  }
-  // Lines with markers are alternatives for different systems, so all of them stay.
-  const wins = (line: string) => !nameOf(line) || line.includes(";") || versioned.get(nameOf(line)) === line;
-  const requirements = sources.flatMap(({ requirements }) => requirements).map((line) => {
-    const winner = versioned.get(nameOf(line));
-    if (wins(line) || !winner) return line;
-    return isFromIndex(winner) ? withoutVersion(line) : winner;
-  });
-  const constraints = [...versioned.values()].filter((line) => nameOf(line) && isFromIndex(line));
-  return {
-    requirements: [...new Set(requirements)],
-    constraints: constraints.map((line) => line.replace(/\[.*?\]/, "")),
-    indexes: [...new Set(sources.flatMap(({ indexes }) => indexes))],
-  };
+  return !/:\/\/|\$\{/.test(requirement);
 }
 
 export function withoutVersion(requirement: string): string {
   return isFromIndex(requirement) ? requirement.replace(/^([\w.-]+\s*(?:\[.*?\])?)[^;]*/, "$1") : requirement;
 }
 
-/** The arguments of `pip install`, whose paths start from `folder`. `above` are the files that led here. */
-export function fromArguments(given: string[], folder: string, above: string[] = []): Declared[] {
-  const words = given.flatMap((word) => /^(--[\w-]+)=(.*)/.exec(word)?.slice(1) ?? word);
-  const located = (place: string) =>
-    /^[\w+]{2,}:/.test(place) ? place : pathToFileURL(resolve(folder, place)).href;
-  const found: Declared[] = [];
-  const add = (part: Partial<Declared>) => found.push({ ...NOTHING, ...part });
-  for (let at = 0; at < words.length; at++) {
-    const [word, value = ""] = [words[at], TAKES_A_VALUE.test(words[at]) ? words[++at] : ""];
-    if (/^(-r|--requirement)$/.test(word)) found.push(...fromFile(resolve(folder, value), above));
-    else if (/^(-c|--constraint)$/.test(word)) {
-      add({
-        constraints: fromFile(resolve(folder, value), above).flatMap(({ requirements }) => requirements),
-      });
-    } else if (/^(-e|--editable)$/.test(word)) add({ requirements: [`-e ${located(value)}`] });
-    else if (INDEX_OPTION.test(word)) add({ indexes: [value ? `${word} ${located(value)}` : word] });
-    else if (/^[^@;]*[\\/]|^\.|^[^@]*\.(whl|zip|tar\.gz)$/.test(word)) add({ requirements: [located(word)] });
-    else if (nameOf(word)) add({ requirements: [word] });
+export function pinnedVersion(requirement: string): string | undefined {
+  return /^[^;,<>]*==\s*(\d[\w.!+]*?)(\.\*)?\s*(;|$)/.exec(requirement)?.[1];
+}
+
+/** The parts of one declaration, side by side. */
+export function together(parts: Partial<Declared>[]): Declared {
+  const all = (key: "requirements" | "constraints" | "withDependencies" | "indexes") =>
+    unique(parts.flatMap((part) => part[key] ?? []));
+  return {
+    requirements: all("requirements"),
+    constraints: all("constraints"),
+    withDependencies: all("withDependencies"),
+    indexes: all("indexes"),
+    sources: combinedIndexes(parts).sources,
+    pythons: parts.find(({ pythons }) => pythons)?.pythons,
+    asOf: parts.find(({ asOf }) => asOf)?.asOf,
+  };
+}
+
+/** Several declarations as one, the nearest first. Each name takes its version from just one of them. */
+export function merged(declarations: Declared[]): Declared {
+  const chosen = new Map<string | undefined, string[]>();
+  for (const { requirements, constraints } of declarations) {
+    const versioned = [...requirements, ...constraints].filter((line) =>
+      line !== withoutVersion(line) || !isFromIndex(line)
+    );
+    for (const name of unique(versioned.flatMap((line) => nameOf(line) ?? []))) {
+      // Several lines for one name are alternatives for different systems, or a range and its pin.
+      const [lines, nearer] = [versioned.filter((line) => nameOf(line) === name), chosen.get(name)];
+      if (!nearer || narrows(lines, nearer)) chosen.set(name, lines);
+    }
   }
-  return found;
+  const all = together(declarations);
+  const requirements = all.requirements.map((line) => {
+    const lines = chosen.get(nameOf(line));
+    if (!lines || lines.includes(line)) return line;
+    return lines.find((other) => !isFromIndex(other)) ?? withoutVersion(line);
+  });
+  // A constraint can have no extras, and cannot be editable.
+  const constraints = [...chosen.values()].flat().filter((line) => /^[\w.-]+\s*[[(<>=!~@]/.test(line))
+    .map((line) => line.replace(/^([\w.-]+)\s*\[.*?\]/, "$1"));
+  return {
+    ...all,
+    ...combinedIndexes([all]),
+    requirements: unique(requirements),
+    constraints: unique(constraints),
+  };
 }
 
-export function fromLines(lines: string[], folder: string, above: string[] = []): Declared[] {
-  return lines.map((line) => line.replace(/(^|\s)#.*|\s--hash[= ]\S+/g, "").trim()).filter(Boolean)
-    .flatMap((line) => fromArguments(line.startsWith("-") ? shellSplit(line) ?? [] : [line], folder, above));
+/** Whether `lines` pin a version within the ranges of `nearer`. */
+function narrows(lines: string[], nearer: string[]): boolean {
+  const pin = lines.map(pinnedVersion).find(Boolean);
+  return !!pin &&
+    nearer.every((line) => isFromIndex(line) && !pinnedVersion(line) && allows(line.split(";")[0], pin));
 }
 
-export function fromFile(path: string, above: string[] = []): Declared[] {
-  if (!statOf(path)?.isFile || above.includes(realPath(path))) return [];
-  const lines = readText(path).replace(/\\\r?\n/g, " ").split(/\r?\n/);
-  return fromLines(lines, dirname(path), [...above, realPath(path)]);
+/** With no version asked for, of a library or of Python. Where each package comes from stays. */
+export function loosened<Given extends Declared>(declared: Given): Given {
+  return {
+    ...declared,
+    requirements: unique(declared.requirements.map(withoutVersion)),
+    constraints: unique(declared.constraints.map(withoutVersion)),
+    pythons: undefined,
+  };
+}
+
+export function declaresVersions({ requirements, constraints, pythons }: Declared): boolean {
+  return !!pythons || [...requirements, ...constraints].some((line) => line !== withoutVersion(line));
 }

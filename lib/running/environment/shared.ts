@@ -1,140 +1,209 @@
 // Environments of a date, which all of a user's notebooks share.
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { writeAtomically } from "../../support/atomic_write.ts";
-import { UserError } from "../../support/errors.ts";
 import { entriesOf, textIfThere } from "../../support/file_system.ts";
 import { sha256 } from "../../support/hash.ts";
-import { identify, isRunning } from "../../support/processes.ts";
+import { exists, IS_WINDOWS } from "../../support/paths.ts";
+import { posixJoin } from "../../support/text.ts";
 import { which } from "../../support/which.ts";
-import { fill, makeEnvironment, type Needs } from "./install.ts";
+import {
+  bytesIn,
+  environmentFolder,
+  environmentNames,
+  FINISHED,
+  markInUse,
+  release,
+  remove,
+  trim,
+  withLock,
+} from "./cache.ts";
+import { type Indexes, recordOf, withLogins, withoutLogins, withoutPasswords } from "./indexes.ts";
+import { fill, type Filled, makeEnvironment, type Needs } from "./install.ts";
 import { Installer } from "./installer.ts";
 import { type Interpreter, pythonOfEnvironment } from "./interpreter.ts";
-import { minorAsOf, pythonOfVersion } from "./pythons.ts";
-import { type Building, cachePath, CannotBuild, runTool, withoutPasswords } from "./tools.ts";
+import { minorAsOf, nearestPython, pythonOfVersion } from "./pythons.ts";
+import { declaresVersions, loosened } from "./requirements.ts";
+import { type Building, cachePath, CannotBuild, checkUv, runTool } from "./tools.ts";
 
 /** All that it takes to build an environment again. A reference stores it. */
-export interface Recipe {
+export interface Recipe extends Indexes {
   asOf: string;
   /** Such as `3.9`. */
   python: string;
   /** Every distribution, as `pip freeze` gives it. */
   pins: string[];
-  indexes: string[];
 }
 
 export interface Shared {
   interpreter: Interpreter;
   recipe: Recipe;
+  indexes?: Indexes;
   /** What was guessed or left out. */
   notes: string[];
+  /** Its name in the cache, if this call built it. */
+  built?: string;
 }
 
-/** Written last, so a folder without it was not finished. */
-const FINISHED = "nbproof.json";
-
-export function today(): string {
-  return new Date().toISOString().slice(0, 10);
+interface Finished {
+  recipe: Recipe;
+  notes: string[];
+  bytes: number;
+  /** What `installedIn` gave when it was built. */
+  installed?: string;
 }
 
-/** `base` is the user's own Python, whose kernelspec still applies. */
-export function environmentAsOf(
+export interface Choices {
+  /** By default, the version of that date, or the nearest one that is declared. */
+  python?: string;
+  /** An environment of the same date that is no longer needed, and to which only the further modules are added. */
+  growing?: Shared;
+}
+
+/** `base` is the user's own Python, whose kernelspec still applies. Declared versions give way if they cannot be had. */
+export async function environmentAsOf(
   needs: Needs & { asOf: string },
   base: Interpreter,
   building: Building,
-  python = `3.${minorAsOf(needs.asOf)}`,
+  { python = nearestPython(minorAsOf(needs.asOf), needs.pythons), growing }: Choices = {},
 ): Promise<Shared> {
-  return shared({ ...needs, python }, base, building, (path) => fill(path, needs, base.path, building));
+  const wanted = { ...needs, python };
+  const name = `${needs.asOf}-${sha256(JSON.stringify(wanted)).slice(0, 12)}`;
+  const old = growing?.recipe.python === python ? growing.built : undefined;
+  try {
+    return await shared(name, wanted, base, building, (path) => fill(path, needs, base.path, building), old);
+  } catch (error) {
+    if (!(error instanceof CannotBuild && needs.modules && declaresVersions(needs))) throw error;
+    const loose = await environmentAsOf(loosened(needs), base, building, { growing });
+    const note =
+      `The declared versions cannot be had as of ${needs.asOf}, so that day's were taken. ${error.message}`;
+    return { ...loose, notes: [note, ...loose.notes] };
+  }
 }
 
-/** The environment that a reference was captured in, built again if the cache has lost it. */
+/** The environment that a reference was captured in, built again if the cache has lost it. `known` gives the logins. */
 export function environmentFrom(
   recipe: Recipe,
   base: Pick<Interpreter, "env">,
   building: Building,
+  known: () => Indexes,
 ): Promise<Shared> {
-  const same = entriesOf(cachePath("environments")).find(({ name }) => {
-    const other = finishedIn(cachePath("environments", name))?.recipe;
-    return other?.python === recipe.python && other.pins.join() === recipe.pins.join();
+  const identity = ({ python, pins, indexes, sources }: Recipe) =>
+    JSON.stringify([python, pins, indexes, sources]);
+  const same = environmentNames().find((name) => {
+    const other = finishedIn(environmentFolder(name))?.recipe;
+    return other && identity(other) === identity(recipe);
   });
-  return shared(recipe, base, building, async (path) => {
-    const problem = await new Installer({ ...recipe, constraints: [] }, building).install(path, recipe.pins);
-    if (!problem) return [];
+  const name = same ?? `${recipe.asOf}-${sha256(identity(recipe)).slice(0, 12)}`;
+  return shared(name, recipe, base, building, async (path) => {
+    const places = withLogins(recipe, known());
+    const problem = await new Installer({ ...recipe, ...places, constraints: [] }, building).install(
+      path,
+      recipe.pins,
+    );
+    if (!problem) return { ...places, notes: [] };
     throw new CannotBuild(
       `The reference's environment cannot be built again: ${problem}`,
       "Pass --python with an environment that runs the code.",
     );
-  }, same?.name);
+  });
+}
+
+/** Removes an environment that this command built, and has no use for. */
+export async function discard({ built }: Shared, building: Building): Promise<void> {
+  if (built) await release(built, building);
 }
 
 async function shared(
-  wanted: Omit<Recipe, "pins">,
+  name: string,
+  { asOf, python: version }: Pick<Recipe, "asOf" | "python">,
   base: Pick<Interpreter, "env">,
   building: Building,
-  installInto: (python: string) => Promise<string[]>,
-  name = `${wanted.asOf}-${sha256(JSON.stringify(wanted)).slice(0, 12)}`,
+  installInto: (python: string) => Promise<Filled>,
+  old?: string,
 ): Promise<Shared> {
-  const folder = cachePath("environments", name);
-  markInUse(name);
-  const { asOf, python: version } = wanted;
-  const built = finishedIn(folder) ?? await oneAtATime(building, async () => {
-    const meanwhile = finishedIn(folder);
-    if (meanwhile) return meanwhile;
+  const folder = environmentFolder(name);
+  const build = async (): Promise<Finished> => {
     checkUv();
-    await Deno.remove(folder, { recursive: true }).catch(() => {});
-    const python = await makeEnvironment(folder, await pythonOfVersion(version, building), building);
-    const notes = await installInto(python);
+    remove(folder);
+    if (old && old !== name) {
+      await release(old, building, (from) => exists(from) && Deno.renameSync(from, folder));
+    }
+    const python = pythonOfEnvironment(folder) ??
+      await makeEnvironment(folder, await pythonOfVersion(version, building), building);
+    const { notes, ...places } = await installInto(python);
     const { output } = await runTool(["uv", "pip", "freeze", "--python", python], building);
-    const pins = withoutPasswords(output).split(/\r?\n/);
-    const recipe = { asOf, python: version, pins, indexes: wanted.indexes.map(withoutPasswords) };
-    writeAtomically(join(folder, FINISHED), JSON.stringify({ recipe, notes }));
-    return { python, recipe, notes };
+    const recipe = {
+      asOf,
+      python: version,
+      pins: withoutPasswords(output).split(/\r?\n/),
+      ...withoutLogins(places),
+    };
+    return { recipe, notes, bytes: bytesIn(folder), installed: installedIn(folder) };
+  };
+  const { recipe, notes, isNew } = await withLock(name, building, async () => {
+    markInUse(name);
+    const found = finishedIn(folder);
+    const finished = found ?? await build().catch((error) => {
+      remove(folder);
+      throw error;
+    });
+    // This also marks the time of its last use.
+    writeAtomically(join(folder, FINISHED), JSON.stringify(finished));
+    return { ...finished, isNew: !found };
   });
-  // A cell's own `!pip install` must not change what other notebooks share.
-  const env = () => ({ ...base.env?.(), PIP_DRY_RUN: "1" });
-  const interpreter = { path: built.python, why: `as of ${asOf}`, env };
-  return { interpreter, recipe: { ...built.recipe, asOf }, notes: built.notes };
+  if (isNew) await trim(building);
+  const interpreter = {
+    path: pythonOfEnvironment(folder) ?? "",
+    why: `as of ${asOf}`,
+    env: withoutInstalls(base),
+  };
+  return {
+    interpreter,
+    recipe: { ...recipe, asOf },
+    indexes: recordOf(recipe),
+    notes,
+    built: isNew ? name : undefined,
+  };
 }
 
-export function checkUv(): void {
-  if (!which("uv")) {
-    throw new UserError(
-      "An environment of a date takes uv, which is not on the PATH.",
-      "Install it with `pip install uv`.",
-    );
-  }
+/** Undefined too if some code has installed or removed a package since. */
+function finishedIn(folder: string): Finished | undefined {
+  const text = pythonOfEnvironment(folder) && textIfThere(join(folder, FINISHED));
+  const finished: Finished | undefined = text ? JSON.parse(text) : undefined;
+  return finished?.installed === installedIn(folder) ? finished : undefined;
 }
 
-function finishedIn(folder: string): { python: string; recipe: Recipe; notes: string[] } | undefined {
-  const [python, text] = [pythonOfEnvironment(folder), textIfThere(join(folder, FINISHED))];
-  return python && text ? { python, ...JSON.parse(text) } : undefined;
+function installedIn(folder: string): string {
+  const libraries = IS_WINDOWS
+    ? ["Lib"]
+    : entriesOf(join(folder, "lib")).map(({ name }) => join("lib", name));
+  const names = libraries.flatMap((name) => entriesOf(join(folder, name, "site-packages"))).map(({ name }) =>
+    name
+  );
+  return sha256(names.filter((name) => /\.(dist|egg)-info$/.test(name)).sort().join());
 }
 
-async function oneAtATime<Value>({ signal }: Building, body: () => Promise<Value>): Promise<Value> {
-  const lock = Deno.openSync(cachePath("building.lock"), { create: true, write: true });
-  try {
-    await lock.lock(true);
-    signal?.throwIfAborted();
-    return await body();
-  } finally {
-    lock.close();
-  }
+/** A cell's own `!pip install` or `!uv pip install` must not change what other notebooks share. */
+function withoutInstalls(base: Pick<Interpreter, "env">): Interpreter["env"] {
+  const folders = IS_WINDOWS ? [] : ["uv", "pip", "pip3"].flatMap((name) => standIn(name) ?? []);
+  return () => {
+    const env = base.env?.();
+    return {
+      ...env,
+      PIP_DRY_RUN: "1",
+      PATH: [...folders, env?.PATH ?? Deno.env.get("PATH")].join(delimiter),
+    };
+  };
 }
 
-function markInUse(name: string): void {
-  writeAtomically(cachePath("users", `${name}.${Deno.pid}`), JSON.stringify(identify(Deno.pid)));
-}
-
-/** Removes the environments that no other running nbproof has used, and the Pythons once none is left. Gives their number. */
-export function removeSharedEnvironments(): number {
-  const remove = (...names: string[]) => Deno.removeSync(cachePath(...names), { recursive: true });
-  const inUse = new Set<string>();
-  for (const { name } of entriesOf(cachePath("users"))) {
-    const user = JSON.parse(textIfThere(cachePath("users", name)) || "{}");
-    if (user.pid !== Deno.pid && isRunning(user)) inUse.add(name.split(".")[0]);
-    else remove("users", name);
-  }
-  const idle = entriesOf(cachePath("environments")).filter(({ name }) => !inUse.has(name));
-  for (const { name } of idle) remove("environments", name);
-  for (const { name } of inUse.size ? [] : entriesOf(cachePath("pythons"))) remove("pythons", name);
-  return idle.length;
+/** The folder of a script that does what `program` does, but installs and removes nothing. */
+function standIn(program: string): string | undefined {
+  const real = which(program);
+  if (!real) return undefined;
+  const folder = cachePath("stand-ins", sha256(real).slice(0, 12));
+  const changes = ["install", "uninstall", "pip sync"].map((words) => `*" ${words} "*`).join(" | ");
+  const script = `#!/bin/sh\ncase " $* " in ${changes}) exit 0 ;; esac\nexec ${posixJoin([real])} "$@"\n`;
+  if (!exists(join(folder, program))) writeAtomically(join(folder, program), script);
+  Deno.chmodSync(join(folder, program), 0o755);
+  return folder;
 }

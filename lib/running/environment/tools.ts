@@ -4,6 +4,7 @@ import { UserError } from "../../support/errors.ts";
 import { exists, homeDir, IS_WINDOWS } from "../../support/paths.ts";
 import { shorten } from "../../support/text.ts";
 import { which } from "../../support/which.ts";
+import { withoutPasswords } from "./indexes.ts";
 
 /** What building takes from the command that asked for it. */
 export interface Building {
@@ -14,26 +15,26 @@ export interface Building {
 /** These versions cannot be had, though others may. */
 export class CannotBuild extends UserError {}
 
-/** `problem` is set when it failed. */
+export interface Outcome {
+  output: string;
+  errors: string;
+  /** Set when it failed. */
+  problem?: string;
+}
+
 export async function runTool(
   [program, ...args]: string[],
   { signal }: Building,
-): Promise<{ output: string; problem?: string }> {
-  const env = { NO_COLOR: "1" };
-  const { success, stdout, stderr } = await new Deno.Command(program, { args, env, signal, stdin: "null" })
-    .output();
+  { cwd, env }: { cwd?: string; env?: Record<string, string> } = {},
+): Promise<Outcome> {
+  const options = { args, cwd, env: { ...env, NO_COLOR: "1" }, signal, stdin: "null" } as const;
+  const { success, stdout, stderr } = await new Deno.Command(program, options).output();
   signal?.throwIfAborted();
   const [output, errors] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes).trim());
   const cause = (errors || output).replace(/^[^]*?(?=^\W*(error|×))/im, "").replace(/[\s×╰─▶│├]+/g, " ")
     .trim();
-  return {
-    output,
-    problem: success ? undefined : shorten(withoutPasswords(cause), 300) || `${program} failed`,
-  };
-}
-
-export function withoutPasswords(text: string): string {
-  return text.replace(/(https?:\/\/)[^/\s@]+@/g, "$1");
+  const problem = success ? undefined : shorten(withoutPasswords(cause), 300) || `${program} failed`;
+  return { output, errors, problem };
 }
 
 /** The words that install `names` for an interpreter. An environment that uv made has no pip. */
@@ -42,6 +43,15 @@ export function installCommand(python: string, names: string[]): string[] {
   return !hasPip && which("uv")
     ? ["uv", "pip", "install", "--python", python, ...names]
     : [python, "-m", "pip", "install", ...names];
+}
+
+export function checkUv(): void {
+  if (!which("uv")) {
+    throw new UserError(
+      "An environment of a date takes uv, which is not on the PATH.",
+      "Install it with `pip install uv`.",
+    );
+  }
 }
 
 /** A path in the user's cache, which holds only what can be built again. */

@@ -13,7 +13,7 @@ import type { Cell, Contents } from "./notebook.ts";
 import { tagsOf } from "./tags.ts";
 import { refuseMergeConflict, refuseTooManyCells } from "./unreadable.ts";
 
-const MARKER = /^#[ \t]*(%%+(\s|$)|In ?\[[\d ]*\]:?\s*$|<(code|markdown)cell>|COMMAND -{10})/;
+const MARKER = /^#[ \t]*(%%+(\s|$)|In ?\[([\d *]*|None)\]:?\s*$|<(code|markdown)cell>|COMMAND -{10})/;
 const HEADER =
   /^(#!.*\n)?(#.*coding[:=].*\n)?# ---\s*\n(#.*\n)*?# ---\s*\n|^# Databricks notebook source\s*\n/;
 

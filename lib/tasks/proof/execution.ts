@@ -1,7 +1,9 @@
-import { looksLikeAge } from "../../running/environment/releases.ts";
+import { isPython2, looksLikeAge } from "../../running/environment/errors.ts";
+import { missingPath } from "../../running/environment/missing_path.ts";
+import type { Failure } from "../../running/record/execute.ts";
 import { partAt, partsOf } from "../../source/program/parts.ts";
 import { cellLabel, runnableCells } from "../../source/notebook/notebook.ts";
-import type { Project } from "../../lock/project/project.ts";
+import { isRevived, type Project } from "../../lock/project/project.ts";
 import { type FailureJson, failureJson, hintFor } from "../../lock/trial/failure.ts";
 import { type Captures, failedOf } from "./capture.ts";
 
@@ -19,7 +21,7 @@ export interface ExecutionJson {
 /** Of the capture that failed, or else of the main one. */
 export async function executionOf(
   captures: Captures,
-  { notebook, interpreter, cwd, analysis, options }: Project,
+  { notebook, interpreter, cwd, analysis, options, environment, recipe }: Project,
 ): Promise<ExecutionJson> {
   const { ran } = failedOf(captures) ?? captures[0];
   const { failure } = ran;
@@ -30,15 +32,31 @@ export async function executionOf(
     python: interpreter.path,
     cwd,
     notebook: { path: notebook.path, findings },
+    isBuilt: !!(environment ?? recipe),
   });
   const hasStars = graph.cells.some(({ starImports }) => starImports.length);
-  const hint = options.asOf !== "auto" && looksLikeAge(failure, hasStars)
-    ? `${mend} If the notebook ran on older libraries, --as-of auto looks for them.`
-    : mend;
+  const hint = [mend, ...revivalAdvice(failure, options, hasStars)].join(" ");
   const failed_cell = failureJson(failure, ran);
   const part = partAt(partsOf(notebook), failed_cell.index);
   const label = part && failure.cell
     ? `${part.file}, ${cellLabel({ ...failure.cell, index: failure.cell.index - part.first })}`
     : failed_cell.label;
   return { status: STATUS[failure.kind], ...counts, failed_cell: { ...failed_cell, label }, hint };
+}
+
+/** Never an option that is already in force. */
+function revivalAdvice(failure: Failure, options: Project["options"], hasStarImports: boolean): string[] {
+  if (isPython2(failure)) return [];
+  const lacksPath = !!missingPath(failure);
+  if (isRevived(options)) {
+    return lacksPath ? ["If the data lies elsewhere, say where with --map OLD=NEW."] : [];
+  }
+  if (lacksPath || /No module named 'google/.test(failure.evalue)) {
+    return ["If the notebook ran on another machine, Colab or Kaggle, --revive mends its surroundings."];
+  }
+  return options.asOf !== "auto" && looksLikeAge(failure, hasStarImports)
+    ? [
+      "If the notebook ran on older libraries, --revive looks for them. It is --as-of auto, and also mends paths.",
+    ]
+    : [];
 }

@@ -1,6 +1,6 @@
 import type { Context } from "../../lock/options/context.ts";
 import type { CaptureOptions } from "../../lock/options/prove_flags.ts";
-import { openProject, type Project } from "../../lock/project/project.ts";
+import { openProject, type Project, withMends } from "../../lock/project/project.ts";
 import { lockedPaths } from "../../lock/reference/locked_notebook.ts";
 import type { Reference } from "../../lock/reference/reference.ts";
 import { scopeOf } from "../../lock/reference/scope.ts";
@@ -30,13 +30,14 @@ export async function reopenProject(
   };
   const opened = await openProject(lockedPaths(reference), folder, options, context);
   return {
-    ...opened,
+    ...withMends(opened, capture.mends),
     interpreter: await interpreterFor(reference, given.python, {
       kind: "notebook",
       notebook: opened.notebook,
     }, context),
     recipe: given.python ? undefined : capture.recipe,
     environment,
+    indexes: capture.indexes,
     parameters,
     sets: parametersOfSets(reference),
   };

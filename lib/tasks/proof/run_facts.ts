@@ -48,6 +48,7 @@ export function factsOfLocks(main: Lock, sets: Lock[]): RunFacts {
     seed: main.conditions.seed,
     pythonVersion: main.recording.environment.python,
     system: main.recording.environment.machine.system,
+    indexes: main.capture.indexes,
     packages: { direct: merged("direct"), indirect: merged("indirect"), origins: merged("origins") },
     inputs: names(
       locks.flatMap((

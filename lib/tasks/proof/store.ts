@@ -56,6 +56,8 @@ export function lockOf(project: Project, capture: Capture, scope: Scope = {}): L
       expectSavedErrors,
       environment,
       recipe,
+      indexes: project.indexes,
+      mends: project.mends,
       pinned,
       seconds,
     },

@@ -1,17 +1,17 @@
 // Names the library, and its first version, that changed each result.
-import type { Needs } from "../../running/environment/install.ts";
 import { Installer } from "../../running/environment/installer.ts";
 import type { Interpreter } from "../../running/environment/interpreter.ts";
 import { minorAsOf } from "../../running/environment/pythons.ts";
-import { environmentAsOf, today } from "../../running/environment/shared.ts";
+import { EARLIEST, today } from "../../running/environment/releases.ts";
+import { discard, environmentAsOf } from "../../running/environment/shared.ts";
 import { CannotBuild } from "../../running/environment/tools.ts";
-import { EARLIEST } from "../../lock/project/environments.ts";
-import type { Environment } from "../../running/record/recording.ts";
+import { compareVersions } from "../../running/environment/versions.ts";
 import type { Reference } from "../../lock/reference/reference.ts";
 import type { Context } from "../../lock/options/context.ts";
 import type { Trial } from "../../lock/trial/judge.ts";
 import { failuresOf } from "../../lock/trial/verification.ts";
 import { type Day, type Turn, turnsBetween, type Versions } from "./bisect.ts";
+import { type NeedsOfLock, publicVersion } from "./needs_of_lock.ts";
 
 /** Stands among the outputs for a run that stops with an error. */
 export const ERROR = "(the error)";
@@ -26,45 +26,24 @@ export interface Blame {
   outputs: string[];
 }
 
-export function versionsOf({ python, packages }: Environment): Versions {
-  return { python: python.split(".", 2).join("."), ...packages.direct, ...packages.indirect };
-}
-
-/** What an environment needs to run the locked code. `versionOf` gives a direct dependency's specifier. */
-export function needsOfLock(
-  { recording, capture }: Reference,
-  versionOf: (name: string, locked: string) => string,
-): Needs {
-  const { direct, origins = {} } = recording.environment.packages;
-  const requirements = Object.entries(direct).map(([name, version]) =>
-    origins[name] ? `${name} @ ${origins[name]}` : name + versionOf(name, version.split("+")[0])
-  );
-  return { requirements, constraints: [], indexes: capture.recipe?.indexes ?? [] };
-}
-
 /** Bisects the days between the lock and `failed`, by running the code on each day's libraries. */
 export class Blamer {
   /** Every trial that was made. */
   readonly trials: Trial[] = [];
   readonly #changed = new Map<string, string[] | undefined>();
   readonly #old: Versions;
-  readonly #new: Versions;
-  readonly #needs: Needs;
 
+  /** `latest` has the versions on which the code `failed`. */
   constructor(
     private readonly reference: Reference,
+    private readonly needs: NeedsOfLock,
     private readonly failed: Trial,
+    private readonly latest: Versions,
     private readonly base: Interpreter,
     private readonly tryOn: (interpreter: Interpreter) => Promise<Trial>,
     private readonly context: Context,
   ) {
-    this.#old = versionsOf(reference.recording.environment);
-    this.#new = versionsOf(failed.candidate?.recording.environment ?? reference.recording.environment);
-    const limits = Object.entries(this.#new).filter(([name]) => name !== "python" && name in this.#old);
-    this.#needs = {
-      ...needsOfLock(reference, (_, locked) => `>=${locked}`),
-      constraints: limits.map(([name, version]) => `${name}<=${version.split("+")[0]}`),
-    };
+    this.#old = needs.versions;
   }
 
   async blamed(): Promise<Blame[]> {
@@ -80,17 +59,21 @@ export class Blamer {
     return blamed;
   }
 
+  /** Each library, direct or not, lies between its locked version and the one that failed. */
   async versionsOn(date: string): Promise<Versions | undefined> {
     const minorOf = ({ python }: Versions) => Number(python.split(".")[1]);
-    const python = `3.${
-      Math.max(minorOf(this.#old), Math.min(minorAsOf(date), minorOf(this.#new) || Infinity))
-    }`;
-    const all = await new Installer({ ...this.#needs, asOf: date }, this.context).resolve(
+    const python = `3.${Math.max(minorOf(this.#old), Math.min(minorAsOf(date), minorOf(this.latest)))}`;
+    const needs = this.needs.with((locked, name) => {
+      if (!this.latest[name]) return `>=${locked}`;
+      const [low, high] = [locked, publicVersion(this.latest[name])].sort(compareVersions);
+      return `>=${low},<=${high}`;
+    });
+    const all = await new Installer({ ...needs, asOf: date }, this.context).resolve(
       python,
-      this.#needs.requirements,
+      needs.requirements,
     );
-    return all &&
-      { python, ...Object.fromEntries(all.filter(([name]) => name in this.#old)) };
+    // A dependency that came with a newer release can be to blame too.
+    return all && { python, ...Object.fromEntries(all.map(({ name, version }) => [name, version])) };
   }
 
   async changedOn({ date, versions }: Day): Promise<string[] | undefined> {
@@ -99,13 +82,13 @@ export class Blamer {
     this.#changed.set(key, undefined);
     const { python, ...libraries } = versions;
     const needs = {
-      ...needsOfLock(this.reference, () => ""),
-      constraints: Object.entries(libraries).map(([name, version]) => `${name}==${version}`),
+      ...this.needs.with(() => ""),
       asOf: date,
     };
+    needs.constraints.push(...Object.entries(libraries).map(([name, version]) => `${name}==${version}`));
     try {
-      const { interpreter } = await environmentAsOf(needs, this.base, this.context, python);
-      const trial = await this.tryOn(interpreter);
+      const shared = await environmentAsOf(needs, this.base, this.context, { python });
+      const trial = await this.tryOn(shared.interpreter).finally(() => discard(shared, this.context));
       this.trials.push(trial);
       // A run that stops says nothing about its values, and another error says nothing about this one.
       const { error } = trial.verification;

@@ -7,7 +7,7 @@ import { writeAtomically } from "../../support/atomic_write.ts";
 import { unique } from "../../support/collections.ts";
 import { entriesOf, textIfThere } from "../../support/file_system.ts";
 import { gitRoot, portableRelative } from "../../support/paths.ts";
-import { versionsOf } from "./blame.ts";
+import { versionsOf } from "./needs_of_lock.ts";
 
 const PINNED_IN = ["pyproject.toml", "requirements.txt", "constraints.txt", ".python-version"];
 const WORKFLOWS = ".github/workflows";

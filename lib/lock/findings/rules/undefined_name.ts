@@ -1,4 +1,5 @@
 import { cellLabel } from "../../../source/notebook/notebook.ts";
+import { isPython2Name, PYTHON_2_ADVICE } from "../../../running/environment/errors.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph, Read } from "../../../source/program/graph.ts";
 import { missingNames } from "../../../source/program/missing_names.ts";
@@ -30,6 +31,7 @@ function explanation(graph: Graph, { name, deletion, sources }: Read): string {
       cellLabel(sources[0].cell)
     } defines only in a branch that is not taken. Define it there on every path.`;
   }
+  if (isPython2Name(name)) return `which only Python 2 has. ${PYTHON_2_ADVICE}`;
   if (name === "__file__") return "which a notebook does not have. Use `pathlib.Path.cwd()`.";
   return graph.bindings.has(name)
     ? "which cells update but none defines. Give it a first value."

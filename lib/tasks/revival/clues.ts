@@ -4,8 +4,9 @@ import { basename, dirname } from "node:path";
 import type { Notebook } from "../../source/notebook/notebook.ts";
 import { readText } from "../../support/encoding.ts";
 import { which } from "../../support/which.ts";
-import { dayOfVersion, daysAfter } from "./releases.ts";
-import { type Building, runTool } from "./tools.ts";
+import { dayOfVersion, daysAfter } from "../../running/environment/releases.ts";
+import { type Building, runTool } from "../../running/environment/tools.ts";
+import { type Declared, nameOf, pinnedVersion } from "../../running/environment/requirements.ts";
 
 export interface Clue {
   date: string;
@@ -20,7 +21,7 @@ const LIBRARY_VERSION =
   /\b(matplotlib|pandas|numpy|scikit-learn|sklearn)(?:[ :=-]|version|v){1,20}(\d+\.\d+)/gi;
 
 /** The most telling first. */
-export async function cluesOf(notebook: Notebook, building: Building): Promise<Clue[]> {
+export async function cluesOf(notebook: Notebook, declared: Declared, building: Building): Promise<Clue[]> {
   const text = notebook.format === "ipynb" ? readText(notebook.path) : "";
   const ran = [...text.matchAll(RAN_AT)].map(([, day, ms]) =>
     day ?? new Date(Number(ms)).toISOString().slice(0, 10)
@@ -36,12 +37,24 @@ export async function cluesOf(notebook: Notebook, building: Building): Promise<C
     basename(notebook.path),
   ];
   const clues: Partial<Clue>[] = [
+    { date: declared.asOf, from: "the date that it declares" },
     { date: ran.sort().at(-1), from: "the times at which its cells ran" },
     ...savedVersions(notebook),
+    ...declaredVersions(declared),
     { date: which("git") && (await runTool(log, building)).output, from: "its last commit" },
     pythonVersion(text),
   ];
   return clues.flatMap(({ date = "", from = "" }) => Date.parse(date) ? { date, from } : []);
+}
+
+/** The newest of the pinned versions, since all of them must have come out. */
+function declaredVersions({ constraints }: Declared): Partial<Clue>[] {
+  const clues = constraints.flatMap((line) => {
+    const [name = "", version = ""] = [nameOf(line), pinnedVersion(line)];
+    const date = dayOfVersion(name, version);
+    return date ? { date, from: `${name} ${version} in its requirements` } : [];
+  });
+  return clues.sort((a, b) => a.date.localeCompare(b.date)).slice(-1);
 }
 
 /** Matplotlib writes its version into the first bytes of every picture. */
