@@ -130,9 +130,9 @@ async function followNotebook(
 /** The cells that are edited, and those that use what they make. Once a cell is gone or moved, that may be any. */
 async function cellsReached(record: PackageRecord, { notebook, analysis }: Project): Promise<Set<number>> {
   const edited = changedCells(record, notebook);
-  if (!edited) return new Set();
+  if (!edited && record.cells.length) return new Set();
   const { graph: { cells, edges } } = await analysis();
-  if (!edited.length || cells.length < record.cells.length) {
+  if (!edited?.length || cells.length < record.cells.length) {
     return new Set(cells.map(({ cell }) => cell.index));
   }
   const reached = new Set(edited);

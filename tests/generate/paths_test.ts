@@ -106,7 +106,11 @@ Deno.test("code that relies on its folder works there, also once the notebooks a
     "settings = dict(file=os.environ.get('NO_SUCH_SETTING', '../data/b.txt'))",
     "total = sum(sizes) + int(open(settings['file']).read())\nopen('../seen.txt', 'w').write('1');",
   ]);
-  assert.equal((await project.prove()).verdict, "equivalent");
+  // The data lies on another disk.
+  Deno.renameSync(project.path("data"), `${project.home}/disk`);
+  Deno.symlinkSync(`${project.home}/disk`, project.path("data"), { type: "dir" });
+  const { verdict, paths } = await project.prove();
+  assert.deepEqual([verdict, paths.map(({ path }) => path)], ["equivalent", ["data/b.txt", "seen.txt"]]);
   Deno.removeSync(project.path("notebooks"), { recursive: true });
   project.copyTo("copy");
   assert.deepEqual([await project.total("."), await project.total("copy")], [17, 35]);

@@ -49,7 +49,7 @@ export interface SiteOptions {
 }
 
 const NO_FILE = /^[a-z][\w+.-]+:\/\/|^:memory:|^\/dev\/|^file:|\n/i;
-const ABSOLUTE = /^(\/|~\/|\w:[\\/])/;
+export const ABSOLUTE = /^(\/|~\/|\w:[\\/])/;
 /** These give something that is open already, or lies in a folder of the system's. */
 const GIVES_NO_PATH = /^(io|tempfile|sys|urllib\.request|requests|StringIO|BytesIO)\b/;
 

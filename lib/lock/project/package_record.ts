@@ -90,7 +90,8 @@ function fromFirstRelease(out: string): Partial<PackageRecord> | undefined {
 export function changedCells({ cells: known }: PackageRecord, notebook: Notebook): number[] | undefined {
   const cells = runnableCells(notebook);
   const [before, now] = [known.map((cell) => cell.sha256), cells.map(({ source }) => cellHash(source))];
-  if (before.join() === now.join()) return undefined;
+  // The first release recorded no cells.
+  if (!known.length || before.join() === now.join()) return undefined;
   return cells.filter((_, at) => !before.includes(now[at])).map(({ index }) => index);
 }
 
