@@ -33,9 +33,9 @@ test("a difference is fed back, and the mended pass is kept and stays", async ()
   const mended = `${
     rewrite("from .sales import read\namounts = read()\nreturn dict(amounts=amounts, total=sum(amounts))")
   }
-(pipeline.parent / 'sales.py').write_text('''"""Reads the sales."""
-import csv, pathlib
+(pipeline.parent / 'sales.py').write_text('''import csv, pathlib
 def read():
+    """Reads the sales."""
     return [int(row['amount']) for row in csv.DictReader(open(pathlib.Path(__file__).parents[3] / 'sales.csv'))]
 ''')
 (pipeline.parent / 'load.py').write_text('')
@@ -63,7 +63,7 @@ assert subprocess.run(['sh', '.nbproof-local/check.sh']).returncode == 0`;
     /--restricted .*--allowedTools Edit\(\.\/src\/\*\*\) Bash\(sh [\w./-]+\) /,
   );
   assert.ok(!exists(scene.path("pkg/NOTES.md")) && !exists(scene.path("pkg/src/shop/load.py")));
-  assert.match(scene.read("pkg/README.md"), /sales\.py` \| Reads the sales\./);
+  assert.match(scene.read("pkg/README.md"), /sales\.py:read` \| 1 \| Reads the sales\./);
   for (const form of ["md", "html"]) {
     assert.match(scene.read(`pkg/evidence/report.${form}`), /\+# refactored[^]*cannot see/);
   }

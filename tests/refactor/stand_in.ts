@@ -43,7 +43,7 @@ exec(${JSON.stringify(passes)}[number])
 if sys.argv[0].endswith("codex"):
     print(json.dumps(dict(type="turn.completed", usage=dict(input_tokens=100, output_tokens=20))))
 else:
-    print(json.dumps(dict(type="result", is_error=False, num_turns=2, total_cost_usd=0.25)))
+    print(json.dumps(dict(type="result", is_error=False, num_turns=2, total_cost_usd=0.25, result=globals().get('said', ''))))
 `;
     for (const name of ["claude", "codex"]) Deno.writeTextFileSync(join(bin, name), script, { mode: 0o755 });
     this.env.PATH = [bin, "/usr/bin", "/bin"].join(delimiter);

@@ -7,6 +7,7 @@ import spelling from "./worker/inputs/masks/spelling.py" with { type: "text" };
 import standIns from "./worker/inputs/masks/stand_ins.py" with { type: "text" };
 import picking from "./worker/inputs/picking.py" with { type: "text" };
 import sample from "./worker/inputs/sample.py" with { type: "text" };
+import spoiled from "./worker/inputs/spoiled.py" with { type: "text" };
 import delimited from "./worker/inputs/tables/delimited.py" with { type: "text" };
 import formats from "./worker/inputs/tables/formats.py" with { type: "text" };
 import jsonLines from "./worker/inputs/tables/json_lines.py" with { type: "text" };
@@ -42,5 +43,5 @@ export const SAMPLE_SERVICE = {
 /** The worker that gives inputs other values. */
 export const VARY_SERVICE = {
   module: "inputs.vary",
-  sources: { ...TABLE_READER, ...inPackage("inputs", { vary, varied_numbers: variedNumbers }) },
+  sources: { ...TABLE_READER, ...inPackage("inputs", { spoiled, vary, varied_numbers: variedNumbers }) },
 };

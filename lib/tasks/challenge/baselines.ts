@@ -3,6 +3,7 @@ import { analyzeNotebook } from "../../lock/findings/mod.ts";
 import { compare } from "../../lock/compare/compare.ts";
 import { pathOf } from "../../running/record/names.ts";
 import type { Output, Stored } from "../../running/record/recording.ts";
+import type { Subject } from "../../running/record/subject.ts";
 import type { Reference } from "../../lock/reference/reference.ts";
 import { defaultTimeout } from "../../lock/trial/candidate.ts";
 import type { Failure } from "../../running/record/execute.ts";
@@ -29,14 +30,18 @@ export interface Baseline {
 /** The baselines that count, or why there are none. `takes` says whether the pipeline can be given a parameter. */
 export async function findBaselines(
   copy: VariedCopy,
+  subject: Subject & { kind: "notebook" },
   takes: (name: string) => boolean,
 ): Promise<Baseline[] | ChallengeResult> {
-  const { reference, notebook: { notebook }, mirror: { cwd }, setup: { interpreter, rules, recorder } } =
-    copy;
-  const [{ exceptions }, { scratch }] = [rules.config, recorder];
+  const { reference, mirror: { cwd }, setup: { interpreter, rules, recorder } } = copy;
+  const [{ exceptions }, { scratch }, { notebook }] = [rules.config, recorder, subject];
   // What the move to a copy changes must not be put down to the variation.
   const timeout = defaultTimeout(reference.capture.seconds);
-  const control = await copy.runNotebook(UNVARIED, "challenge: running the notebook in a copy", timeout);
+  const control = await copy.runNotebook(
+    { ...subject, timeout },
+    UNVARIED,
+    "challenge: running the notebook in a copy",
+  );
   if (control.failure) {
     return notCounted(
       "skipped",
@@ -59,9 +64,9 @@ export async function findBaselines(
     // Other data can keep a loop from ever converging.
     const timeout = Math.ceil(30 + 10 * control.seconds);
     const ran = await copy.runNotebook(
+      { ...subject, timeout },
       inputs,
       "challenge: running the notebook on varied inputs",
-      timeout,
     );
     for (const name of namesOf(inputs)) tried.add(name);
     if (ran.failure) return void (rejection ??= errorOf(ran.failure));

@@ -12,6 +12,7 @@ import { count, listed } from "../../support/text.ts";
 import type { Candidate, TrialSetup } from "../../lock/trial/candidate.ts";
 import { type ChallengeResult, notCounted } from "../../lock/trial/challenge_result.ts";
 import { judge, type Trial } from "../../lock/trial/judge.ts";
+import type { Rules } from "../../lock/trial/rules.ts";
 import { confirmed } from "../../lock/trial/trial.ts";
 import { failuresOf, isRefuted, outcomesOf } from "../../lock/trial/verification.ts";
 import { asLocked, type Baseline, errorOf, findBaselines } from "./baselines.ts";
@@ -23,7 +24,15 @@ const DIFFERENCES_SHOWN = 6;
 
 interface Prepared {
   copy: VariedCopy;
+  notebook: Subject;
   baselines: Baseline[];
+}
+
+interface Terms {
+  /** It is asked after a failure, and may say why that does not count. */
+  excuse?: (failing: Trial) => Promise<string | undefined>;
+  /** Other rules than the setup's, for a pipeline that has renamed its results. */
+  rules?: Rules;
 }
 
 /** Holds pipelines against the notebook on varied inputs, in a scratch copy. The notebook's runs are made once. */
@@ -37,24 +46,19 @@ export class Challenge {
     private readonly seed?: number,
   ) {}
 
-  /**
-   * `proven` is the pipeline's run on the user's own data, which matched the reference. `excuse` is asked after a
-   * failure, and may say why that does not count.
-   */
-  async try(
-    proven: Candidate,
-    excuse = (failing: Trial) => this.faultOfTheCopy(proven, failing),
-  ): Promise<ChallengeResult> {
+  /** `proven` is the pipeline's run on the user's own data, which matched the reference. */
+  async try(proven: Candidate, { rules = this.setup.rules, ...terms }: Terms = {}): Promise<ChallengeResult> {
+    const { excuse = (failing: Trial) => this.faultOfTheCopy(proven, failing, rules) } = terms;
     const reach = reachOf(proven.recording, proven.cwd, sourcesOf(proven.subject));
     if (reach && !this.#prepared) return notCounted("skipped", `the run ${reach}`);
     const prepared = this.#prepared ??= await this.#prepare(proven);
     if ("status" in prepared) return prepared;
     if (reach) return notCounted("skipped", `the pipeline ${reach}`);
-    const { copy, baselines } = prepared;
+    const { baselines } = prepared;
     const varied = baselines.flatMap(({ inputs }) => namesOf(inputs));
     const [changed, compared] = [new Set<string>(), new Set<string>()];
     for (const baseline of baselines) {
-      const trial = await this.#tryOn(copy, baseline, proven);
+      const trial = await this.#tryOn(prepared, baseline, proven, rules);
       if (isRefuted(trial.verification)) {
         const why = await excuse(trial);
         return why ? notCounted("skipped", why, varied) : failed(baseline, trial);
@@ -89,7 +93,7 @@ export class Challenge {
   }
 
   /** Why a failure may be the copy's doing and not the pipeline's. */
-  async faultOfTheCopy(proven: Candidate, failing: Trial): Promise<string | undefined> {
+  async faultOfTheCopy(proven: Candidate, failing: Trial, rules: Rules): Promise<string | undefined> {
     const { copy, baselines } = this.#prepared as Prepared;
     const { mirror } = copy;
     const read = new Set(failing.candidate?.recording.inputs.map(({ name }) => pathOf(name, mirror.cwd)));
@@ -97,7 +101,7 @@ export class Challenge {
       .find((name) => read.has(mirror.original(pathOf(name, mirror.cwd))));
     if (fixed) return `the pipeline reads ${fixed} by an absolute path, which no copy can stand in for`;
     const [{ unvaried, timeout }] = baselines;
-    const plain = await copy.tryOn(UNVARIED, unvaried, movedTo(copy, proven, timeout), this.seed);
+    const plain = await copy.tryOn(UNVARIED, unvaried, copy.moved(proven, timeout), rules, this.seed);
     const { verdict, reason } = plain.verification;
     return verdict === "equivalent"
       ? undefined
@@ -122,18 +126,27 @@ export class Challenge {
     const keywords = first.subject.kind === "notebook"
       ? (await parametersIn(await analyzeNotebook(first.subject.notebook))).map(({ name }) => name)
       : first.transcript.keywords;
-    const copy = new VariedCopy(reference, subject, this.setup);
-    const baselines = await findBaselines(copy, (name) => keywords.includes(name) || keywords.includes("**"));
-    return "status" in baselines ? baselines : { copy, baselines };
+    const copy = new VariedCopy(reference, this.setup);
+    const baselines = await findBaselines(
+      copy,
+      subject,
+      (name) => keywords.includes(name) || keywords.includes("**"),
+    );
+    return "status" in baselines ? baselines : { copy, notebook: subject, baselines };
   }
 
-  async #tryOn(copy: VariedCopy, { inputs, expected, timeout }: Baseline, proven: Candidate): Promise<Trial> {
-    const first = await copy.tryOn(inputs, expected, movedTo(copy, proven, timeout), this.seed);
+  async #tryOn(
+    { copy, notebook }: Prepared,
+    { inputs, expected, timeout }: Baseline,
+    proven: Candidate,
+    rules: Rules,
+  ): Promise<Trial> {
+    const first = await copy.tryOn(inputs, expected, copy.moved(proven, timeout), rules, this.seed);
     const { candidate } = first;
     if (!candidate) return first;
     const last = await confirmed({ expected, trial: first }, proven.seconds, async (state, repeat) => {
       const activity = "challenge: running the notebook on varied inputs again";
-      const again = await copy.runNotebook(inputs, activity, timeout, repeat);
+      const again = await copy.runNotebook({ ...notebook, timeout }, inputs, activity, repeat);
       if (again.failure) return undefined;
       const outputs = await withInstability(
         state.expected,
@@ -142,16 +155,13 @@ export class Challenge {
         this.reference.conditions.format,
       );
       const marked = { ...expected, recording: { ...expected.recording, outputs } };
-      return { expected: marked, trial: await judge(copy.referenceTo(marked), candidate, this.setup) };
+      return {
+        expected: marked,
+        trial: await judge(copy.referenceTo(marked), candidate, { ...this.setup, rules }),
+      };
     });
     return last.trial;
   }
-}
-
-function movedTo({ mirror }: VariedCopy, proven: Candidate, timeout: number): Subject {
-  const { recording, cwd, subject, seconds, read } = proven;
-  mirror.add([...read, ...[...recording.inputs, ...recording.modules].map(({ name }) => pathOf(name, cwd))]);
-  return mirror.moved({ ...subject, timeout: Math.max(timeout, 10 * seconds) });
 }
 
 function failed({ inputs, changed }: Baseline, { verification, candidate }: Trial): ChallengeResult {

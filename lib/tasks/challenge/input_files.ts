@@ -17,6 +17,8 @@ export interface Input {
   isList: boolean;
   /** False when the change makes no difference to it. */
   write(change: Change, target: string): Promise<boolean>;
+  /** Writes it with a fault in its data. False where it has no room for that one. */
+  spoil(way: string, target: string): Promise<boolean>;
 }
 
 /** Reads input files in the user's Python, which starts with the first one. */
@@ -35,10 +37,11 @@ export class InputFiles {
       onText() {},
       onEvent() {},
     });
-    const opened = await worker.request<Omit<Input, "write"> | null>("open", { path });
+    const opened = await worker.request<Pick<Input, "rows" | "isList"> | null>("open", { path });
     const write: Input["write"] = ({ values, drop }, target) =>
       worker.request("vary", { path, target, values, drop: drop ?? null });
-    return opened ? { ...opened, write } : undefined;
+    const spoil: Input["spoil"] = (way, target) => worker.request("spoil", { path, target, way });
+    return opened ? { ...opened, write, spoil } : undefined;
   }
 
   async close(): Promise<void> {

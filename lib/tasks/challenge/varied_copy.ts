@@ -5,6 +5,7 @@ import type { Reference } from "../../lock/reference/reference.ts";
 import { copyWritable, moveFile } from "../../support/file_system.ts";
 import { type Candidate, runCandidate, type TrialSetup, type Variation } from "../../lock/trial/candidate.ts";
 import type { Trial } from "../../lock/trial/judge.ts";
+import type { Rules } from "../../lock/trial/rules.ts";
 import { trial } from "../../lock/trial/trial.ts";
 import { Mirror } from "./mirror.ts";
 import type { VariedInputs } from "./varied_inputs.ts";
@@ -13,23 +14,19 @@ import type { VariedInputs } from "./varied_inputs.ts";
 export class VariedCopy {
   readonly mirror: Mirror;
 
-  constructor(
-    readonly reference: Reference,
-    readonly notebook: Subject & { kind: "notebook" },
-    readonly setup: TrialSetup,
-  ) {
+  constructor(readonly reference: Reference, readonly setup: TrialSetup) {
     this.mirror = Mirror.below(setup.recorder.scratch, reference);
   }
 
   /** A `repeat` has another hash seed and other clocks. */
-  runNotebook(inputs: VariedInputs, activity: string, timeout: number, repeat = 0): Promise<Candidate> {
+  runNotebook(notebook: Subject, inputs: VariedInputs, activity: string, repeat = 0): Promise<Candidate> {
     const interpreter = this.setup.portedFrom ?? this.setup.interpreter;
     const setup = { ...this.setup, interpreter, activity, rules: { ...this.setup.rules, rename: undefined } };
     const hashSeed = this.reference.conditions.hashSeed + repeat;
     return this.#with(
       inputs,
       (variation) =>
-        runCandidate(this.referenceTo(this.reference), { ...this.notebook, timeout }, setup, {
+        runCandidate(this.referenceTo(this.reference), notebook, setup, {
           ...variation,
           hashSeed,
           perturbed: repeat > 0,
@@ -37,9 +34,33 @@ export class VariedCopy {
     );
   }
 
+  /** Runs the code of an `earlier` run again, in its Python, and compares nothing. */
+  runAgain(earlier: Candidate, inputs: VariedInputs, activity: string): Promise<Candidate> {
+    // Other data can keep a loop from ever converging.
+    const subject = this.moved(earlier, 30);
+    const setup = { ...this.setup, interpreter: earlier.interpreter, activity };
+    return this.#with(
+      inputs,
+      (variation) => runCandidate(this.referenceTo(this.reference), subject, setup, variation),
+    );
+  }
+
+  /** The subject of a run on the user's own data, for this copy. It gets at least `timeout` seconds. */
+  moved({ recording, cwd, subject, seconds, read }: Candidate, timeout: number): Subject {
+    const named = [...recording.inputs, ...recording.modules].map(({ name }) => pathOf(name, cwd));
+    this.mirror.add([...read, ...named]);
+    return this.mirror.moved({ ...subject, timeout: Math.max(timeout, 10 * seconds) });
+  }
+
   /** Tries `subject` against what the notebook gave on these inputs. The recorder seeds it with `seed`. */
-  tryOn(inputs: VariedInputs, expected: Stored, subject: Subject, seed?: number): Promise<Trial> {
-    const setup = { ...this.setup, activity: "challenge: running the pipeline in a copy" };
+  tryOn(
+    inputs: VariedInputs,
+    expected: Stored,
+    subject: Subject,
+    rules: Rules,
+    seed?: number,
+  ): Promise<Trial> {
+    const setup = { ...this.setup, rules, activity: "challenge: running the pipeline in a copy" };
     return this.#with(
       inputs,
       (variation) => trial(this.referenceTo(expected), subject, setup, { ...variation, seed }),

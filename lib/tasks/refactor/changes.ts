@@ -5,10 +5,12 @@ import type { ChangedFile } from "../report/refactor_summary.ts";
 
 const LONGEST_DIFF = 200_000;
 
-/** Whether `edits` differ from the files in `out` by more than blank lines and the space at the ends of lines. */
-export function changesCode(out: string, edits: Edits): boolean {
-  const bare = (text: string | null) => (text ?? "").replace(/\s*\n/g, "\n").trimEnd().replace(/^\n/, "");
-  return [...edits].some(([name, text]) => bare(text) !== bare(exactText(join(out, name))));
+/** Whether `edits` to the files in `out` differ from the `earlier` ones by more than blank lines and spaces at line ends. */
+export function changesCode(out: string, edits: Edits, earlier: Edits = new Map()): boolean {
+  const bare = (all: Edits, name: string) =>
+    ((all.has(name) ? all.get(name) : exactText(join(out, name))) ?? "").replace(/\s*\n/g, "\n").trimEnd()
+      .replace(/^\n/, "");
+  return [...edits.keys(), ...earlier.keys()].some((name) => bare(edits, name) !== bare(earlier, name));
 }
 
 /** The files that changed between two versions, and a unified diff of them. */

@@ -3,7 +3,7 @@ import { Displaced } from "../../running/record/files/displaced.ts";
 import { projectRoot } from "../../running/record/project_root.ts";
 import { referenceOfPackage } from "../../lock/reference/find_reference.ts";
 import { writeAtomically } from "../../support/atomic_write.ts";
-import { copyFile, copyWritable, isTaken, removeIfEmpty, textIfThere } from "../../support/file_system.ts";
+import { copyFile, copyWritable, entriesOf, isTaken, removeIfEmpty } from "../../support/file_system.ts";
 import { exists, isInside, portableRelative, realPath, upwards } from "../../support/paths.ts";
 import { changedPaths, treeOf } from "./tree.ts";
 
@@ -25,17 +25,16 @@ export class Package {
     return [this.source, join(this.out, "tests", "test_equivalence.py"), referenceOfPackage(this.out)];
   }
 
-  /** Whether a pass may change this path. The rest of the code is generated, and the lock cannot prove it. */
+  /** Whether a pass may change this path. */
   isEditable(path: string): boolean {
-    return isInside(this.source, path) &&
-      !/^((commands?|support|sweep)\/|(__main__|command)\.py$)/.test(portableRelative(this.source, path));
+    return isInside(this.source, path) && !isGenerated(portableRelative(this.source, path));
   }
 
-  /** The names of the modules that hold the notebook's code. */
-  modules(): string[] {
-    return [...treeOf([this.source]).keys()].filter((path) => this.isEditable(path) && path.endsWith(".py"))
-      .map((path) => portableRelative(this.source, path).replace(/\.py$/, ""))
-      .filter((name) => !/^pipeline$|__init__$/.test(name)).sort();
+  /** The files and folders of its code that a pass may not change. */
+  generatedNames(): string[] {
+    return entriesOf(this.source).map(({ name, isDirectory }) => isDirectory ? `${name}/` : name).filter(
+      isGenerated,
+    ).sort();
   }
 
   /** Gives `body` the code with `edits`, in a folder beside `src` so that paths from `__file__` lead where they will. */
@@ -65,20 +64,6 @@ export class Package {
       throw error;
     }
     return before;
-  }
-
-  /** The README's table of stages says which cells each module holds, which a refactor has made untrue. */
-  describeModules(): void {
-    const path = join(this.out, "README.md");
-    const rows = this.modules().map((name) => {
-      const about = /^\s*"""\s*([^\n|"]*)/.exec(textIfThere(join(this.source, `${name}.py`)) ?? "")?.[1] ??
-        "";
-      return `| \`src/${this.name}/${name}.py\` | ${about.replace(/[<[\]`\\]/g, "\\$&").trim()} |\n`;
-    });
-    const text = textIfThere(path);
-    const table = `| module | what it does |\n| --- | --- |\n${rows.join("")}`;
-    const updated = text?.replace(/^\| module \| (cells|what it does) \|\n(\|.*\n)*/m, () => table);
-    if (updated && updated !== text) writeAtomically(path, updated);
   }
 
   /**
@@ -120,12 +105,18 @@ export class Package {
   }
 }
 
+/** By its path from the folder of code. Such a file holds none of the notebook's code, so the lock cannot prove it. */
+export function isGenerated(name: string): boolean {
+  return /^((commands?|support|sweep)\/|(__main__|command)\.py$)/.test(name);
+}
+
 /** With its byte order mark, if it has one. */
 export function exactText(path: string): string | null {
   return exists(path) ? new TextDecoder("utf-8", { ignoreBOM: true }).decode(Deno.readFileSync(path)) : null;
 }
 
-function put(path: string, text: string | null): void {
+/** Null removes the file. */
+export function put(path: string, text: string | null): void {
   if (text !== null) return writeAtomically(path, text);
   if (isTaken(path)) Deno.removeSync(path);
   removeIfEmpty(dirname(path));

@@ -8,11 +8,12 @@ import { timeLimit } from "../../support/timers.ts";
 import type { Agent } from "./agents.ts";
 
 const OUTPUT_KEPT = 4e6;
+const WORDS_KEPT = 4000;
 
 export interface AgentRun {
   usage: Usage;
   failure?: string;
-  /** On one line. An agent that could do nothing may still exit with 0, and only these say why. */
+  /** On one line. They may report a bug, or say why the agent did nothing. */
   lastWords: string;
   hung: boolean;
 }
@@ -65,8 +66,8 @@ export async function runAgent(agent: Agent, settings: AgentSettings): Promise<A
   }
   const { turns = null, cost_usd = null, tokens = null, error, said } = agent.read(output.stdout);
   const [lastOut, lastErr] = [output.stdout, output.stderr].map((text) => text.trim().replace(/^[^]*\n/, ""));
-  const oneLine = (text: string) => shorten(withoutColour(text).replace(/\s+/g, " ").trim(), 300);
-  const complaint = oneLine(error ?? (lastErr || lastOut));
+  const oneLine = (text: string) => withoutColour(text).replace(/[\s\p{Cc}]+/gu, " ").trim();
+  const complaint = shorten(oneLine(error ?? (lastErr || lastOut)), 300);
   const failure = hung
     ? `the agent was ended after ${timeout} s`
     : typeof ending === "string"
@@ -79,7 +80,7 @@ export async function runAgent(agent: Agent, settings: AgentSettings): Promise<A
   return {
     usage: { turns, cost_usd, tokens },
     failure,
-    lastWords: oneLine((said ?? lastOut) || lastErr),
+    lastWords: shorten(oneLine((said ?? lastOut) || lastErr), WORDS_KEPT),
     hung,
   };
 }

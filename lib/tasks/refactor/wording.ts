@@ -1,5 +1,5 @@
 import { count, listed } from "../../support/text.ts";
-import type { ChangedFile, Pass, Usage } from "../report/refactor_summary.ts";
+import type { ChangedFile, Pass, Renamed, Usage } from "../report/refactor_summary.ts";
 
 export function passLine(pass: Pass, at: number): string {
   const spent = [...pass.turns === null ? [] : [count(pass.turns, "turn")], costText([pass])];
@@ -27,4 +27,20 @@ export function filesLine(files: ChangedFile[]): string {
     })`
   );
   return `It changed ${listed(each, 6)}. The report has the diff.`;
+}
+
+export function renamesLines(renamed: Renamed[]): string[] {
+  const each = renamed.map(({ from, to }) => `${from} is now ${to}`);
+  return each.length
+    ? [`It renamed ${count(each.length, "result")}, in the lock too: ${each.join(", ")}.`]
+    : [];
+}
+
+/** Any pass that did some work may have found a bug in the notebook. The others' words are in their reasons. */
+export function saidLines(passes: Pass[]): string[] {
+  return passes.flatMap(({ verdict, said }, at) =>
+    said && (verdict === "kept" || verdict === "rejected")
+      ? [`After pass ${at + 1}, the agent said: ${said}`]
+      : []
+  );
 }

@@ -3,14 +3,15 @@ import { parse } from "smol-toml";
 import { Mirror, reachOf } from "../challenge/mod.ts";
 import { referenceOfPackage } from "../../lock/reference/find_reference.ts";
 import type { Reference } from "../../lock/reference/reference.ts";
-import { textIfThere } from "../../support/file_system.ts";
+import { copyWritable, textIfThere } from "../../support/file_system.ts";
 import { isInside, portableRelative } from "../../support/paths.ts";
 import { selfCommand } from "../../support/self.ts";
 import { listed, posixJoin } from "../../support/text.ts";
-import { type Edits, exactText, type Package } from "./package.ts";
+import { type Edits, exactText, type Package, put } from "./package.ts";
 import { changedPaths, type Tree, treeOf } from "./tree.ts";
 
 const CHECK = ".nbproof-local/check.sh";
+export const DRAFT_FOLDER = ".nbproof-local/draft";
 /** Files that decide what the test runs, or what it lets pass. */
 const STEERS_THE_TEST =
   /^(nbproof\.toml|conftest\.py|\.?pytest\.(ini|toml|py)|tox\.ini|setup\.cfg|(site|user)customize\.py|.*\.pth|Makefile|command\.json)$/;
@@ -29,7 +30,7 @@ export class WorkingCopy {
   /** The command by which the agent can verify its work. None for a notebook that reaches past its folder. */
   readonly check?: string;
   readonly #mirror: Mirror;
-  readonly #before: Tree;
+  #before: Tree;
 
   constructor(
     private readonly original: Package,
@@ -66,6 +67,16 @@ export class WorkingCopy {
       this.check = `sh ${CHECK}`;
     }
     this.#before = treeOf([mirror.root]);
+  }
+
+  /** Puts an earlier pass's code in place. It counts as this pass's work, and the draft is kept for the agent to read. */
+  goOnFrom(edits: Edits): void {
+    const { source } = this.original;
+    for (const path of [...treeOf([source]).keys()].filter((path) => this.original.isEditable(path))) {
+      copyWritable(path, join(this.folder, DRAFT_FOLDER, portableRelative(source, path)));
+    }
+    this.#before = treeOf([this.#mirror.root]);
+    edits.forEach((text, name) => put(join(this.folder, name), text));
   }
 
   work(): Work {

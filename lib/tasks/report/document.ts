@@ -90,7 +90,7 @@ export function sectionsOf(report: Report, previews: Block[] = []): Section[] {
     ...table(
       "Stages",
       ["stage", "cells", "takes", "gives", "form"],
-      refactor?.applied ? [] : stages.map(stageRow),
+      stages.map(stageRow),
       { stages },
     ),
     ...table("Outputs", ["output", "kind", "in the reference", "result"], outputs.map(outputRow)),

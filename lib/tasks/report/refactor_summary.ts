@@ -1,3 +1,5 @@
+import type { WrittenStage } from "../../generate/mod.ts";
+
 /** What an agent said of its own pass. Null where it did not say. */
 export interface Usage {
   turns: number | null;
@@ -9,6 +11,14 @@ export interface Pass extends Usage {
   /** `failed` is the agent's own failure. */
   verdict: "kept" | "rejected" | "unchanged" | "failed";
   reason: string;
+  /** The agent's closing words. */
+  said: string;
+}
+
+/** A result that a pass gave another name. */
+export interface Renamed {
+  from: string;
+  to: string;
 }
 
 export interface ChangedFile {
@@ -29,10 +39,14 @@ export interface RefactorSummary {
   passes?: Pass[];
   /** Of the passes that said what they cost. */
   cost_usd?: number | null;
-  /** What the kept pass changed, and the package's modules after it. */
+  /** What the kept pass changed. */
   files?: ChangedFile[];
   diff?: string;
+  renamed?: Renamed[];
+  /** The package after it: its modules, their functions, and how many lines they have. */
   modules?: string[];
+  stages?: WrittenStage[];
+  lines?: number;
   /** What the guards cannot see. */
   limits?: string[];
 }

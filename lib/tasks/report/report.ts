@@ -67,6 +67,7 @@ export function buildReport(sources: ReportSources): Report {
     outcomesOf(verification).map((outcome) => [`${outcome.role} ${outcome.name}`, outcome]),
   );
   const outputs = reference?.recording.outputs ?? [];
+  const lines = written?.lean?.lines;
   const environment = reference?.recording.environment ?? null;
   return {
     verdict: verification.verdict,
@@ -105,7 +106,7 @@ export function buildReport(sources: ReportSources): Report {
     stages: stagesOf(sources),
     results: reference?.lean?.results ?? null,
     dropped_cells: written?.lean?.dropped_cells ?? null,
-    lines: written?.lean?.lines ?? null,
+    lines: lines ? { ...lines, after: sources.refactor?.lines ?? lines.after } : null,
     verify: verification,
     refactor: sources.refactor ?? null,
     limits: [
@@ -136,15 +137,14 @@ function notebooksOf({ notebook, recording: { inputs, outputs } }: Reference): R
 }
 
 function stagesOf({ analysis, reference, written, refactor }: ReportSources): Report["stages"] {
-  const stages: ReportedStage[] = written?.stages ??
+  const stages: ReportedStage[] = refactor?.stages ?? written?.stages ??
     (reference?.lean ? [] : analysis?.stages ?? []);
   return stages.map(({ stage, cells, inputs = [], outputs = [], module, function: name, plain }) => ({
     stage,
     cells,
     inputs,
     outputs,
-    // After a refactor, nobody knows which module holds a cell.
-    ...written && !refactor?.applied && { module, function: name, plain },
+    ...written && { module, function: name, plain },
   }));
 }
 

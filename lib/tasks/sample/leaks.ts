@@ -1,10 +1,15 @@
 import { join } from "node:path";
+import type { Project } from "../../lock/project/project.ts";
+import type { Reference } from "../../lock/reference/reference.ts";
+import { sampleOf } from "../../lock/reference/sample.ts";
+import type { Recorder } from "../../lock/trial/recorder.ts";
 import { writeAtomically } from "../../support/atomic_write.ts";
 import { textIfThere } from "../../support/file_system.ts";
 import { filesThatGitTakes } from "../../support/git.ts";
 import { isInside, portableRelative, typedPath } from "../../support/paths.ts";
 import { listed } from "../../support/text.ts";
-import type { Cutter } from "./cutter.ts";
+import { Cutter } from "./cutter.ts";
+import { realDataOf } from "./real_data.ts";
 
 const MOST_REPORTED = 20;
 const HELD_BACK =
@@ -25,6 +30,28 @@ export async function leaksIn(folder: string, sample: string, cutter: Cutter): P
     if (found && leaks.push({ path, value: found }) === MOST_REPORTED) break;
   }
   return leaks;
+}
+
+/** For code that is written after the sample. The name of the first of the `files` in `folder` that has a masked value. */
+export async function maskedValueIn(
+  files: string[],
+  folder: string,
+  project: Project,
+  full: Reference,
+  { scratch }: Recorder,
+): Promise<string | undefined> {
+  const sample = sampleOf(full)?.conditions.sample;
+  if (!sample) return undefined;
+  const cutter = new Cutter(project.interpreter, scratch);
+  try {
+    await cutter.read(realDataOf(project, full, sample.mask));
+    for (const path of cutter.hasMasks ? files : []) {
+      const name = portableRelative(folder, path);
+      if ((await cutter.search(path, name, "nbproof")).found) return name;
+    }
+  } finally {
+    await cutter.close();
+  }
 }
 
 export function leaksText(leaks: Leak[]): string {

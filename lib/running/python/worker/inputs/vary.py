@@ -12,6 +12,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, Callable
 
+from .spoiled import Spoiled
 from .tables.delimited import Delimited
 from .tables.formats import PACKED, open_tables
 from .tables.json_lines import JsonLines
@@ -34,6 +35,10 @@ class Input:
     def write(self, target: str, values: bool, drop: str | None) -> bool:
         """Gives its columns other `values`, and leaves the `first` or `last` row out. False if nothing changes."""
         raise NotImplementedError
+
+    def spoil(self, target: str, way: str) -> bool:
+        """Writes it with a fault. False if nothing changes."""
+        return False
 
 
 class Variation(Rewrite):
@@ -71,6 +76,12 @@ class Tables(Input):
         if has_changed:
             self._file.write(target, Variation(varied, dropped))
         return has_changed
+
+    def spoil(self, target: str, way: str) -> bool:
+        spoiled = Spoiled(way, self._heads, reads_text=isinstance(self._file, Delimited))
+        if spoiled.has_fault:
+            self._file.write(target, spoiled)
+        return spoiled.has_fault
 
     def _vary(self, table: Table, rows: list[list[Any]], may_rotate: bool) -> bool:
         names = [*table.names]
@@ -265,4 +276,12 @@ class Service:
             return self._inputs[path].write(target, values, drop)
         except (ValueError, OverflowError):
             # A value does not fit its column's type.
+            return False
+
+    def spoil(self, path: str, target: str, way: str) -> bool:
+        """Whether it wrote a file with that fault."""
+        try:
+            return self._inputs[path].spoil(target, way)
+        except (TypeError, ValueError, OverflowError):
+            # The column's type already refuses the value.
             return False
