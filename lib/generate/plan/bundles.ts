@@ -9,6 +9,7 @@ import { groupBy } from "../../support/collections.ts";
 import { canRename } from "./constants.ts";
 import { bundleNames } from "./naming.ts";
 import { usesWithStrings } from "./string_reads.ts";
+import { isSplit } from "./units.ts";
 import type { Definition, Plan, Stage, Value } from "./types.ts";
 
 const MOST_OUTPUTS = 3;
@@ -33,7 +34,7 @@ export function withBundles(plan: Plan, context: Context): Plan {
   const found = (value: Value): Value => {
     const variable = value.expression ?? value.name;
     const home = homes.get(variable);
-    return home ? { ...value, expression: `${home.variable}.${variable}` } : value;
+    return home && home !== ofKeywords ? { ...value, expression: `${home.variable}.${variable}` } : value;
   };
   const stages = plan.stages.map((stage) => {
     const taking = takingBundles(stage, homes, usesOf);
@@ -41,17 +42,13 @@ export function withBundles(plan: Plan, context: Context): Plan {
     const deletes = stage.deletes.filter((name) => !homes.has(name));
     const bundle = bundles.get(stage);
     for (const { name } of stage.outputs) homes.delete(name);
-    for (const { name } of bundle?.fields ?? []) homes.set(name, bundle!);
     if (!bundle) return { ...taking, inputs, deletes };
-    const unset = bundle.fields.filter(({ name, unset }) =>
-      unset === "None" && !stage.inputs.some((one) => one.name === name)
-    );
+    for (const { name } of bundle.fields) homes.set(name, bundle);
     const { cell, parse } = stage.statements[0];
-    const statements = [
-      ...unset.map(({ name }) => new Piece(parse, cell, `${name} = None`)),
-      ...taking.statements,
-    ];
-    const outputs = [{ name: bundle.variable, type: bundle.type, expression: built(bundle) }];
+    const startsUnset = bundle.fields.filter(({ name, unset }) => unset === "None" && !stage.inputs.some((one) => one.name === name));
+    const statements = [...startsUnset.map(({ name }) => new Piece(parse, cell, `${name} = None`)), ...taking.statements];
+    const whole = { name: bundle.variable, type: bundle.type, expression: built(bundle) };
+    const outputs = [whole, ...stage.outputs.filter((output) => !bundle.fields.includes(output))];
     return { ...taking, statements, inputs, outputs, deletes };
   });
   return {
@@ -90,7 +87,7 @@ function chosenBundles(
       );
       count -= taken.length - 1;
     }
-    if (stage.outputs.length > MOST_OUTPUTS) fields.set(stage, stage.outputs);
+    if (stage.outputs.length > MOST_OUTPUTS) fields.set(stage, belongingTogether(stage.outputs));
     for (const { name } of stage.outputs) makers.set(name, stage);
   }
   const taken = new Set([
@@ -106,12 +103,19 @@ function chosenBundles(
     "run",
   ]);
   return new Map([...fields].map(([maker, own]) => {
-    const wanted = maker ? bundleNames(maker) : ["settings", "parameters"];
+    const wanted = maker ? bundleNames(maker, own) : ["settings", "parameters"];
     const isTaken = (name: string) => taken.has(name) || taken.has(className(name));
     const variable = wanted.find((name) => freeName(name, isTaken) === name) ?? freeName(wanted[0], isTaken);
     taken.add(variable).add(className(variable));
     return [maker, { variable, type: className(variable), fields: own }];
   }));
+}
+
+/** The parts of a split are one thing, and a stage's other outputs stay beside it if they are few. A figure always does. */
+function belongingTogether(outputs: Value[]): Value[] {
+  const data = outputs.filter(({ expression }) => !expression?.startsWith("take_figure"));
+  const parts = data.filter(({ name }) => /(^|_)(train|test)$/.test(name));
+  return isSplit(parts.map(({ name }) => name)) && parts.length > 2 && outputs.length - parts.length < MOST_OUTPUTS ? parts : data;
 }
 
 function className(variable: string): string {
@@ -134,7 +138,7 @@ function takingBundles(stage: Stage, homes: Map<string, Bundle>, usesOf: (piece:
   return { ...stage, inputs, statements };
 }
 
-/** A field that is read once or twice is spelled `split.X_train`. The others are unpacked first. */
+/** A field that is only read a few times is spelled `split.X_train`. The others are unpacked first. */
 function reading(
   variable: string,
   fields: string[],
@@ -144,7 +148,7 @@ function reading(
   const uses = statements.flatMap(usesOf);
   const isSpelledOut = (name: string) => {
     const own = uses.filter((use) => use.name === name);
-    return own.length <= 2 && own.every((use) => use.action === "read" && canRename(use)) &&
+    return own.length <= 3 && own.every((use) => use.action === "read" && canRename(use)) &&
       !outputs.some((one) => one.name === name);
   };
   const isHidden = statements.some((piece) =>

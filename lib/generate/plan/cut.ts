@@ -7,7 +7,7 @@ import type { Context } from "../code/context.ts";
 import { withDrawings } from "./drawings.ts";
 import type { Outline } from "./outline.ts";
 import type { Kind } from "./types.ts";
-import { commute, type Group, linesOf, liveAfter, madeBy, neededBy, type Unit } from "./units.ts";
+import { commute, type Group, linesOf, liveAfter, madeBy, neededBy, splitsData, type Unit } from "./units.ts";
 
 /** The most lines of preparation that a group of each kind takes in. */
 const PREPARATION: Partial<Record<Kind, number>> = { draws: 10, reads: 6, writes: 4 };
@@ -27,7 +27,7 @@ export function cutIntoGroups(
   const live = liveAfter(single.flatMap(({ units }) => units), results);
   const groups = runsOf(withPreparation(joinedByFile(single), live), outline)
     .flatMap((run) => run.kind === "computes" ? cutByFlow(run.units, live, outline) : [run]);
-  return withValuesMovedDown(groups, graph, results);
+  return withValuesMovedDown(groups, graph, results, outline);
 }
 
 function withKind(group: Group): Group {
@@ -72,7 +72,7 @@ function withPreparation(groups: Group[], live: Map<Unit, Set<string>>): Group[]
     const prepares = ({ kind, units: [unit] }: Group) => {
       const { learns, prints, checks, styles } = unit.work;
       if (unit.cell !== cell && !unit.isDeclaration) return false;
-      if (kind === "sets up") return styles === (group.kind === "draws");
+      if (kind === "sets up") return group.kind === "draws" || !styles;
       // A loop that reads several files fills the list that is made above it.
       const isFilled = (name: string) =>
         group.kind === "reads" && !unit.reads.size && madeBy(group.units).includes(name);
@@ -106,28 +106,35 @@ function runsOf(groups: Group[], { sections, topics, tagged }: Outline): Group[]
   return runs;
 }
 
-/** The cheapest way to cut a run of computing, by dynamic programming over where its last group starts. */
-function cutByFlow(units: Unit[], live: Map<Unit, Set<string>>, { topics }: Outline): Group[] {
+/** What speaks against a function of these units: its size, the values that cross its ends, and where it starts. */
+function costOf(part: Unit[], before: Unit | undefined, live: Map<Unit, Set<string>>, { topics }: Outline): number {
   const excess = (amount: number, limit: number) => Math.max(0, amount - limit);
-  const costOf = (part: Unit[], before: Unit | undefined) => {
-    const last = part[part.length - 1];
-    const inputs = neededBy(part).length;
-    const outputs = madeBy(part).filter((name) => live.get(last)?.has(name)).length;
-    const mixed =
-      new Set(part.flatMap(({ cell, isDeclaration }) => isDeclaration ? [] : topics.get(cell))).size;
-    const opensParagraph = part[0].pieces[0].gap || part[0].pieces[0].text.startsWith("#");
-    const seam = before?.cell !== part[0].cell ? 0 : opensParagraph ? 3 : 12;
-    return 4 + seam + (before?.isDeclaration ? 20 : 0) + inputs + outputs + (outputs ? 0 : 6) +
-      excess(mixed, 1) * Math.min(linesOf(part) * 2, 12) +
-      excess(linesOf(part), COMFORTABLE.lines) * 1.5 +
-      excess(inputs, COMFORTABLE.inputs) * 3 + excess(outputs, COMFORTABLE.outputs) * 2;
-  };
+  const [first, last, lines] = [part[0], part[part.length - 1], linesOf(part)];
+  const inputs = neededBy(part).length;
+  const outputs = madeBy(part).filter((name) => live.get(last)?.has(name)).length;
+  const crossing = inputs + outputs + excess(inputs, COMFORTABLE.inputs) * 3 + excess(outputs, COMFORTABLE.outputs) * 2;
+
+  const opensParagraph = first.pieces[0].gap || first.pieces[0].text.startsWith("#");
+  const seam = before?.isDeclaration ? 20 : before?.cell !== first.cell ? 0 : opensParagraph ? 3 : 10;
+
+  // Splitting, fitting and scoring are what an owner will want to call apart.
+  const ownTopics = new Set(part.flatMap(({ cell, isDeclaration }) => isDeclaration ? [] : topics.get(cell)));
+  const goesOnAfterSplit = part.slice(0, -1).some((unit, at) => splitsData(unit) && !splitsData(part[at + 1]));
+  const lastFit = part.findLastIndex(({ work }) => work.learns);
+  const afterFit = lastFit === -1 ? 0 : linesOf(part.slice(lastFit + 1).filter(({ work }) => !work.prints));
+  const mixing = excess(ownTopics.size, 1) * Math.min(lines * 2, 10) + (goesOnAfterSplit ? 40 : 0) + Math.min(afterFit * 8, 24);
+
+  return 4 + (outputs ? 0 : 6) + excess(lines, COMFORTABLE.lines) * 1.5 + crossing + seam + mixing;
+}
+
+/** The cheapest way to cut a run of computing, by dynamic programming over where its last group starts. */
+function cutByFlow(units: Unit[], live: Map<Unit, Set<string>>, outline: Outline): Group[] {
   const best = [{ cost: 0, groups: [] as Group[] }];
   for (let end = 1; end <= units.length; end++) {
     let cheapest = { cost: Infinity, groups: [] as Group[] };
     for (let start = Math.max(0, end - MOST_UNITS); start < end; start++) {
       const part = units.slice(start, end);
-      const cost = best[start].cost + costOf(part, units[start - 1]);
+      const cost = best[start].cost + costOf(part, units[start - 1], live, outline);
       if (cost < cheapest.cost) {
         cheapest = { cost, groups: [...best[start].groups, { kind: "computes", units: part }] };
       }
@@ -138,18 +145,19 @@ function cutByFlow(units: Unit[], live: Map<Unit, Set<string>>, { topics }: Outl
 }
 
 /** A value that is made from no variable, such as a list of columns or a model not yet fitted, moves to its one user. */
-function withValuesMovedDown(groups: Group[], graph: Graph, results: ReadonlySet<string>): Group[] {
+function withValuesMovedDown(groups: Group[], graph: Graph, results: ReadonlySet<string>, { sections }: Outline): Group[] {
   for (const source of groups.filter(({ kind }) => kind === "computes").reverse()) {
     for (const unit of source.units.toReversed()) {
       const name = unit.code.assignment?.name;
       const isWholeWork = source.units.length === 1 && unit.code.nodes("call").length > 0;
-      if (!name || unit.reads.size || isWholeWork || unit.work.isUnknown) continue;
+      if (!name || unit.reads.size || unit.work.isUnknown) continue;
       const all = groups.flatMap(({ units }) => units);
       const user = all.slice(all.indexOf(unit) + 1).find(({ reads, binds }) =>
         reads.has(name) || binds.has(name)
       );
       const target = groups.find(({ units }) => user && units.includes(user));
       if (!target || target === source) continue;
+      if (isWholeWork && sections.get(unit.cell) !== sections.get(target.units[0].cell)) continue;
       const isNeededLater = liveAfter(all, results).get(target.units[target.units.length - 1])?.has(name);
       const isFinishedThere = target.kind === "computes" && madeBy(target.units).includes(name);
       const between = all.slice(all.indexOf(unit) + 1, all.indexOf(target.units[0]));

@@ -10,6 +10,7 @@ import { withConstants } from "./constants.ts";
 import { selfContained } from "./definitions.ts";
 import { fixedImports } from "./imports.ts";
 import { usesWithStrings, withoutAnnotations } from "./string_reads.ts";
+import { withVersionsApart } from "./versions.ts";
 import type { Definition } from "./types.ts";
 
 export interface ModuleLevel {
@@ -36,12 +37,13 @@ export function moduleLevelOf(lowered: Lowered, results: ReadonlySet<string>, co
   });
   const constants = new Set(fixed.renamed.values());
   const usesOf = withStrings(fixed.pieces);
+  const versioned = withVersionsApart(fixed.pieces, usesOf, context);
   const data = fixed.pieces.filter((piece) =>
     !piece.definition && !importsIn(piece.node).length && piece.assignment?.value.type !== "lambda"
   )
     .flatMap(({ uses }) => uses).filter(({ action, name }) => action === "bind" && !constants.has(name));
   const isVariable = new Set([...given, ...data.map(({ name }) => name)]);
-  const pieces = withGlobalsAsArguments(fixed.pieces, usesOf, { has: (name) => isVariable.has(name), given });
+  const pieces = withGlobalsAsArguments(versioned, usesOf, { has: (name) => isVariable.has(name), given });
 
   const declaredGlobal = new Set(
     pieces.flatMap((piece) => piece.nodes("global_statement")).filter(({ outer }) => outer.type !== "module")
@@ -67,7 +69,8 @@ export function moduleLevelOf(lowered: Lowered, results: ReadonlySet<string>, co
     if (name || piece.isParameter) return [];
     const own = importsIn(piece.node);
     const waiting = own.filter((one) => !early.has(boundName(one)));
-    const comments = waiting.length ? "" : piece.comments;
+    // Sorting would part the comments above imports from what they describe.
+    const comments = waiting.length ? "" : piece.comments.slice(piece.commentsAbove.length);
     imports.push(
       ...own.filter((one) => !waiting.includes(one)).map((one, at) => ({
         ...one,

@@ -1,18 +1,26 @@
 // Names each stage from the best evidence: a heading or a comment, a figure's title, a file's name, its variables.
-import { basename } from "node:path";
-import { calledName, keywordArgument, positionalArguments } from "../../source/program/expressions.ts";
 import { isKeyword } from "../../source/program/naming.ts";
-import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import { isBuiltin } from "../../source/program/walk/provided_names.ts";
+import * as evidence from "./evidence.ts";
 import type { Flow } from "./flow.ts";
 import type { Outline } from "./outline.ts";
-import { isVerb, joined, meaningOf, objectOf, phrase } from "./phrases.ts";
-import type { Kind, Stage } from "./types.ts";
-import { type Group, linesOf } from "./units.ts";
+import { isQualified, joined, meaningOf, objectOf, phraseOfHeading, phraseOfName, startsWithVerb, subjectOf } from "./phrases.ts";
+import type { Kind, Stage, Value } from "./types.ts";
+import { type Group, isSplit, linesOf, splitsData } from "./units.ts";
 
 type Named = Group & Flow;
 
-const LONGEST = 40;
+/** What stands above a stage in the notebook. */
+interface Heading {
+  title: string;
+  /** This stage does what the title says, and takes its words. */
+  isOwn: boolean;
+  /** No other stage of its kind stands under the title. */
+  isOnlyOfKind: boolean;
+}
+
+/** This leaves room for a drawing's `_figures` in place of its `plot_`, within 40 characters. */
+const LONGEST = 37;
 const ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth".split(" ");
 /** The verbs with which a heading announces each kind of stage but computing. */
 const ANNOUNCES: [Kind, RegExp][] = [
@@ -21,270 +29,153 @@ const ANNOUNCES: [Kind, RegExp][] = [
   ["writes", /^(save|write|export|store)(_|$)/],
 ];
 
-export function stageNames(
-  groups: readonly Named[],
-  outline: Outline,
-  isTaken: (name: string) => boolean,
-): string[] {
+export function stageNames(groups: readonly Named[], outline: Outline, isTaken: (name: string) => boolean): string[] {
   const names: string[] = [];
   const isFree = (name: string) =>
-    name !== "run" && name.length <= LONGEST && !isTaken(name) && !isKeyword(name) && !isBuiltin(name) &&
+    name.includes("_") && name.length <= LONGEST && !isTaken(name) && !isKeyword(name) && !isBuiltin(name) &&
     !names.includes(name) && !/_\d+$|^[a-z]+_(df|x|y|figure)(_|$)/.test(name);
   const sectionOf = ({ units }: Group) => outline.sections.get(units[units.length - 1].cell);
-  for (const [at, group] of groups.entries()) {
+  for (const group of groups) {
     const peers = groups.filter((other) => sectionOf(other) === sectionOf(group));
-    const [title = "", outer = ""] = sectionOf(group)?.titles.map(phrase) ?? [];
-    const heading = {
-      title,
-      outer,
-      isOwn: ownerOf(title, peers) === group,
-      isOnlyOfKind: peers.every((one) => one === group || one.kind !== group.kind),
-    };
-    const wanted = candidates(group, heading, outline, names[at - 1]).filter(Boolean);
-    const [base = "compute_results"] = wanted.filter((name) => name.length < LONGEST - 8);
-    wanted.push(
-      ...[title, outer].filter(Boolean).map((more) => joined(base, objectOf(more))),
-      ...ORDINALS.map((ordinal) => `${base}_${ordinal}`),
-    );
-    for (let number = 11; !wanted.some(isFree); number++) {
-      wanted.push(`step_${number}_${base}`.slice(0, LONGEST));
-    }
+    const titles = sectionOf(group)?.titles.map(phraseOfHeading) ?? [];
+    const [title = ""] = titles;
+    const isOnlyOfKind = peers.every((one) => one === group || one.kind !== group.kind);
+    const heading = { title, isOwn: ownerOf(title, peers) === group, isOnlyOfKind };
+    const wanted = candidates(group, heading, outline, names.at(-1) ?? "").filter(Boolean);
+    const [base = "compute_results"] = wanted.filter((name) => name.includes("_") && name.length <= LONGEST - "_seventh".length);
+    wanted.push(...titles.map((more) => joined(base, subjectOf(more))), ...ORDINALS.map((ordinal) => `${base}_${ordinal}`));
+    for (let number = 11; !wanted.some(isFree); number++) wanted.push(base.replace("_", `_${number}th_`));
     names.push(wanted.filter(isFree)[0]);
   }
   return names;
 }
 
+function announcedBy(title: string): Kind | undefined {
+  return ANNOUNCES.find(([, verb]) => verb.test(title))?.[0];
+}
+
 /** The one stage under a heading that takes its words: of the kind that it announces, or else the main computing. */
 function ownerOf(title: string, peers: Named[]): Named | undefined {
-  const announced = ANNOUNCES.find(([, verb]) => verb.test(title))?.[0];
-  const weight = ({ units, outputs }: Named) =>
-    linesOf(units) + (outputs.length ? 20 : 0) + (units.some(({ work }) => work.learns) ? 20 : 0);
-  const [main] = peers.filter(({ kind }) => kind === (announced ?? "computes")).sort((a, b) =>
-    weight(b) - weight(a)
-  );
-  return main ?? (announced ? peers.find(({ kind }) => kind === "computes") : undefined);
+  const fits = ({ units }: Named) =>
+    units.some((unit) => title.startsWith("split") ? splitsData(unit) : unit.work.learns && !/^(evaluate|predict|score)/.test(title));
+  const weight = (one: Named) => linesOf(one.units) + (one.outputs.length ? 20 : 0) + (fits(one) ? 20 : 0);
+  return peers.filter(({ kind }) => kind === (announcedBy(title) ?? "computes")).sort((a, b) => weight(b) - weight(a))[0];
 }
 
-interface Heading {
-  title: string;
-  /** That of the section around it. */
-  outer: string;
-  isOwn: boolean;
-  isOnlyOfKind: boolean;
+function verbed(verb: string, ...objects: string[]): string[] {
+  return objects.filter(Boolean).map((object) => joined(verb, object));
 }
 
-function candidates(group: Named, heading: Heading, outline: Outline, previous = ""): string[] {
+function candidates(group: Named, heading: Heading, outline: Outline, previous: string): string[] {
   const { title, isOwn, isOnlyOfKind } = heading;
-  const subject = objectOf(title);
-  const [given, taken] = [group.outputs, group.inputs].map((values) =>
-    values.map(({ name }) => meaningOf(name))
-  );
-  const verbed = (verb: string, ...objects: string[]) =>
-    objects.filter(Boolean).map((object) => joined(verb, object));
-  const asHeaded = isOwn && isOnlyOfKind && subject && !/^data(set)?$/.test(subject) ? [title] : [];
+  const [given, taken] = [group.outputs, group.inputs].map((values) => values.map(({ name }) => meaningOf(name)));
+  const subject = subjectOf(title);
+  const headed = isOwn && isOnlyOfKind && subject && !/^\w+?_and_/.test(title) ? [title] : [];
+  const files = evidence.fileStems(group);
   switch (group.kind) {
     case "sets up":
-      return group.units.every(({ work }) => work.styles)
-        ? ["set_plot_style"]
-        : ["set_up", ...verbed("set_up", subject, "session")];
+      return group.units.every(({ work }) => work.styles) ? ["set_plot_style"] : ["set_up", ...verbed("set_up", subject, "session")];
     case "reads":
-      return [
-        ...asHeaded,
-        ...verbed(
-          "load",
-          ...given.slice(0, 1),
-          ...fileNames(group),
-          ...dataSets(group),
-          subject,
-          ...given,
-          "data",
-        ),
-      ];
+      return [...headed, ...verbed("load", subjectOf(given[0] ?? "").replace(/^\w+_data$/, ""), ...files, ...evidence.dataSets(group), subject, ...given, "data")];
     case "writes":
-      if (group.figureName) return verbed("save", figureName(previous, "one"), ...fileNames(group), "chart");
-      return [...asHeaded, ...verbed("save", ...fileNames(group), ...taken, subject, "results")];
+      if (group.figureName) return verbed("save", figureName(previous, "one"), ...files, "chart");
+      return [...verbed("save", ...files), ...headed, ...verbed("save", ...taken.slice(0, 1), subject, "results")];
     case "draws":
-      return verbed(
-        "plot",
-        ...[...titles(group), ...fileNames(group)].map(objectOf),
-        isOnlyOfKind && !/^results?$/.test(subject) ? subject : "",
-        ...drawn(group, taken, subject),
-        "results",
-      )
-        .filter((name) => name.length < LONGEST - 2);
+      return verbed("plot", ...drawing(group, heading, taken));
     case "computes":
       return computing(group, heading, outline);
   }
 }
 
-function computing(group: Named, { title, isOwn }: Heading, { topics }: Outline): string[] {
-  const { units, inputs, outputs } = group;
-  const does = (act: "learns" | "checks" | "prints") => units.some(({ work }) => work[act]);
-  const announcesOther = ANNOUNCES.some(([, verb]) => verb.test(title));
-  const subject = objectOf(title);
-  const headed = !isOwn ? [] : announcesOther ? [subject && joined("prepare", subject)] : [subject && title];
-  const comment = phrase(/^#+ *(.*)/.exec(units[0].pieces[0].text)?.[1] ?? "");
-  const isOnlyComment = units.slice(1).every(({ pieces }) => !pieces[0].text.startsWith("#"));
-  const commented = isOnlyComment && isVerb(comment.split("_")[0]) && objectOf(comment) &&
-      !ANNOUNCES.some(([, verb]) => verb.test(comment))
-    ? [comment]
-    : [];
-
-  const calls = callsOf(group);
-  const lastBound = (name: string) =>
-    units.findLastIndex(({ binds, work }) => binds.has(name) || work.mutates.includes(name));
-  const given = outputs.map(({ name }) => name).sort((a, b) => lastBound(b) - lastBound(a));
-  const makers = given.flatMap((name) => {
-    const value = units.findLast(({ binds }) => binds.has(name))?.code.node?.children[0]?.child("right");
-    return value?.type === "call" ? objectOf(phrase(calledName(value).replaceAll("_", " "))) : [];
-  });
-  const classes = calls.map(calledName).filter((name) =>
-    /^[A-Z]/.test(name) && !/^(DataFrame|Series|Path)$/.test(name)
-  ).map(phrase).reverse();
-  const [meanings, taken] = [given, inputs.map(({ name }) => name)].map((names) => names.map(meaningOf));
-  const verbed = (verb: string, ...objects: string[]) =>
-    objects.filter(Boolean).map((object) => joined(verb, object));
-  const refines = outputs.length === 1 && inputs.some(({ name }) => name === given[0]);
-  const columns = assignedColumns(group);
-  const isCleaning = topics.get(units[units.length - 1].cell) === "clean";
-  const byContent = does("learns")
-    ? verbed("fit", ...classes.slice(0, 1), ...meanings, ...classes, subject, "model")
-    : calls.some((call) => calledName(call) === "train_test_split")
-    ? ["split_train_test", ...verbed("split", ...taken, "data")]
-    : !outputs.length
-    ? verbed(does("checks") ? "check" : does("prints") ? "print" : "use", ...taken, subject, "summary")
-    : refines && columns.added.length
-    ? verbed(
-      "add",
-      columns.added.length < 3 ? columns.added.join("_and_") : "",
-      columns.added.length > 1 ? "derived_columns" : "",
-      ...columns.added,
-    )
-    : refines
-    ? verbed(isCleaning ? "clean" : "prepare", ...meanings, ...columns.changed, subject, "data")
-    : verbed(
-      inputs.length ? "compute" : "make",
-      ...meanings,
-      subject,
-      ...makers,
-      ...classes,
-      inputs.length ? "values" : "data",
-    );
-  const reworded = isOwn && subject && !isVerb(title.split("_")[0])
-    ? [joined(does("learns") ? "fit" : "compute", title)]
-    : [];
-  return [...headed, ...commented, ...reworded, ...byContent];
-}
-
-function callsOf({ units }: Group): SyntaxNode[] {
-  return units.flatMap(({ code }) => code.nodes("call"));
-}
-
-/** The words of a string in the code, with a gap for each part that is computed. */
-function textIn(node: SyntaxNode | undefined): string {
-  const [first] = node?.descendants().filter(({ type }) => type === "string") ?? [];
-  return first?.children.slice(1, -1).map(({ type, text }) => type === "string_content" ? text : " ").join(
-    "",
-  ) ?? "";
-}
-
-/** The texts that a drawing gives to one part of its figure, by a call or by a keyword. */
-function labels(group: Group, part: string): string[] {
-  return callsOf(group).flatMap((call) => {
-    const isSetter = [part, `set_${part}`].includes(calledName(call));
-    return phrase(textIn(isSetter ? positionalArguments(call)[0] : keywordArgument(call, part))) || [];
-  });
-}
-
-function titles(group: Group): string[] {
-  return [...labels(group, "suptitle"), ...labels(group, "title").slice(0, 1)];
-}
-
-/** What a drawing without a title shows: its axes, its columns, its variables, its kind of plot. */
-function drawn(group: Named, taken: string[], subject: string): string[] {
-  const [[x], [y]] = [["xlabel", "x"], ["ylabel", "y"]].map((parts) =>
-    parts.flatMap((part) => labels(group, part)).filter((label) => label.length > 2)
-  );
-  const columns = group.units.flatMap(({ code }) => code.nodes("subscript")).map((node) =>
-    phrase(textIn(node.child("subscript")))
-  );
-  const local = group.units.flatMap(({ work, code }) => work.draws ? [] : code.assignment?.name ?? []).map(
-    meaningOf,
-  );
-  const methods = group.units.filter(({ work }) => work.draws).flatMap(({ code }) => code.nodes("call")).map(
-    calledName,
-  )
-    .filter((name) =>
-      !/^(plot|figure|subplots?|axes|gca|show|len|range|add_\w+|set\w*|\w(lim|label))$/.test(name)
-    )
-    .map((name) => objectOf(phrase(name.replaceAll("_", " "))));
-  const objects = [...columns.slice(0, 1), ...taken, ...local].filter(Boolean);
-  const [method = "lines"] = methods;
-  const symbols = group.inputs.map(({ name }) => phrase(name)).filter(Boolean);
+/** What a drawing shows. */
+function drawing(group: Named, { title, isOwn, isOnlyOfKind }: Heading, taken: string[]): string[] {
+  // "Add a weekday column" says nothing of the figure below it.
+  const subject = isOwn || !startsWithVerb(title) ? subjectOf(title) : "";
+  const data = [...evidence.columnsRead(group).slice(0, 1), ...evidence.localMeanings(group).slice(0, 1), ...taken].filter(Boolean);
+  const kinds = evidence.plotKinds(group);
+  const [kind = "lines"] = kinds;
+  const [symbol] = group.inputs.map(({ name }) => phraseOfName(name));
   return [
-    x && y ? `${y}_by_${x}` : "",
-    y ?? x ?? "",
-    ...objects.slice(0, 1),
-    subject && joined(subject, method),
-    ...objects.slice(0, 2).map((object) => joined(object, method)),
+    ...evidence.figureTitles(group),
+    ...evidence.fileStems(group),
+    isOwn && isOnlyOfKind ? subject : "",
+    ...evidence.axisLabels(group),
+    isOnlyOfKind ? subject : "",
+    ...data.slice(0, 1),
+    ...[...data.slice(0, 2), subject].filter(Boolean).map((one) => joined(one, kind)),
     subject,
-    ...objects,
-    ...methods.slice(0, 2),
-    ...symbols.slice(0, 1).map((symbol) => `${method}_of_${symbol}`),
-    method,
+    ...kinds.slice(0, 2),
+    symbol ? `${kind}_of_${symbol}` : "",
+    kind,
   ];
 }
 
-/** The stems of the files that the statements name, as they were before their paths became variables. */
-function fileNames({ units }: Group): string[] {
-  const strings = units.flatMap(({ code }) => code.statement?.node.descendants() ?? []).filter(({ type }) =>
-    type === "string"
-  );
-  const paths = [...strings.map(textIn), ...units.flatMap(({ work }) => work.paths)].filter((text) =>
-    /\.[a-z]\w{1,7}$/i.test(text)
-  );
-  return paths.map((path) =>
-    phrase(basename(path.replaceAll("\\", "/")).replace(/(\.\w+)+$/, "").replace(/[_.-]+/g, " "))
-  );
-}
+function computing(group: Named, { title, isOwn }: Heading, { topics }: Outline): string[] {
+  const { units, inputs, outputs } = group;
+  const does = (act: "learns" | "checks" | "prints") => units.some(({ work }) => work[act]);
+  const lastBound = (name: string) => units.findLastIndex(({ binds, work }) => binds.has(name) || work.mutates.includes(name));
+  const given = outputs.map(({ name }) => name).sort((a, b) => lastBound(b) - lastBound(a));
+  const [meanings, taken] = [given, inputs.map(({ name }) => name)].map((names) => names.map(meaningOf));
+  const subject = subjectOf(title);
+  const own = isOwn ? subject : "";
+  const classes = evidence.classesMade(group);
 
-/** `iris` for `load_iris()`, and `titanic` for `load_dataset("titanic")`. */
-function dataSets(group: Group): string[] {
-  return callsOf(group).filter((call) => /^(load|fetch)_/.test(calledName(call)))
-    .map((call) => phrase(textIn(positionalArguments(call)[0])) || objectOf(calledName(call).toLowerCase()))
-    .flatMap((name) => [name, joined(name, "data")]);
-}
+  // Someone has said what the code does.
+  const isOrder = (text: string) => startsWithVerb(text) && !announcedBy(text);
+  const comment = evidence.openingComment(group);
+  const said = [
+    ...isOwn && (isOrder(title) || isQualified(title) && !does("learns")) ? [title] : [],
+    ...isOrder(comment) && subjectOf(comment) ? [comment] : [],
+  ];
+  const completed = isOwn && isOrder(title) ? verbed(title, does("learns") || /^(evaluate|tune)/.test(title) ? "model" : "", ...meanings, "data") : [];
+  return [...said, ...completed, ...byContent()];
 
-/** The columns that the statements assign: those that they also read before, and the new ones. */
-function assignedColumns({ units }: Group): { added: string[]; changed: string[] } {
-  const [added, changed] = [new Set<string>(), new Set<string>()];
-  for (const assignment of units.flatMap(({ code }) => code.nodes("assignment"))) {
-    const column = textIn(assignment.child("left")?.child("subscript"));
-    const isRead = assignment.child("right")?.descendants().some(({ text }) => text === column);
-    if (phrase(column)) (isRead ? changed : added).add(phrase(column));
+  function byContent(): string[] {
+    if (units.some(splitsData)) return [...verbed("split", "train_test", ...taken, subject)];
+    if (does("learns")) {
+      return verbed("fit", classes.length > 1 ? own : "", ...classes.slice(0, 1), own, ...meanings, ...classes, subject, "model");
+    }
+    if (!outputs.length) {
+      const verb = does("checks") ? "check" : does("prints") ? "print" : "use";
+      return verbed(verb, ...does("checks") ? [] : evidence.printedLabels(group).slice(0, 1), own, ...taken, subject, "summary");
+    }
+    if (outputs.every(({ name }) => inputs.some((input) => input.name === name))) {
+      const { added, changed } = evidence.columnsAssigned(group);
+      const adding = added.length < 3 ? added.join("_and_") : own || "derived_columns";
+      const verb = changed.length || topics.get(units[units.length - 1].cell) === "clean" ? "clean" : "prepare";
+      return [
+        ...added.length > changed.length ? verbed("add", adding, "derived_columns", ...added) : [],
+        ...verbed(verb, changed.length === 1 && units.length === 1 ? changed[0] : "", ...meanings, own, ...changed, subject, "data"),
+      ];
+    }
+    const makers = given.map((name) => evidence.makerOf(group, name));
+    const isOneThing = outputs.length === 1 || !own;
+    return verbed(inputs.length ? "compute" : "make", isOneThing ? meanings[0] : "", own, ...meanings, ...makers, subject, ...classes, inputs.length ? "values" : "data");
   }
-  return {
-    added: changed.size > added.size ? [] : [...added],
-    changed: changed.size === 1 ? [...changed] : [],
-  };
 }
 
 /** The variable for what a drawing stage returns. */
 export function figureName(stage: string, count: "one" | "many"): string {
-  return `${objectOf(stage) || stage}_${count === "one" ? "figure" : "figures"}`;
+  return `${stage.replace(/^plot_/, "")}_${count === "one" ? "figure" : "figures"}`;
 }
 
-/** Names for the dataclass of a stage's outputs, best first. */
-export function bundleNames({ name, outputs }: Stage): string[] {
-  const fields = outputs.map((output) => output.name.toLowerCase());
-  const has = (word: string) => fields.filter((field) => field.split("_").includes(word)).length;
-  const isSplit = has("train") + has("test") >= fields.length - 1 && has("train") && has("test");
-  const subject = objectOf(name) || name;
-  const isFit = /^(fit|train)_/.test(name);
+/** Names for a dataclass with these of a stage's outputs, best first. They are short, since code spells them often. */
+export function bundleNames({ name, statements }: Stage, fields: readonly Value[]): string[] {
+  const names = fields.map((field) => field.name);
+  const meanings = names.map(meaningOf).map((meaning) => meaning.split("_"));
+  const common = meanings.flat().find((word) => word && meanings.filter((one) => one.includes(word)).length > names.length / 2);
+  const subject = objectOf(name).split(/_(?:of|by|to|in|on|for|with|from|and)_/)[0];
+  const short = subject.split("_").slice(-2).join("_");
+  const [verb] = name.split("_");
+  const isGrid = statements.some(({ text }) => /\b(meshgrid|mgrid)\b/.test(text));
   return [
-    ...isSplit ? ["split", joined(subject, "split")] : [],
-    ...isFit ? [joined(subject, "fit")] : [],
-    subject,
-    ...["data", "results", "values"].map((ending) => joined(subject, ending)),
+    ...isSplit(names) ? ["split", joined(short, "split")] : [],
+    ...common && !isSplit(names) ? [common.replace(/(?<!s)$/, "s")] : [],
+    ...isGrid ? ["grid"] : [],
+    ...verb === "fit" || verb === "train" ? [short.length < 14 ? joined(short, "fit") : "fit", "training"] : [],
+    ...verb === "evaluate" ? ["evaluation"] : [],
+    subjectOf(short),
+    ...["data", "results"].map((ending) => joined(subject.split("_").at(-1) ?? "", ending)),
+    joined(subject, "results"),
   ].filter((one) => /^[a-z]/.test(one) && !isBuiltin(one));
 }

@@ -3,63 +3,66 @@ import { slug } from "../../source/program/naming.ts";
 import { words } from "../../support/text.ts";
 
 const MOST_WORDS = 5;
-const MOST_LETTERS = 31;
+const MOST_LETTERS = 30;
 const FILLERS = words(
-  "the a an our we s let lets some now its their this that these those my your is are will first then also just",
+  "the a an our we s let lets some now its their this that these those my your is are will then also just",
 );
 /** A name does not end in one of these, and is cut at one if it is too long. */
 const LINKS = words(
-  "of and or to in for with on by from at as vs versus per which into using over after before when where via between",
+  `of and or to in for with on by from at as vs versus per which into using over under after before when where via
+  between without`,
 );
 const NUMBERING =
   /^\W*(?:step|part|section|chapter|exercise|task|example|figure|fig|q)\b\.?\s*(?:\d[\d.]*[a-z]?\b|(?=:))/i;
 /** A heading of these words alone, such as "What happened?", only leads the reader on. */
 const SMALL_TALK = words(
-  `what happened back to step putting it all together next more again try introduction intro overview summary conclusion
-  imports import libraries packages example examples code main solution exercise note notes about background`,
+  `what happened back to step putting it all together next more again try introduction intro overview conclusion and
+  imports import libraries packages example examples code main solution exercise note notes about background setup
+  quick look first final eda misc`,
 );
 const VERBS = words(
-  `add aggregate apply assign build calculate check choose clean cluster combine compare compute convert count create define
+  `add aggregate apply assign build calculate check choose clean combine compare compute convert count create define
   derive detect display draw drop encode engineer estimate evaluate explore export extract fetch fill filter find fit fix
-  flag format generate get group handle impute inspect join keep load make map measure merge normalize parse pick plot
-  predict prepare preprocess print process rank read reduce remove rename replace report resample reshape run sample save
-  scale score select set show simulate solve sort split standardize store sum summarize test train transform tune update
-  use validate visualise visualize write`,
+  flag format generate get group handle impute inspect join keep load make merge normalize parse pick plot predict prepare
+  preprocess print process rank read reduce remove rename replace report resample reshape run save scale score select set
+  show simulate solve sort split standardize store sum summarize train transform tune update use validate visualise
+  visualize write`,
 );
-/** What the short names of a notebook stand for. The empty ones say nothing. */
-const SHORT: Record<string, string> = {
-  ...Object.fromEntries(
-    "df data tmp temp fig figure ax axs axes rng rs res out val arr obj new xx yy zz idx".split(" ").map((
-      word,
-    ) => [word, ""]),
-  ),
+/** As the subject of a name, these say nothing. */
+const GENERIC = /^(?:data(?:set|frame)?s?|figures?|plots?|charts?|results?|outputs?|values?)$/;
+const VAGUE_VARIABLES = words("df data tmp temp fig figure ax axs axes rng rs res out val arr obj new xx yy zz idx plot");
+const ABBREVIATIONS = new Map(Object.entries({
   acc: "accuracy",
+  clf: "classifier",
+  clfs: "classifiers",
   cm: "confusion_matrix",
   cols: "columns",
   corr: "correlations",
+  img: "image",
   pred: "predictions",
   predicted: "predictions",
   preds: "predictions",
   proba: "probabilities",
   probs: "probabilities",
-};
+}));
 
-export function isVerb(word: string): boolean {
-  return VERBS.has(word);
+export function startsWithVerb(name: string): boolean {
+  return VERBS.has(name.split("_")[0]);
+}
+
+/** Whether a phrase says what its subject is taken by, as `revenue_by_region` does. */
+export function isQualified(name: string): boolean {
+  return /_(by|per)_/.test(name);
 }
 
 /** The first words of a text, as a name: `load_orders` for "1. Loading the orders". */
 export function phrase(text: string): string {
-  const plain = text.replace(NUMBERING, "").replace(/\\[nt]/g, ": ").replace(
-    /\$[^$]*\$|\{[^}]*\}?|%[-.\d]*[a-z]|\([^)]*\)?/gi,
-    " ",
-  )
-    .replace(/^\W*(\d)-?d\b(.{0,30})/i, "$2 $1d").replace(/([a-z])([A-Z])/g, "$1 $2");
-  const clauses = plain.split(/[:;,.!?\n](?:\s|$)|\s[-–—=]\s/).map((clause) =>
-    slug(clause).split("_").filter((word) => word && !FILLERS.has(word))
-  );
+  const prose = text.replace(NUMBERING, "").replace(/\\[nt]/g, " ")
+    .replace(/\$[^$]*\$|\{[^}]*\}?|%[-.\d]*[a-z]|\([^)]*\)?/gi, " ").replace(/^\W*(\d)-?d\b(.{0,30})/i, "$2 $1d");
+  const clauses = prose.split(/[:;,.!?](?:\s|$)|\s[-–—=]\s/)
+    .map((clause) => slug(clause).split("_").filter((word) => word && !FILLERS.has(word)));
   const all = clauses.find((clause) => !clause.every((word) => SMALL_TALK.has(word))) ?? [];
-  const kept = all.slice(0, MOST_WORDS).map((word, at) => at ? word : imperative(word));
+  const kept = all.slice(0, MOST_WORDS);
   while (kept.join("_").length > MOST_LETTERS) kept.pop();
   const lastLink = kept.findLastIndex((word) => LINKS.has(word));
   if (kept.length < all.length && !LINKS.has(all[kept.length]) && lastLink > 1) kept.length = lastLink;
@@ -68,31 +71,48 @@ export function phrase(text: string): string {
   return kept.join("_").replace(/^[\d_]+/, "");
 }
 
-function imperative(word: string): string {
-  const stem = word.replace(/ing$/, "");
-  return [stem, `${stem}e`, stem.slice(0, -1)].find((one) => stem !== word && VERBS.has(one)) ?? word;
+/** The words of a name in the code: `random_forest` of `RandomForest`. */
+export function phraseOfName(name: string): string {
+  return phrase(name.replace(/([a-z])([A-Z])|([A-Z])([A-Z][a-z])/g, "$1$3 $2$4").replaceAll("_", " "));
 }
 
-/** A phrase without its verb: `orders` of `load_orders`. */
+/** A heading as an order, if it has a verb: `clean_data` for "Cleaning the data", "Data cleaning" or "Cleaning of data". */
+export function phraseOfHeading(text: string): string {
+  const all = phrase(text).split("_");
+  const [first, last] = [verbIn(all[0]), verbIn(all[all.length - 1])];
+  const isNoun = all.length > 1 && all[0].endsWith("ion") && all[1] !== "of";
+  if (first && !isNoun) return [first, ...all.slice(all[1] === "of" ? 2 : 1)].map((word, at, own) => own[at - 1] === "and" && verbIn(word) || word).join("_");
+  const endsInAction = last && last !== all[all.length - 1] && !all.some((word) => LINKS.has(word));
+  return (endsInAction ? [last, ...all.slice(0, -1)] : all).join("_");
+}
+
+/** `clean` of "cleaning", and `evaluate` of "evaluation". */
+function verbIn(word: string): string | undefined {
+  const stem = word.replace(/ing$|ions?$/, "");
+  const forms = stem === word ? [word] : [stem, `${stem}e`, stem.slice(0, -1), stem.replace(/at$/, "e"), stem.replace(/at$/, ""), stem.replace(/it$/, "e")];
+  return forms.find((one) => VERBS.has(one));
+}
+
+/** A phrase without its verbs: `orders` of `load_orders`. */
 export function objectOf(name: string): string {
   const all = name.split("_");
-  const start = all.findIndex((word, at) =>
-    !(VERBS.has(word) && (!at || all[at - 1] === "and")) && !LINKS.has(word) && word !== "up"
-  );
+  const isVerbAt = (at: number) => VERBS.has(all[at]) && (!at || all[at - 1] === "and");
+  const start = all.findIndex((word, at) => !isVerbAt(at) && !LINKS.has(word) && word !== "up");
   return start === -1 ? "" : all.slice(start).join("_");
+}
+
+/** The same, or nothing if that would fit any notebook. */
+export function subjectOf(name: string): string {
+  return objectOf(name).replace(GENERIC, "");
 }
 
 /** What a variable's name says of its value, if anything: `orders` of `orders_df`, and nothing of `X`. */
 export function meaningOf(variable: string): string {
   if (/^_|^(displayed|error)_cell_/.test(variable)) return "";
-  const parts = slug(variable.replace(/([a-z])([A-Z])/g, "$1 $2")).split("_").map((word) =>
-    word.replace(/(?<=[a-z]{2})\d+$/, "")
-  );
-  const telling = parts.map((word) => Object.hasOwn(SHORT, word) ? SHORT[word] : word).filter((word) =>
-    word && !/^[xyz]$|^\d+$/.test(word)
-  );
-  const meaning = phrase(telling.join(" ")).replace(/^(train|test|val|valid)$/, "$1_data");
-  return meaning.length > 2 && !/^(clf|reg|est|mod)$/.test(meaning) ? meaning : "";
+  const meaning = phraseOfName(variable.replace(/(?<=[a-z]{2})\d+/g, "")).split("_")
+    .filter((word) => !VAGUE_VARIABLES.has(word) && !/^[xyz]\d*$/.test(word))
+    .map((word) => ABBREVIATIONS.get(word) ?? word).join("_");
+  return meaning.length > 2 ? meaning.replace(/^(train|test|valid|raw|clean|\w+ed)$/, "$1_data") : "";
 }
 
 /** Two phrases as one, with no word twice. */

@@ -5,11 +5,12 @@ import { type Group, linesOf } from "./units.ts";
 
 /** A paragraph that a reader of the code must not miss. */
 const WARNS =
-  /\b(?:warning|caution|beware|todo|leak\w*)\b|⚠|^(?:important|careful)|(?:^|[.:!] )(?:do not|don't|never|always)\b/i;
+  /\b(?:warning|caution|beware|todo|leak\w*)\b|⚠|^(?:important|careful)|(?:^|[.:!] )(?:do not|don't|never|always)\b(?! worry)/i;
 /** A sentence that speaks to the notebook's reader, of its layout, or of what one run showed. */
 const NARRATES =
-  /\b(?:let['’]?s|let us|you|your|I|me|my|we['’]ll|we will|we can|we see|we have|we['’](?:re|ve)|see|seems?|looks?|notice|above|below|here|earlier|previous\w*|following|notebook|chapter|section|cell|lesson|tutorial|example|author|license)\b|https?:|[?!:,$\\]\W*$|\$|^(?:so|but|and|now|ok\w*|this|that|these|it)\b/i;
-const MOST_SENTENCES = 2;
+  /\b(?:let['’]?s|let us|you|your|I|me|my|we['’]ll|we will|we need|we can|we see|we have|we['’](?:re|ve)|see|seems?|looks?|notice|above|below|here|earlier|previous\w*|following|notebook|chapter|section|cell|lesson|tutorial|example|author|license)\b|https?:|[?!:,$\\]\W*$|\$|^(?:so|but|and|now|next|first|finally|ok\w*|this|that|these|it)\b/i;
+/** A second sentence is kept if the two have fewer characters than this. */
+const SHORT = 160;
 
 /** The docstring of each group: from the prose right above its cells, a sentence or two and the warnings. */
 export function proseOf(groups: readonly Group[], { sections }: Outline): string[][] {
@@ -49,11 +50,11 @@ function speaksOf(text: string, { units }: Group): boolean {
 
 function abridged(paragraphs: Section["prose"]): string[] {
   const texts = paragraphs.map(({ text }) => text);
-  const sentences =
-    texts.find((text) => !WARNS.test(text))?.split(/(?<=[.?!:])(?<!\b(?:e\.g|i\.e|vs)\.)\s+(?=\p{Lu})/u) ??
-      [];
+  const opening = texts.find((text) => !WARNS.test(text)) ?? "";
+  const [first, second = ""] = opening.split(/(?<=[.?!:])(?<!\b(?:e\.g|i\.e|vs)\.)\s+(?=\p{Lu})/u);
+  const describes = (sentence: string) => /\S+ \S+ \S/.test(sentence) && !NARRATES.test(sentence);
   // A sentence after one that is left out may refer to it.
-  const end = [...sentences, ""].findIndex((one) => !one || NARRATES.test(one));
-  const summary = sentences.slice(0, Math.min(end, MOST_SENTENCES)).join(" ");
-  return [summary, ...texts.filter((text) => WARNS.test(text))].filter(Boolean);
+  const goesOn = describes(second) && first.length + second.length < SHORT;
+  const summary = !describes(first) ? [] : [goesOn ? `${first} ${second}` : first];
+  return [...summary, ...texts.filter((text) => WARNS.test(text))];
 }

@@ -90,6 +90,17 @@ export function neededBy(units: readonly Unit[]): string[] {
   return [...needed];
 }
 
+/** Whether these are the variables of a split into training and test rows. */
+export function isSplit(variables: readonly string[]): boolean {
+  const [train, held] = [/(^|_)(train|tr)(_|$)/i, /(^|_)(test|te|val|valid|holdout)(_|$)/i]
+    .map((word) => variables.filter((name) => word.test(name)).length);
+  return train > 0 && held > 0 && train + held > variables.length * 2 / 3;
+}
+
+export function splitsData({ code, binds }: Unit): boolean {
+  return code.node?.children[0]?.child("right")?.type === "call" && isSplit([...binds]);
+}
+
 export function linesOf(units: readonly Unit[]): number {
   return units.reduce((sum, { lines, isDeclaration }) => sum + (isDeclaration ? 0 : lines), 0);
 }

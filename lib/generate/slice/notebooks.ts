@@ -2,9 +2,10 @@
 import { resolve } from "node:path";
 import { analyzeParts } from "../../lock/findings/analyze_parts.ts";
 import { isDisplayedName } from "../../running/record/output_names.ts";
+import { readNotebook } from "../../source/notebook/read.ts";
 import { buildGraph, type Graph } from "../../source/program/mod.ts";
 import { ownNames, type Part } from "../../source/program/parts.ts";
-import { portableRelative } from "../../support/paths.ts";
+import { exists, portableRelative } from "../../support/paths.ts";
 import type { RunFacts } from "../facts.ts";
 import type { LeanRequest, PackageRequest } from "../request.ts";
 
@@ -18,7 +19,7 @@ export interface OneNotebook {
   part?: Part;
 }
 
-export async function notebooksOf({ analysis, cwd, facts, lean }: PackageRequest): Promise<OneNotebook[]> {
+export async function notebooksOf({ analysis, cwd, facts, lean, plain }: PackageRequest): Promise<OneNotebook[]> {
   const notebooks = (await analyzeParts(analysis)).map(({ graph, part }): OneNotebook => {
     if (!part) return { graph, cwd, facts, lean };
     const folder = resolve(cwd, part.folder);
@@ -37,7 +38,7 @@ export async function notebooksOf({ analysis, cwd, facts, lean }: PackageRequest
       lean: lean && leanOfPart(lean, part),
     };
   });
-  return await Promise.all(notebooks.map(async (one) => ({ ...one, graph: await asItRan(one) })));
+  return await Promise.all(notebooks.map(async (one) => ({ ...one, graph: await asItRan(one, !plain) })));
 }
 
 function leanOfPart(lean: LeanRequest, part: Part): LeanRequest {
@@ -52,13 +53,28 @@ function leanOfPart(lean: LeanRequest, part: Part): LeanRequest {
   return { ...lean, results };
 }
 
-/** The notebook with the lines that IPython emptied, and a tag on each cell that was allowed to raise. */
-function asItRan({ graph, facts, cwd }: OneNotebook): Graph | Promise<Graph> {
-  if (!facts?.cellsWithEmptiedLines.size && !facts?.raised.size) return graph;
-  const cells = graph.notebook.cells.map((cell) => ({
-    ...cell,
-    source: facts.cellsWithEmptiedLines.has(cell.index) ? cell.source.replace(/^[ \t]+$/gm, "") : cell.source,
-    tags: facts.raised.has(cell.index) ? [...cell.tags, "raises-exception"] : cell.tags,
-  }));
-  return buildGraph({ ...graph.notebook, cells }, { cwd });
+/**
+ * The notebook with the lines that IPython emptied, and a tag on each cell that was allowed to raise. With `takesIn`,
+ * the code of each notebook that it `%run`s stands in place of that line.
+ */
+function asItRan({ graph, facts, cwd }: OneNotebook, takesIn: boolean): Graph | Promise<Graph> {
+  const cells = graph.notebook.cells.map((cell) => {
+    const emptied = facts?.cellsWithEmptiedLines.has(cell.index) ? cell.source.replace(/^[ \t]+$/gm, "") : cell.source;
+    const source = takesIn && cell.type === "code" ? withNotebooksRun(emptied, cwd) : emptied;
+    const raised = facts?.raised.has(cell.index);
+    return source === cell.source && !raised ? cell : { ...cell, source, tags: raised ? [...cell.tags, "raises-exception"] : cell.tags };
+  });
+  const isSame = cells.every((cell, at) => cell === graph.notebook.cells[at]);
+  return isSame ? graph : buildGraph({ ...graph.notebook, cells }, { cwd });
+}
+
+/** A notebook with a cell magic is left to `%run`, since its cells cannot be joined. */
+function withNotebooksRun(source: string, cwd: string, running: string[] = []): string {
+  return source.replace(/^%run +(["']?)([^"'$\n{-][^"'$\n{]*\.ipynb)\1 *$/gm, (line, _, name) => {
+    const path = resolve(cwd, name);
+    if (!exists(path) || running.includes(path)) return line;
+    const cells = readNotebook(path).cells.filter(({ type, source }) => type === "code" && source.trim());
+    if (cells.some(({ source }) => /^\s*%%|^[ \t]/.test(source))) return line;
+    return cells.map(({ source }) => withNotebooksRun(source.trim(), cwd, [...running, path])).join("\n\n");
+  });
 }
