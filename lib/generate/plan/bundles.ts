@@ -45,8 +45,13 @@ export function withBundles(plan: Plan, context: Context): Plan {
     if (!bundle) return { ...taking, inputs, deletes };
     for (const { name } of bundle.fields) homes.set(name, bundle);
     const { cell, parse } = stage.statements[0];
-    const startsUnset = bundle.fields.filter(({ name, unset }) => unset === "None" && !stage.inputs.some((one) => one.name === name));
-    const statements = [...startsUnset.map(({ name }) => new Piece(parse, cell, `${name} = None`)), ...taking.statements];
+    const startsUnset = bundle.fields.filter(({ name, unset }) =>
+      unset === "None" && !stage.inputs.some((one) => one.name === name)
+    );
+    const statements = [
+      ...startsUnset.map(({ name }) => new Piece(parse, cell, `${name} = None`)),
+      ...taking.statements,
+    ];
     const whole = { name: bundle.variable, type: bundle.type, expression: built(bundle) };
     const outputs = [whole, ...stage.outputs.filter((output) => !bundle.fields.includes(output))];
     return { ...taking, statements, inputs, outputs, deletes };
@@ -115,7 +120,10 @@ function chosenBundles(
 function belongingTogether(outputs: Value[]): Value[] {
   const data = outputs.filter(({ expression }) => !expression?.startsWith("take_figure"));
   const parts = data.filter(({ name }) => /(^|_)(train|test)$/.test(name));
-  return isSplit(parts.map(({ name }) => name)) && parts.length > 2 && outputs.length - parts.length < MOST_OUTPUTS ? parts : data;
+  return isSplit(parts.map(({ name }) => name)) && parts.length > 2 &&
+      outputs.length - parts.length < MOST_OUTPUTS
+    ? parts
+    : data;
 }
 
 function className(variable: string): string {

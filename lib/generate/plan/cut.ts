@@ -107,22 +107,31 @@ function runsOf(groups: Group[], { sections, topics, tagged }: Outline): Group[]
 }
 
 /** What speaks against a function of these units: its size, the values that cross its ends, and where it starts. */
-function costOf(part: Unit[], before: Unit | undefined, live: Map<Unit, Set<string>>, { topics }: Outline): number {
+function costOf(
+  part: Unit[],
+  before: Unit | undefined,
+  live: Map<Unit, Set<string>>,
+  { topics }: Outline,
+): number {
   const excess = (amount: number, limit: number) => Math.max(0, amount - limit);
   const [first, last, lines] = [part[0], part[part.length - 1], linesOf(part)];
   const inputs = neededBy(part).length;
   const outputs = madeBy(part).filter((name) => live.get(last)?.has(name)).length;
-  const crossing = inputs + outputs + excess(inputs, COMFORTABLE.inputs) * 3 + excess(outputs, COMFORTABLE.outputs) * 2;
+  const crossing = inputs + outputs + excess(inputs, COMFORTABLE.inputs) * 3 +
+    excess(outputs, COMFORTABLE.outputs) * 2;
 
   const opensParagraph = first.pieces[0].gap || first.pieces[0].text.startsWith("#");
   const seam = before?.isDeclaration ? 20 : before?.cell !== first.cell ? 0 : opensParagraph ? 3 : 10;
 
   // Splitting, fitting and scoring are what an owner will want to call apart.
   const ownTopics = new Set(part.flatMap(({ cell, isDeclaration }) => isDeclaration ? [] : topics.get(cell)));
-  const goesOnAfterSplit = part.slice(0, -1).some((unit, at) => splitsData(unit) && !splitsData(part[at + 1]));
+  const goesOnAfterSplit = part.slice(0, -1).some((unit, at) =>
+    splitsData(unit) && !splitsData(part[at + 1])
+  );
   const lastFit = part.findLastIndex(({ work }) => work.learns);
   const afterFit = lastFit === -1 ? 0 : linesOf(part.slice(lastFit + 1).filter(({ work }) => !work.prints));
-  const mixing = excess(ownTopics.size, 1) * Math.min(lines * 2, 10) + (goesOnAfterSplit ? 40 : 0) + Math.min(afterFit * 8, 24);
+  const mixing = excess(ownTopics.size, 1) * Math.min(lines * 2, 10) + (goesOnAfterSplit ? 40 : 0) +
+    Math.min(afterFit * 8, 24);
 
   return 4 + (outputs ? 0 : 6) + excess(lines, COMFORTABLE.lines) * 1.5 + crossing + seam + mixing;
 }
@@ -145,7 +154,12 @@ function cutByFlow(units: Unit[], live: Map<Unit, Set<string>>, outline: Outline
 }
 
 /** A value that is made from no variable, such as a list of columns or a model not yet fitted, moves to its one user. */
-function withValuesMovedDown(groups: Group[], graph: Graph, results: ReadonlySet<string>, { sections }: Outline): Group[] {
+function withValuesMovedDown(
+  groups: Group[],
+  graph: Graph,
+  results: ReadonlySet<string>,
+  { sections }: Outline,
+): Group[] {
   for (const source of groups.filter(({ kind }) => kind === "computes").reverse()) {
     for (const unit of source.units.toReversed()) {
       const name = unit.code.assignment?.name;

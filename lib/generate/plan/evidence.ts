@@ -7,7 +7,8 @@ import { joined, meaningOf, objectOf, phrase, phraseOfHeading, phraseOfName, sub
 import type { Group, Unit } from "./units.ts";
 
 /** Calls that every drawing has, and that say nothing of its kind. */
-const FRAMES_A_PLOT = /^(plot|figure|subplots?|axes|gca|show|legend|grid|colorbar|title|axis|tight_layout|add_\w+|set\w*|\w(lim|label|ticks))$/;
+const FRAMES_A_PLOT =
+  /^(plot|figure|subplots?|axes|gca|show|legend|grid|colorbar|title|axis|tight_layout|add_\w+|set\w*|\w(lim|label|ticks))$/;
 
 function callsIn(units: readonly Unit[]): SyntaxNode[] {
   return units.flatMap(({ code }) => code.nodes("call"));
@@ -16,7 +17,9 @@ function callsIn(units: readonly Unit[]): SyntaxNode[] {
 /** The words of the first string in some code, with a gap for each part that is computed. */
 function textIn(node: SyntaxNode | undefined): string {
   const first = node?.descendants().find(({ type }) => type === "string");
-  return first?.children.slice(1, -1).map(({ type, text }) => type === "string_content" ? text : " ").join("") ?? "";
+  return first?.children.slice(1, -1).map(({ type, text }) => type === "string_content" ? text : " ").join(
+    "",
+  ) ?? "";
 }
 
 /** The comment that opens the group, if no other follows. */
@@ -30,12 +33,15 @@ function labels({ units }: Group, part: string): string[] {
   return callsIn(units).flatMap((call) => {
     const isSetter = [part, `set_${part}`].includes(calledName(call));
     const isOwn = isSetter || calledName(call) !== "legend";
-    return isOwn && phrase(textIn(isSetter ? positionalArguments(call)[0] : keywordArgument(call, part))) || [];
+    return isOwn && phrase(textIn(isSetter ? positionalArguments(call)[0] : keywordArgument(call, part))) ||
+      [];
   });
 }
 
 export function figureTitles(group: Group): string[] {
-  return [...labels(group, "suptitle"), ...labels(group, "title").slice(0, 1)].map((title) => title.replace(/^plot_(of_)?/, ""));
+  return [...labels(group, "suptitle"), ...labels(group, "title").slice(0, 1)].map((title) =>
+    title.replace(/^plot_(of_)?/, "")
+  );
 }
 
 /** `revenue_by_month`, from a drawing's axes. */
@@ -48,28 +54,43 @@ export function axisLabels(group: Group): string[] {
 
 /** The columns that the code picks by name. */
 export function columnsRead({ units }: Group): string[] {
-  return unique(units.flatMap(({ code }) => code.nodes("subscript")).map((node) => phrase(textIn(node.child("subscript")))));
+  return unique(
+    units.flatMap(({ code }) => code.nodes("subscript")).map((node) =>
+      phrase(textIn(node.child("subscript")))
+    ),
+  );
 }
 
 /** `scatter`, `hist`, `heatmap`. */
 export function plotKinds({ units }: Group): string[] {
-  const calls = units.flatMap(({ work, code }) => work.draws ? code.nodes("call") : []).filter(({ parent }) => parent?.type !== "argument_list");
+  const calls = units.flatMap(({ work, code }) => work.draws ? code.nodes("call") : []).filter(({ parent }) =>
+    parent?.type !== "argument_list"
+  );
   return calls.flatMap((call) => {
     const name = phrase(textIn(keywordArgument(call, "kind"))) || calledName(call);
-    return FRAMES_A_PLOT.test(name) || /^(len|range|zip|enumerate)$/.test(name) ? [] : objectOf(phraseOfName(name));
+    return FRAMES_A_PLOT.test(name) || /^(len|range|zip|enumerate)$/.test(name)
+      ? []
+      : objectOf(phraseOfName(name));
   });
 }
 
 /** What the variables that the group assigns for itself stand for. */
 export function localMeanings({ units }: Group): string[] {
-  return units.flatMap(({ work, code }) => work.draws ? [] : code.assignment?.name ?? []).map(meaningOf).reverse();
+  return units.flatMap(({ work, code }) => work.draws ? [] : code.assignment?.name ?? []).map(meaningOf)
+    .reverse();
 }
 
 /** The stems of the files that the statements named before their paths became variables. */
 export function fileStems({ units }: Group): string[] {
-  const strings = units.flatMap(({ code }) => code.statement?.node.descendants() ?? []).filter(({ type }) => type === "string");
-  return [...units.flatMap(({ work }) => work.paths), ...strings.map(textIn)].filter((text) => /\.[a-z]\w{1,7}$/i.test(text))
-    .map((path) => phrase(basename(path.replaceAll("\\", "/")).replace(/(\.\w+)+$/, "").replace(/\{\}|[_.-]+/g, " ")));
+  const strings = units.flatMap(({ code }) => code.statement?.node.descendants() ?? []).filter(({ type }) =>
+    type === "string"
+  );
+  return [...units.flatMap(({ work }) => work.paths), ...strings.map(textIn)].filter((text) =>
+    /\.[a-z]\w{1,7}$/i.test(text)
+  )
+    .map((path) =>
+      phrase(basename(path.replaceAll("\\", "/")).replace(/(\.\w+)+$/, "").replace(/\{\}|[_.-]+/g, " "))
+    );
 }
 
 /** `iris` for `load_iris()`, and `titanic` for `load_dataset("titanic")`. */
@@ -81,7 +102,9 @@ export function dataSets({ units }: Group): string[] {
 
 /** The classes whose objects the code makes, the last first. */
 export function classesMade({ units }: Group): string[] {
-  const names = callsIn(units).map(calledName).filter((name) => /^[A-Z]/.test(name) && !/^(DataFrame|Series|Path)$/.test(name));
+  const names = callsIn(units).map(calledName).filter((name) =>
+    /^[A-Z]/.test(name) && !/^(DataFrame|Series|Path)$/.test(name)
+  );
   return unique(names.map(phraseOfName).reverse());
 }
 
@@ -93,9 +116,16 @@ export function makerOf({ units }: Group, variable: string): string {
 
 /** The first words that the code prints, or else the functions whose values it prints. */
 export function printedLabels({ units }: Group): string[] {
-  const printed = callsIn(units).filter((call) => calledName(call) === "print").map((call) => call.children[1]);
-  const called = printed.flatMap((given) => given.descendants()).filter(({ type }) => type === "call").map(calledName);
-  return [...printed.map((given) => phrase(textIn(given).split(/[:=]/)[0])), ...called.filter((name) => name.includes("_")).map(phraseOfName)];
+  const printed = callsIn(units).filter((call) => calledName(call) === "print").map((call) =>
+    call.children[1]
+  );
+  const called = printed.flatMap((given) => given.descendants()).filter(({ type }) => type === "call").map(
+    calledName,
+  );
+  return [
+    ...printed.map((given) => phrase(textIn(given).split(/[:=]/)[0])),
+    ...called.filter((name) => name.includes("_")).map(phraseOfName),
+  ];
 }
 
 /** The columns that the statements assign: the new ones, and those that they also read. */

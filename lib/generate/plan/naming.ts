@@ -4,7 +4,16 @@ import { isBuiltin } from "../../source/program/walk/provided_names.ts";
 import * as evidence from "./evidence.ts";
 import type { Flow } from "./flow.ts";
 import type { Outline } from "./outline.ts";
-import { isQualified, joined, meaningOf, objectOf, phraseOfHeading, phraseOfName, startsWithVerb, subjectOf } from "./phrases.ts";
+import {
+  isQualified,
+  joined,
+  meaningOf,
+  objectOf,
+  phraseOfHeading,
+  phraseOfName,
+  startsWithVerb,
+  subjectOf,
+} from "./phrases.ts";
 import type { Kind, Stage, Value } from "./types.ts";
 import { type Group, isSplit, linesOf, splitsData } from "./units.ts";
 
@@ -29,7 +38,11 @@ const ANNOUNCES: [Kind, RegExp][] = [
   ["writes", /^(save|write|export|store)(_|$)/],
 ];
 
-export function stageNames(groups: readonly Named[], outline: Outline, isTaken: (name: string) => boolean): string[] {
+export function stageNames(
+  groups: readonly Named[],
+  outline: Outline,
+  isTaken: (name: string) => boolean,
+): string[] {
   const names: string[] = [];
   const isFree = (name: string) =>
     name.includes("_") && name.length <= LONGEST && !isTaken(name) && !isKeyword(name) && !isBuiltin(name) &&
@@ -42,8 +55,13 @@ export function stageNames(groups: readonly Named[], outline: Outline, isTaken: 
     const isOnlyOfKind = peers.every((one) => one === group || one.kind !== group.kind);
     const heading = { title, isOwn: ownerOf(title, peers) === group, isOnlyOfKind };
     const wanted = candidates(group, heading, outline, names.at(-1) ?? "").filter(Boolean);
-    const [base = "compute_results"] = wanted.filter((name) => name.includes("_") && name.length <= LONGEST - "_seventh".length);
-    wanted.push(...titles.map((more) => joined(base, subjectOf(more))), ...ORDINALS.map((ordinal) => `${base}_${ordinal}`));
+    const [base = "compute_results"] = wanted.filter((name) =>
+      name.includes("_") && name.length <= LONGEST - "_seventh".length
+    );
+    wanted.push(
+      ...titles.map((more) => joined(base, subjectOf(more))),
+      ...ORDINALS.map((ordinal) => `${base}_${ordinal}`),
+    );
     for (let number = 11; !wanted.some(isFree); number++) wanted.push(base.replace("_", `_${number}th_`));
     names.push(wanted.filter(isFree)[0]);
   }
@@ -57,9 +75,15 @@ function announcedBy(title: string): Kind | undefined {
 /** The one stage under a heading that takes its words: of the kind that it announces, or else the main computing. */
 function ownerOf(title: string, peers: Named[]): Named | undefined {
   const fits = ({ units }: Named) =>
-    units.some((unit) => title.startsWith("split") ? splitsData(unit) : unit.work.learns && !/^(evaluate|predict|score)/.test(title));
+    units.some((unit) =>
+      title.startsWith("split")
+        ? splitsData(unit)
+        : unit.work.learns && !/^(evaluate|predict|score)/.test(title)
+    );
   const weight = (one: Named) => linesOf(one.units) + (one.outputs.length ? 20 : 0) + (fits(one) ? 20 : 0);
-  return peers.filter(({ kind }) => kind === (announcedBy(title) ?? "computes")).sort((a, b) => weight(b) - weight(a))[0];
+  return peers.filter(({ kind }) => kind === (announcedBy(title) ?? "computes")).sort((a, b) =>
+    weight(b) - weight(a)
+  )[0];
 }
 
 function verbed(verb: string, ...objects: string[]): string[] {
@@ -68,18 +92,38 @@ function verbed(verb: string, ...objects: string[]): string[] {
 
 function candidates(group: Named, heading: Heading, outline: Outline, previous: string): string[] {
   const { title, isOwn, isOnlyOfKind } = heading;
-  const [given, taken] = [group.outputs, group.inputs].map((values) => values.map(({ name }) => meaningOf(name)));
+  const [given, taken] = [group.outputs, group.inputs].map((values) =>
+    values.map(({ name }) => meaningOf(name))
+  );
   const subject = subjectOf(title);
   const headed = isOwn && isOnlyOfKind && subject && !/^\w+?_and_/.test(title) ? [title] : [];
   const files = evidence.fileStems(group);
   switch (group.kind) {
     case "sets up":
-      return group.units.every(({ work }) => work.styles) ? ["set_plot_style"] : ["set_up", ...verbed("set_up", subject, "session")];
+      return group.units.every(({ work }) => work.styles)
+        ? ["set_plot_style"]
+        : ["set_up", ...verbed("set_up", subject, "session")];
     case "reads":
-      return [...headed, ...verbed("load", subjectOf(given[0] ?? "").replace(/^\w+_data$/, ""), ...files, ...evidence.dataSets(group), subject, ...given, "data")];
+      return [
+        ...headed,
+        ...verbed(
+          "load",
+          subjectOf(given[0] ?? "").replace(/^\w+_data$/, ""),
+          ...files,
+          ...evidence.dataSets(group),
+          subject,
+          ...given,
+          files[0] && `${files[0]}_again`,
+          "data",
+        ),
+      ];
     case "writes":
       if (group.figureName) return verbed("save", figureName(previous, "one"), ...files, "chart");
-      return [...verbed("save", ...files), ...headed, ...verbed("save", ...taken.slice(0, 1), subject, "results")];
+      return [
+        ...verbed("save", ...files),
+        ...headed,
+        ...verbed("save", ...taken.slice(0, 1), subject, "results"),
+      ];
     case "draws":
       return verbed("plot", ...drawing(group, heading, taken));
     case "computes":
@@ -91,7 +135,11 @@ function candidates(group: Named, heading: Heading, outline: Outline, previous: 
 function drawing(group: Named, { title, isOwn, isOnlyOfKind }: Heading, taken: string[]): string[] {
   // "Add a weekday column" says nothing of the figure below it.
   const subject = isOwn || !startsWithVerb(title) ? subjectOf(title) : "";
-  const data = [...evidence.columnsRead(group).slice(0, 1), ...evidence.localMeanings(group).slice(0, 1), ...taken].filter(Boolean);
+  const data = [
+    ...evidence.columnsRead(group).slice(0, 1),
+    ...evidence.localMeanings(group).slice(0, 1),
+    ...taken,
+  ].filter(Boolean);
   const kinds = evidence.plotKinds(group);
   const [kind = "lines"] = kinds;
   const [symbol] = group.inputs.map(({ name }) => phraseOfName(name));
@@ -113,7 +161,8 @@ function drawing(group: Named, { title, isOwn, isOnlyOfKind }: Heading, taken: s
 function computing(group: Named, { title, isOwn }: Heading, { topics }: Outline): string[] {
   const { units, inputs, outputs } = group;
   const does = (act: "learns" | "checks" | "prints") => units.some(({ work }) => work[act]);
-  const lastBound = (name: string) => units.findLastIndex(({ binds, work }) => binds.has(name) || work.mutates.includes(name));
+  const lastBound = (name: string) =>
+    units.findLastIndex(({ binds, work }) => binds.has(name) || work.mutates.includes(name));
   const given = outputs.map(({ name }) => name).sort((a, b) => lastBound(b) - lastBound(a));
   const [meanings, taken] = [given, inputs.map(({ name }) => name)].map((names) => names.map(meaningOf));
   const subject = subjectOf(title);
@@ -127,30 +176,67 @@ function computing(group: Named, { title, isOwn }: Heading, { topics }: Outline)
     ...isOwn && (isOrder(title) || isQualified(title) && !does("learns")) ? [title] : [],
     ...isOrder(comment) && subjectOf(comment) ? [comment] : [],
   ];
-  const completed = isOwn && isOrder(title) ? verbed(title, does("learns") || /^(evaluate|tune)/.test(title) ? "model" : "", ...meanings, "data") : [];
+  const completed = isOwn && isOrder(title)
+    ? verbed(title, does("learns") || /^(evaluate|tune)/.test(title) ? "model" : "", ...meanings, "data")
+    : [];
   return [...said, ...completed, ...byContent()];
 
   function byContent(): string[] {
     if (units.some(splitsData)) return [...verbed("split", "train_test", ...taken, subject)];
     if (does("learns")) {
-      return verbed("fit", classes.length > 1 ? own : "", ...classes.slice(0, 1), own, ...meanings, ...classes, subject, "model");
+      return verbed(
+        "fit",
+        classes.length > 1 ? own : "",
+        ...classes.slice(0, 1),
+        own,
+        ...meanings,
+        ...classes,
+        subject,
+        "model",
+      );
     }
     if (!outputs.length) {
       const verb = does("checks") ? "check" : does("prints") ? "print" : "use";
-      return verbed(verb, ...does("checks") ? [] : evidence.printedLabels(group).slice(0, 1), own, ...taken, subject, "summary");
+      return verbed(
+        verb,
+        ...does("checks") ? [] : evidence.printedLabels(group).slice(0, 1),
+        own,
+        ...taken,
+        subject,
+        "summary",
+      );
     }
     if (outputs.every(({ name }) => inputs.some((input) => input.name === name))) {
       const { added, changed } = evidence.columnsAssigned(group);
       const adding = added.length < 3 ? added.join("_and_") : own || "derived_columns";
-      const verb = changed.length || topics.get(units[units.length - 1].cell) === "clean" ? "clean" : "prepare";
+      const loops = units.some(({ code }) => /^(for|while)_/.test(code.node?.type ?? ""));
+      const cleans = changed.length || !loops && topics.get(units[units.length - 1].cell) === "clean";
+      const verb = cleans ? "clean" : loops ? "update" : "prepare";
       return [
         ...added.length > changed.length ? verbed("add", adding, "derived_columns", ...added) : [],
-        ...verbed(verb, changed.length === 1 && units.length === 1 ? changed[0] : "", ...meanings, own, ...changed, subject, "data"),
+        ...verbed(
+          verb,
+          changed.length === 1 && units.length === 1 ? changed[0] : "",
+          ...meanings,
+          own,
+          ...changed,
+          subject,
+          "data",
+        ),
       ];
     }
     const makers = given.map((name) => evidence.makerOf(group, name));
     const isOneThing = outputs.length === 1 || !own;
-    return verbed(inputs.length ? "compute" : "make", isOneThing ? meanings[0] : "", own, ...meanings, ...makers, subject, ...classes, inputs.length ? "values" : "data");
+    return verbed(
+      inputs.length ? "compute" : "make",
+      isOneThing ? meanings[0] : "",
+      own,
+      ...meanings,
+      subject,
+      ...makers,
+      ...classes,
+      inputs.length ? "values" : "data",
+    );
   }
 }
 
@@ -163,16 +249,22 @@ export function figureName(stage: string, count: "one" | "many"): string {
 export function bundleNames({ name, statements }: Stage, fields: readonly Value[]): string[] {
   const names = fields.map((field) => field.name);
   const meanings = names.map(meaningOf).map((meaning) => meaning.split("_"));
-  const common = meanings.flat().find((word) => word && meanings.filter((one) => one.includes(word)).length > names.length / 2);
+  const common = meanings.flat().find((word) =>
+    word && meanings.filter((one) => one.includes(word)).length > names.length / 2
+  );
   const subject = objectOf(name).split(/_(?:of|by|to|in|on|for|with|from|and)_/)[0];
   const short = subject.split("_").slice(-2).join("_");
   const [verb] = name.split("_");
   const isGrid = statements.some(({ text }) => /\b(meshgrid|mgrid)\b/.test(text));
   return [
     ...isSplit(names) ? ["split", joined(short, "split")] : [],
-    ...common && !isSplit(names) ? [common.replace(/(?<!s)$/, "s")] : [],
+    ...common && !isSplit(names)
+      ? [/^(train|test)$/.test(common) ? `${common}_data` : common.replace(/(?<!s)$/, "s")]
+      : [],
     ...isGrid ? ["grid"] : [],
-    ...verb === "fit" || verb === "train" ? [short.length < 14 ? joined(short, "fit") : "fit", "training"] : [],
+    ...verb === "fit" || verb === "train"
+      ? [short.length < 14 ? joined(short, "fit") : "fit", "training"]
+      : [],
     ...verb === "evaluate" ? ["evaluation"] : [],
     subjectOf(short),
     ...["data", "results"].map((ending) => joined(subject.split("_").at(-1) ?? "", ending)),

@@ -30,7 +30,9 @@ const VERBS = words(
 );
 /** As the subject of a name, these say nothing. */
 const GENERIC = /^(?:data(?:set|frame)?s?|figures?|plots?|charts?|results?|outputs?|values?)$/;
-const VAGUE_VARIABLES = words("df data tmp temp fig figure ax axs axes rng rs res out val arr obj new xx yy zz idx plot");
+const VAGUE_VARIABLES = words(
+  "df data tmp temp fig figure ax axs axes rng rs res out val arr obj new xx yy zz idx plot",
+);
 const ABBREVIATIONS = new Map(Object.entries({
   acc: "accuracy",
   clf: "classifier",
@@ -58,7 +60,10 @@ export function isQualified(name: string): boolean {
 /** The first words of a text, as a name: `load_orders` for "1. Loading the orders". */
 export function phrase(text: string): string {
   const prose = text.replace(NUMBERING, "").replace(/\\[nt]/g, " ")
-    .replace(/\$[^$]*\$|\{[^}]*\}?|%[-.\d]*[a-z]|\([^)]*\)?/gi, " ").replace(/^\W*(\d)-?d\b(.{0,30})/i, "$2 $1d");
+    .replace(/\$[^$]*\$|\{[^}]*\}?|%[-.\d]*[a-z]|\([^)]*\)?/gi, " ").replace(
+      /^\W*(\d)-?d\b(.{0,30})/i,
+      "$2 $1d",
+    );
   const clauses = prose.split(/[:;,.!?](?:\s|$)|\s[-–—=]\s/)
     .map((clause) => slug(clause).split("_").filter((word) => word && !FILLERS.has(word)));
   const all = clauses.find((clause) => !clause.every((word) => SMALL_TALK.has(word))) ?? [];
@@ -81,7 +86,11 @@ export function phraseOfHeading(text: string): string {
   const all = phrase(text).split("_");
   const [first, last] = [verbIn(all[0]), verbIn(all[all.length - 1])];
   const isNoun = all.length > 1 && all[0].endsWith("ion") && all[1] !== "of";
-  if (first && !isNoun) return [first, ...all.slice(all[1] === "of" ? 2 : 1)].map((word, at, own) => own[at - 1] === "and" && verbIn(word) || word).join("_");
+  if (first && !isNoun) {
+    return [first, ...all.slice(all[1] === "of" ? 2 : 1)].map((word, at, own) =>
+      own[at - 1] === "and" && verbIn(word) || word
+    ).join("_");
+  }
   const endsInAction = last && last !== all[all.length - 1] && !all.some((word) => LINKS.has(word));
   return (endsInAction ? [last, ...all.slice(0, -1)] : all).join("_");
 }
@@ -89,7 +98,14 @@ export function phraseOfHeading(text: string): string {
 /** `clean` of "cleaning", and `evaluate` of "evaluation". */
 function verbIn(word: string): string | undefined {
   const stem = word.replace(/ing$|ions?$/, "");
-  const forms = stem === word ? [word] : [stem, `${stem}e`, stem.slice(0, -1), stem.replace(/at$/, "e"), stem.replace(/at$/, ""), stem.replace(/it$/, "e")];
+  const forms = stem === word ? [word] : [
+    stem,
+    `${stem}e`,
+    stem.slice(0, -1),
+    stem.replace(/at$/, "e"),
+    stem.replace(/at$/, ""),
+    stem.replace(/it$/, "e"),
+  ];
   return forms.find((one) => VERBS.has(one));
 }
 

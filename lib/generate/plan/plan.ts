@@ -92,7 +92,10 @@ export function planFunctions(lowered: Lowered, results: readonly string[], cont
     const flow = flows[at];
     // The data comes first, and then what `run()` was given.
     const isGiven = ({ name }: Passed) => Number(given.has(name));
-    const inputs: Value[] = flow.inputs.toSorted((a, b) => isGiven(a) - isGiven(b)).map((one) => ({ ...held.get(one.name)!, unset: unsetAs(one) }));
+    const inputs: Value[] = flow.inputs.toSorted((a, b) => isGiven(a) - isGiven(b)).map((one) => ({
+      ...held.get(one.name)!,
+      unset: unsetAs(one),
+    }));
     const outputs: Value[] = flow.outputs.map((one) => ({
       name: one.name,
       type: annotator.after(one.name, groups, at, held.get(one.name)?.type),

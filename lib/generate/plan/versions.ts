@@ -7,12 +7,22 @@ import type { Piece } from "../code/piece.ts";
 import { canRename } from "./constants.ts";
 
 /** Only where each call is seen to reach one version: no function calls it later, and it is never passed on. */
-export function withVersionsApart(pieces: readonly Piece[], usesOf: (piece: Piece) => Use[], { names }: Context): Piece[] {
-  const defined = (piece: Piece) => piece.node?.type === "function_definition" ? piece.node.part("name").name : "";
-  const uses = groupBy(pieces.flatMap((piece) => usesOf(piece).map((use) => ({ ...use, piece }))), ({ name }) => name);
+export function withVersionsApart(
+  pieces: readonly Piece[],
+  usesOf: (piece: Piece) => Use[],
+  { names }: Context,
+): Piece[] {
+  const defined = (piece: Piece) =>
+    piece.node?.type === "function_definition" ? piece.node.part("name").name : "";
+  const uses = groupBy(
+    pieces.flatMap((piece) => usesOf(piece).map((use) => ({ ...use, piece }))),
+    ({ name }) => name,
+  );
   const isSeparable = (name: string) =>
     uses.get(name)?.every((use) =>
-      use.action === "read" ? use.node.field === "function" && !use.deferredBy && canRename(use) : defined(use.piece) === name && !use.deferredBy
+      use.action === "read"
+        ? use.node.field === "function" && !use.deferredBy && canRename(use)
+        : defined(use.piece) === name && !use.deferredBy
     );
   /** The texts of each function's versions so far, and the name of the one that is in force. */
   const versions = new Map<string, { texts: string[]; now: string }>();

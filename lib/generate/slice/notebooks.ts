@@ -19,7 +19,9 @@ export interface OneNotebook {
   part?: Part;
 }
 
-export async function notebooksOf({ analysis, cwd, facts, lean, plain }: PackageRequest): Promise<OneNotebook[]> {
+export async function notebooksOf(
+  { analysis, cwd, facts, lean, plain }: PackageRequest,
+): Promise<OneNotebook[]> {
   const notebooks = (await analyzeParts(analysis)).map(({ graph, part }): OneNotebook => {
     if (!part) return { graph, cwd, facts, lean };
     const folder = resolve(cwd, part.folder);
@@ -59,10 +61,14 @@ function leanOfPart(lean: LeanRequest, part: Part): LeanRequest {
  */
 function asItRan({ graph, facts, cwd }: OneNotebook, takesIn: boolean): Graph | Promise<Graph> {
   const cells = graph.notebook.cells.map((cell) => {
-    const emptied = facts?.cellsWithEmptiedLines.has(cell.index) ? cell.source.replace(/^[ \t]+$/gm, "") : cell.source;
+    const emptied = facts?.cellsWithEmptiedLines.has(cell.index)
+      ? cell.source.replace(/^[ \t]+$/gm, "")
+      : cell.source;
     const source = takesIn && cell.type === "code" ? withNotebooksRun(emptied, cwd) : emptied;
     const raised = facts?.raised.has(cell.index);
-    return source === cell.source && !raised ? cell : { ...cell, source, tags: raised ? [...cell.tags, "raises-exception"] : cell.tags };
+    return source === cell.source && !raised
+      ? cell
+      : { ...cell, source, tags: raised ? [...cell.tags, "raises-exception"] : cell.tags };
   });
   const isSame = cells.every((cell, at) => cell === graph.notebook.cells[at]);
   return isSame ? graph : buildGraph({ ...graph.notebook, cells }, { cwd });
