@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { dependenciesOf } from "../../lib/source/program/mod.ts";
+import { effectsOfStatement, withNeeds } from "../../lib/source/program/mod.ts";
 import { analysisOf, cellsOf } from "./support.ts";
 
 /** The last cell needs every other, but those that start with `~`. */
@@ -40,30 +40,106 @@ const SLICES: Record<string, string> = {
   "an earlier figure": "import matplotlib.pyplot as plt | fig, ax = plt.subplots() | ax.plot([1]) | fig",
   "print options": "import numpy | numpy.set_printoptions(2) | print(1)",
   "a library's state": "import decimal | decimal.getcontext().prec = 3 | 1",
-  "a file that a function writes": "def save(p): open(p, 'w') | save('a') | save('b') | open('a')",
-  "what a function was given": "import lib | def go(m): m.train() | a = lib.A() | ~b = lib.B() | go(a) | a",
+  "a file that a function writes": "def save(p): open(p, 'w') | save('a') | ~save('b') | open('a')",
+  "what a function was given": "import lib | def go(m): m.train() | a = lib.A() | ~b = [a] | go(a) | a",
   "a submodule": "import os.path | import os | os",
   "a name in a string": "import pandas | df = pandas.DataFrame() | n = 1 | df.query('a > @n')",
   "names found at run time": "a = 1 | b = 2 | globals()['a']",
+  "a frame in a dict":
+    "F | parts = {'a': df} | for name, frame in parts.items(): frame.dropna(inplace=True) | len(df)",
+  "one key of a dict": "a = [] | b = [] | d = {'a': a, 'b': b} | d['a'].append(1) | len(a)",
+  "not another key": "a = [] | ~b = [] | ~d = {'a': a, 'b': b} | ~d['b'].append(1) | len(a)",
+  "a frame's holder":
+    "F | class C:\n  def __init__(self, f): self.f = f\n  def tidy(self): self.f.dropna(inplace=True) | c = C(df) | c.tidy() | len(df)",
+  "not a holder's look":
+    "F | ~class C:\n  def __init__(self, f): self.f = f\n  def size(self): return len(self.f) | ~c = C(df) | ~c.size() | len(df)",
+  "not a function's copy":
+    "F | ~def f(d):\n  d = d.copy()\n  d['x'] = 1\n  return d | ~other = f(df) | len(df)",
+  "not a selection": "F | ~few = df[df.a > 1] | ~few['x'] = 1 | ~some = df[['a']] | ~some['y'] = 2 | len(df)",
+  "a column": "F | column = df['a'] | column.fillna(0, inplace=True) | df",
+  "a frame's values": "F | v = df.to_numpy() | v[0] = 1 | df",
+  "a flag for inplace": "F | flag = False | df.dropna(inplace=flag) | ~df.dropna(inplace=False) | df",
+  "spread keywords": "F | how = {'inplace': True} | df.dropna(**how) | df",
+  "a piped function": "F | def f(d): d['x'] = 1 | df.pipe(f) | ~df.pipe(len) | df",
+  "a piped function of a library": "F | import lib | df.pipe(lib.clean) | df",
+  "a list in a cell of a copy": "F | other = df.copy() | other.tags.apply(lambda tags: tags.append(1)) | df",
+  "a patched method":
+    "F | def tidy(self): self.dropna(inplace=True) | pd.DataFrame.tidy = tidy | df.tidy() | df",
+  "a method found by name": "F | getattr(df, 'dropna')(inplace=True) | df",
+  "a pandas option that computes":
+    "import pandas as pd | ~pd.set_option('display.width', 9) | pd.set_option('mode.copy_on_write', True) | x = 1",
+  "print options in a text": "N | np.set_printoptions(2) | text = f'{a}'",
+  "no copy": "N | np.nan_to_num(a, copy=False); | ~np.nan_to_num(a); | a.sum()",
+  "an output argument": "N | np.clip(a, 0, 1, a) | np.sqrt(a, out=a) | ~np.sqrt(a) | a.sum()",
+  "a scaler that does not copy":
+    "N | from sklearn.preprocessing import StandardScaler | s = StandardScaler(copy=False) | s.fit_transform(a) | a",
+  "a step of the project's own":
+    "N | from sklearn.pipeline import make_pipeline | class S:\n  def fit(self, X, y=None): X[0] = 0 | make_pipeline(S()).fit(a) | a",
+  "not an abandoned model":
+    "N | from sklearn import ensemble, linear_model | ~m = ensemble.RandomForestClassifier(random_state=0).fit(a, a) | ~m.score(a, a) | ~m = linear_model.LogisticRegression().fit(a, a) | m = ensemble.RandomForestClassifier().fit(a, a) | m.score(a, a)",
+  "a warm start":
+    "from sklearn.linear_model import Lasso | m = Lasso(warm_start=True) | m.fit(1) | m.fit(2) | m.coef_",
+  "a fit in a branch":
+    "from sklearn.svm import SVC | m = SVC() | m.fit(1) | if input(): m.fit(2) | m.score(3)",
+  "the fit of what a search clones":
+    "from sklearn import svm, model_selection | m = svm.SVC() | m.fit(1) | ~model_selection.GridSearchCV(m).fit(2) | m.score(3)",
+  "a model that draws only on large data":
+    "N | from sklearn.decomposition import PCA | PCA().fit(a) | ~PCA(random_state=0).fit(a) | np.random.rand()",
+  "models in a dict":
+    "from sklearn.svm import SVC | m = SVC() | models = {'m': m} | for one in models.values(): one.fit(1) | m.score(2)",
+  "an unknown import":
+    "import lib | ~import json, pandas | from sklearn.experimental import enable_halving_search_cv | 1",
+  "what a library was told of": "import lib | a = [] | lib.watch(a) | a.append(1) | lib.report()",
+  "a file that a library may write": "import lib | x = lib.fetch('a') | open('a')",
+  "an ending that the writer adds": "N | np.save('x', a) | ~np.save('y', a) | np.load('x.npy')",
+  "a path that a branch chooses": "p = 'a' | if input(): p = 'b' | open(p, 'w') | open('a')",
+  "a file in a listed folder": "import os | open('out/a', 'w') | os.listdir('out')",
+  "a subclass that registers itself":
+    "seen = [] | class A:\n  def __init_subclass__(cls): seen.append(cls) | class B(A): pass | len(seen)",
+  "a setter":
+    "log = [] | class A:\n  def __setitem__(self, k, v): log.append(v) | a = A() | a[0] = 1 | len(log)",
+  "a match": "a = [] | match {'k': a}:\n  case {'k': found}: found.append(1) | a",
+  "a timed statement": "a = [] | %time a.append(1) | ~%time len(a) | a",
+  "the history": "a = [] | a | _.append(1) | a",
+  "code in a string": "a = [] | eval('a.append(1)') | a",
+  "a quoted annotation": "import decimal | def f(x: 'decimal.Decimal'): pass | f",
+  "a loop that may not run": "x = 1 | n = int(input()) | for i in range(n): x = 2 | x",
+};
+
+/** Cells that many rows start with. */
+const OPENINGS: Record<string, string> = {
+  F: "import pandas as pd\ndf = pd.read_csv('a.csv')",
+  N: "import numpy as np\na = np.loadtxt('a.txt')",
 };
 
 for (const [name, notebook] of Object.entries(SLICES)) {
   Deno.test(`a slice follows ${name}`, async () => {
-    const cells = cellsOf(notebook);
+    const cells = cellsOf(notebook).map((cell) => OPENINGS[cell] ?? cell);
     const { graph } = await analysisOf(cells.map((cell) => cell.replace(/^~/, "")));
-    const slice = dependenciesOf(graph).slice(graph.cells[cells.length - 1].statements);
+    const slice = withNeeds(graph, graph.cells[cells.length - 1].statements);
     const kept = new Set([...slice].map(({ cell }) => cell.index));
     assert.deepEqual(cells.filter((_, at) => kept.has(at)), cells.filter((cell) => cell[0] !== "~"));
   });
 }
 
-Deno.test("a statement tells what it touches, and what it reaches", async () => {
+Deno.test("an import of the project's own module stays if it changes what a result reads", async () => {
+  const files = {
+    "units.py": "TABLE = {}",
+    "more.py": "import units\nunits.TABLE['km'] = 1",
+    "idle.py": "X = 1",
+  };
+  const { graph } = await analysisOf(
+    cellsOf("import units | import more | import idle | len(units.TABLE)"),
+    files,
+  );
+  const slice = withNeeds(graph, graph.cells[3].statements);
+  assert.deepEqual([...slice].map(({ cell }) => cell.index).sort(), [0, 1, 3]);
+});
+
+Deno.test("a statement tells what it reads, binds and mutates", async () => {
   const { graph } = await analysisOf(
     cellsOf("import random\nr = random.Random(1) | x = r.random() | r.random() | 1"),
   );
-  const dependencies = dependenciesOf(graph);
-  const { statements } = graph.cells[1];
-  const { sets, changes } = dependencies.touches(...statements);
-  assert.deepEqual([[...sets], [...changes]], [["x"], ["r"]]);
-  assert.deepEqual([...dependencies.reach(statements)].map(({ cell }) => cell.index), [1, 2]);
+  const { reads, binds, mutates } = effectsOfStatement(graph, graph.cells[1].statements[0]);
+  assert.deepEqual([[...reads], [...binds], [...mutates]], [["r"], ["x"], ["r"]]);
 });

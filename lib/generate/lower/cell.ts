@@ -1,4 +1,4 @@
-import { effectsOf } from "../../source/program/effects.ts";
+import { effectsOf } from "../../source/program/mod.ts";
 import type { CellFacts, Statement } from "../../source/program/graph.ts";
 import { ownerNode } from "../../source/program/uses.ts";
 import { cellLabel } from "../../source/notebook/notebook.ts";
@@ -65,7 +65,8 @@ export function lowerCell(
     const asyncio = context.names.imported({ module: "asyncio" });
     pieces.push(new Piece(context.parse, cell, `await ${asyncio}.sleep(0)  # Let the task start.`));
   }
-  const draws = (statement: Statement) => effectsOf(context.graph).get(statement)?.kinds.has("draws");
+  const draws = (statement: Statement) =>
+    effectsOf(context.graph).byStatement.get(statement)?.activities.has("draws");
   const leavesFigures = context.facts?.cellsLeavingFigures.has(cell.index) ??
     (facts.statements.some(draws) && !/\.show\(\)$/.test(body.trim()) &&
       context.graph.cells.some(usesPyplot));

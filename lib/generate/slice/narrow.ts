@@ -1,6 +1,4 @@
-import { buildGraph, sliceFor } from "../../source/program/mod.ts";
-import { dependenciesOf } from "../../source/program/dependencies.ts";
-import { effectsOf } from "../../source/program/effects.ts";
+import { buildGraph, effectsOf, mayChangeLater, sliceFor } from "../../source/program/mod.ts";
 import type { CellFacts, Graph, Statement } from "../../source/program/graph.ts";
 import { findParameters, type Parameter } from "../../source/program/parameters.ts";
 import { IN_CAPITALS } from "../plan/constants.ts";
@@ -45,7 +43,7 @@ export async function narrowed(one: OneNotebook): Promise<Narrowed> {
   const sources = new Map(graph.cells.map((one) => {
     const name = shown.get(one.cell.index);
     const isSafe = UNCHANGING.test(facts?.types?.get(one.cell.index)?._ ?? "") ||
-      !mayChangeLater(graph, one, kept);
+      !one.statements.slice(-1).some((last) => name && mayChangeLater(graph, last, kept));
     // A cell with no statements may be Python that is newer than the grammar, or an error that is a result.
     const isLeftOut = one.cell.tags.includes("raises-exception") &&
       !lean.results.some(({ cell }) => cell === one.cell.index);
@@ -56,8 +54,8 @@ export async function narrowed(one: OneNotebook): Promise<Narrowed> {
   const narrow = await buildGraph({ ...notebook, cells }, { cwd });
   const sliced = { ...whole, graph: narrow, parameters: leanParameters(graph, narrow, lean), notes };
   if (!facts) return sliced;
-  const mayDraw = [...effectsOf(graph)].filter(([one, { kinds }]) =>
-    kept.has(one) && (kinds.has("draws") || kinds.has("unknown"))
+  const mayDraw = [...effectsOf(graph).byStatement].filter(([one, { activities }]) =>
+    kept.has(one) && (activities.has("draws") || activities.has("unknown"))
   );
   const drawing = new Set([
     ...mayDraw.map(([{ cell }]) => cell.index),
@@ -107,17 +105,6 @@ function sourceOf(
       : `${shown.name} = ${node.text}`;
     return `${before}${text}${after}`.replace(/\n?$/, "\n");
   }).join("").replace(/^\n+|\n+$/g, "");
-}
-
-/** Whether what a cell shows may be part of an object that later code changes. */
-function mayChangeLater(graph: Graph, { cell, statements }: CellFacts, kept: Set<Statement>): boolean {
-  const last = statements.at(-1);
-  const value = last?.escape ? undefined : last?.node.children[0];
-  if (!last || !value || value.type.endsWith("_operator")) return false;
-  const { reads } = dependenciesOf(graph).touches(last);
-  return graph.mutations.some((one) =>
-    one.cell.index > cell.index && kept.has(one.statement) && reads.has(one.name)
-  );
 }
 
 /** A constant that the notebook's functions read stays a constant, so that they can stand at module level. */

@@ -82,14 +82,14 @@ export function checkOneWriter(uses: FileUses): void {
 export async function likelyUses(notebooks: string[]): Promise<FileUses> {
   const [{ analyzeNotebook }, { effectsOf }] = await Promise.all([
     import("../findings/mod.ts"),
-    import("../../source/program/effects.ts"),
+    import("../../source/program/mod.ts"),
   ]);
   const usesOf = async (path: string) => {
     const { graph } = await analyzeNotebook(readPythonNotebook(path));
-    const states = [...effectsOf(graph).values()].flatMap(({ states }) => [...states]);
+    const uses = [...effectsOf(graph).byStatement.values()].flatMap(({ files }) => files);
     const files = (isRead: boolean) =>
-      states.flatMap(([state, action]) =>
-        (action === "reads") === isRead && /^<file (.+)>$/s.exec(state)?.[1] || []
+      uses.flatMap(({ path, access }) =>
+        (isRead ? access === "read" : access === "write" || access === "update") ? path : []
       )
         .map((file) => basename(file)).filter((name) => !name.includes("{}"));
     return [path, { reads: files(true), writes: files(false) }] as const;

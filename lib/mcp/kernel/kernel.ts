@@ -1,5 +1,6 @@
 import type { Fields } from "../../support/json_values.ts";
-import type { Action } from "./cell_model.ts";
+import type { Action, Setting } from "../../source/program/effects/subjects.ts";
+import type { Stream } from "../../source/program/library/fact.ts";
 
 /** A message of Jupyter's IOPub channel: `execute_input`, `stream`, `display_data`, `clear_output` and so on. */
 export interface KernelMessage {
@@ -9,8 +10,10 @@ export interface KernelMessage {
 
 /** What the code that last ran was seen to do. */
 export interface Observation {
-  /** The subjects that it bound, deleted or changed in place. */
+  /** The names that it bound, deleted or changed in place. */
   changed: string[];
+  /** The random streams that it moved, and `process` if it changed the folder or a module of the project. */
+  states: (Stream | "process")[];
   /** The names whose objects are too large to tell. */
   unsure: string[];
   /** By path. */
@@ -35,8 +38,8 @@ export interface Kernel {
   observe?(reads: string[]): Promise<Observation | undefined>;
   /** Unbinds names. With `modules`, the project's modules are run again when next imported. */
   forget?(names: string[], modules: boolean): Promise<unknown>;
-  /** Saves the settings of one subject under a number, or puts those back and says whether it could. */
-  settings?(action: "save" | "restore", subject: string, mark: number): Promise<boolean>;
+  /** Saves a setting under a number, or puts it back and says whether it could. */
+  settings?(action: "save" | "restore", setting: Setting, mark: number): Promise<boolean>;
   interrupt(): void;
   /** Gives an idle kernel a moment to tidy up, then kills it. An attached kernel is only detached. */
   stop(): Promise<void>;

@@ -2,18 +2,21 @@
 import { dirname, resolve } from "node:path";
 import { type Cell, runnableCells } from "../../source/notebook/notebook.ts";
 import type { Cells } from "../../source/notebook/revision.ts";
-import { STATE } from "../../source/program/effects.ts";
+import type { Action, Setting } from "../../source/program/effects/subjects.ts";
 import {
   type CellFacts,
-  dependenciesOf,
   type Graph,
+  knownTouches,
   type Statement,
-  type Touches,
+  type Subject,
+  subjects,
 } from "../../source/program/mod.ts";
 import { logicalLines } from "../../source/program/syntax/logical_lines.ts";
 import { groupBy } from "../../support/collections.ts";
 import { sha256 } from "../../support/hash.ts";
-import { type CellModel, kindOf, type Sightings } from "./cell_model.ts";
+import type { CellModel, Sightings } from "./cell_model.ts";
+
+type Touches = Record<Action, Set<Subject>>;
 
 /** Syntax that may give a new object, or another value, each time that it runs. */
 const VARIES = /^(call|list|set|dictionary|\w+_comprehension|generator_expression|block|decorator|await)$/;
@@ -34,7 +37,7 @@ export function modelCells(
       needs: new Map(),
       writes: new Map(),
       settings: new Map(),
-      sees: new Set<string>(),
+      sees: new Set<Setting>(),
     };
     const parsed = facts.get(index);
     if (parsed && !parsed.syntax.error) modeller?.fill(model, parsed);
@@ -46,9 +49,9 @@ class Modeller {
   readonly #exposed;
   readonly #imports;
   /** The last cell so far that wrote each subject. */
-  readonly #writers = new Map<string, CellModel>();
+  readonly #writers = new Map<Subject, CellModel>();
   /** What the last statement that wrote each subject has in `CellModel.writes`. */
-  readonly #constants = new Map<string, string | undefined>();
+  readonly #constants = new Map<Subject, string | undefined>();
   #fromWildcards: string[] = [];
 
   constructor(readonly graph: Graph, readonly seen: Sightings) {
@@ -64,8 +67,8 @@ class Modeller {
     model.code += this.#moduleEdits(model.importsOwnModule);
     model.fromWildcards = this.#fromWildcards;
     const [reads, sets] = [
-      new Set(this.#exposed.get(model.index)?.map(([, name]) => name)),
-      new Set<string>(),
+      new Set<Subject>(this.#exposed.get(model.index)?.map(([, name]) => subjects.name(name))),
+      new Set<Subject>(),
     ];
     for (const statement of statements) {
       const touches = this.#touchesOf(statement);
@@ -78,84 +81,73 @@ class Modeller {
     const hasWildcard = this.graph.wildcards.some(({ cell }) => cell.index === model.index);
     for (const [subject, action] of seen?.actions ?? []) {
       if (sets.has(subject)) continue;
-      if (hasWildcard && kindOf(subject) === "name" && !this.#writers.has(subject)) {
+      if (hasWildcard && subject.kind === "name" && !this.#writers.has(subject)) {
         // It is part of the setting that a wildcard counts as.
-        this.#fromWildcards = [...this.#fromWildcards, subject];
+        this.#fromWildcards = [...this.#fromWildcards, subject.name];
         continue;
       }
       if (action !== "sets") reads.add(subject);
       if (action !== "reads") model.writes.set(subject, undefined);
-      if (kindOf(subject) !== "setting") continue;
-      model.settings.set(model.key, subject);
-      model.sees.add(subject);
+      if (subject.kind !== "setting") continue;
+      model.settings.set(model.key, subject.setting);
+      model.sees.add(subject.setting);
     }
     for (const subject of reads) {
       const writer = this.#writers.get(subject);
-      if (writer || kindOf(subject) === "name") model.needs.set(subject, writer);
+      if (writer || subject.kind === "name") model.needs.set(subject, writer);
     }
     for (const [subject, constant] of model.writes) {
       // A stream that nothing has seeded has no state that a clean run would give it.
-      if (kindOf(subject) === "stream" && !sets.has(subject) && !this.#writers.has(subject)) {
+      if (subject.kind === "stream" && !sets.has(subject) && !this.#writers.has(subject)) {
         model.writes.delete(subject);
       } else this.#writers.set(subject, model);
       this.#constants.set(subject, constant);
     }
   }
 
-  /** With whole paths, and with what the program model gives only as needs. */
+  /** What the statement is known to touch, with whole paths. What it only may change is left for its run to show. */
   #touchesOf(statement: Statement): Touches {
-    const dependencies = dependenciesOf(this.graph);
-    const { reads, sets, changes } = dependencies.touches(statement);
-    if (this.graph.wildcards.some((wildcard) => wildcard.statement === statement)) {
-      changes.add(STATE.settings);
-    }
-    this.#submodules(statement).forEach((subject) => sets.add(subject));
-    for (const { on, subject } of dependencies.needs(statement)) {
-      const { sets, changes } = subject === "<names>"
-        ? dependencies.touches(on)
-        : { sets: this.#submodules(on, subject), changes: [] };
-      for (const part of [...sets, ...changes]) reads.add(part);
-    }
     const folder = dirname(this.graph.notebook.path);
-    const whole = (subjects: Set<string>) =>
+    const known = (action: Action) =>
       new Set(
-        [...subjects].map((one) => one.replace(/(?<=^<file ).*(?=>$)/, (path) => resolve(folder, path))),
+        knownTouches(this.graph, statement, action).map((subject) =>
+          subject.kind === "file" ? subjects.file(resolve(folder, subject.path)) : subject
+        ),
       );
-    return { reads: whole(reads), sets: whole(sets), changes: whole(changes) };
+    const [reads, sets, changes] = [known("reads"), known("sets"), known("changes")];
+    if (this.graph.wildcards.some((wildcard) => wildcard.statement === statement)) {
+      changes.add(subjects.setting("process"));
+    }
+    return { reads, sets, changes };
   }
 
-  /** `import a.b` adds to `a`, wherever else that is imported. */
-  #submodules(statement: Statement, name?: string): string[] {
-    return (this.#imports.get(statement) ?? []).filter((binding) => binding.name === (name ?? binding.name))
-      .flatMap(({ node: { parent } }) =>
-        parent?.type === "dotted_name" && parent.children[1] ? `<import ${parent.text}>` : []
-      );
-  }
-
-  /** Imports, literals, functions, seeds and settings are constants, so running their cell again outdates nothing. */
+  /** Imports, literals, functions, seeds and settings are constants, so running their cell again invalidates nothing. */
   #noteWrites(model: CellModel, statement: Statement, touches: Touches): void {
     const { node, escape } = statement;
     const code = withoutComments(node.code.slice(node.start, escape?.end ?? node.end));
-    const inputs = [...[...touches.reads].filter((subject) => kindOf(subject) === "name"), ...touches.changes]
+    const inputs = [...[...touches.reads].filter((subject) => subject.kind === "name"), ...touches.changes]
       .map((subject) => this.#constants.has(subject) ? this.#constants.get(subject) : "");
     const edits = this.#moduleEdits(model.importsOwnModule && code.includes("import"));
     const isConstant = isRepeatable(statement, touches) && !inputs.includes(undefined);
     const constant = isConstant ? sha256(JSON.stringify([code, inputs, edits])) : undefined;
-    const written = new Map<string, string | undefined>();
+    const written = new Map<Subject, string | undefined>();
     for (const subject of [...touches.sets, ...touches.changes]) {
-      written.set(subject, kindOf(subject) === "import" ? subject : constant);
-      if (kindOf(subject) === "setting") model.settings.set(code + edits, subject);
+      written.set(subject, subject.kind === "submodule" ? subject.module : constant);
+      if (subject.kind === "setting") model.settings.set(code + edits, subject.setting);
     }
     for (
       const { name, origin = "" } of node.type.startsWith("import") && this.#imports.get(statement) || []
     ) {
-      written.set(name, origin + this.#moduleEdits(this.seen.modules.has(origin.split(".")[0])));
+      written.set(
+        subjects.name(name),
+        origin + this.#moduleEdits(this.seen.modules.has(origin.split(".")[0])),
+      );
     }
     if (!isConstant || !written.size) {
-      for (const subject of touches.reads) if (kindOf(subject) === "setting") model.sees.add(subject);
+      for (const subject of touches.reads) if (subject.kind === "setting") model.sees.add(subject.setting);
       // It may draw from a stream that its cell has seeded.
       for (const subject of model.writes.keys()) {
-        if (kindOf(subject) === "stream") written.set(subject, undefined);
+        if (subject.kind === "stream") written.set(subject, undefined);
       }
     }
     for (const [subject, constant] of written) {
@@ -171,8 +163,8 @@ class Modeller {
 
 /** Whether the same inputs give the same result, with no new object that other names could come to share. */
 function isRepeatable({ node, escape }: Statement, { sets, changes }: Touches): boolean {
-  const onlySetsUp = [...sets].every((subject) => kindOf(subject) === "stream") &&
-    [...changes].every((subject) => ["setting", "disk"].includes(kindOf(subject)));
+  const onlySetsUp = [...sets].every((subject) => subject.kind === "stream") &&
+    [...changes].every((subject) => ["setting", "disk"].includes(subject.kind));
   if (onlySetsUp && sets.size + changes.size > 0) return true;
   const body = node.type === "function_definition" ? node.child("body") : undefined;
   return !escape && !changes.size &&

@@ -1,5 +1,6 @@
 import type { Cell } from "../../source/notebook/notebook.ts";
 import { type CellKey, type Cells, hasSameCode, type Revision } from "../../source/notebook/revision.ts";
+import { type Subject, subjects } from "../../source/program/effects/subjects.ts";
 import type { Graph } from "../../source/program/mod.ts";
 import { sha256IfFile } from "../../support/hash.ts";
 import { statOf } from "../../support/paths.ts";
@@ -30,11 +31,14 @@ export class Models {
   }
 
   /** A change in place may not show the second time, so sightings add up until the cell is edited. */
-  noteSeen({ key, source }: Code, { changed, files, modules }: Observation): void {
+  noteSeen({ key, source }: Code, { changed, states, files, modules }: Observation): void {
     const last = this.#seen.cells.get(key);
     const actions = new Map(last?.source === source ? last.actions : []);
-    for (const subject of changed) actions.set(subject, "changes");
-    for (const [path, action] of Object.entries(files)) actions.set(`<file ${path}>`, action);
+    for (const name of changed) actions.set(subjects.name(name), "changes");
+    for (const state of states) {
+      actions.set(state === "process" ? subjects.setting(state) : subjects.stream(state), "changes");
+    }
+    for (const [path, action] of Object.entries(files)) actions.set(subjects.file(path), action);
     for (const path of Object.keys({ ...files, ...modules })) {
       if (!this.#stamps.has(path)) this.#stamps.set(path, stampOf(path));
     }
@@ -52,17 +56,17 @@ export class Models {
     const { writes } = this.#latest?.cells?.find((cell) => cell.key === key) ?? {};
     const isNews = loadsModules || last && last.source !== source ||
       [...actions.keys()].some((subject) =>
-        !last?.actions.has(subject) && (subject.startsWith("<") || !writes?.has(subject))
+        !last?.actions.has(subject) && (subject.kind !== "name" || !writes?.has(subject))
       );
     if (isNews && this.#latest) this.#latest.cells = undefined;
   }
 
-  wasSeenToRead(key: CellKey, subject: string): boolean {
+  wasSeenToRead(key: CellKey, subject: Subject): boolean {
     return (this.#seen.cells.get(key)?.actions.get(subject) ?? "sets") !== "sets";
   }
 
   /** As subjects, the files that have changed since the last call. */
-  changedFiles(): string[] {
+  changedFiles(): Subject[] {
     const changed = [...this.#stamps].filter(([path, stamp]) => stampOf(path) !== stamp).map(([path]) =>
       path
     );
@@ -75,7 +79,7 @@ export class Models {
     }
     // The program model reads the project's modules and scripts.
     if (changed.some((path) => /\.(py|ipynb)$/i.test(path))) this.#latest = undefined;
-    return changed.map((path) => `<file ${path}>`);
+    return changed.map(subjects.file);
   }
 
   async #graphOf({ notebook }: Cells): Promise<Graph | undefined> {

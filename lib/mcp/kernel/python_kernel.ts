@@ -58,8 +58,8 @@ export function startPythonKernel(notebook: Notebook, listener: MessageListener)
     observe: (reads) => ask("observe", { reads }),
     forget: (names, modules) => ask("forget", { names, modules }),
     // A library of another age may keep its settings elsewhere. Then the kernel is restarted instead.
-    settings: (action, subject, mark) =>
-      worker.request<boolean>(`${action}_settings`, { subject, mark }).catch(() => false),
+    settings: (action, setting, mark) =>
+      worker.request<boolean>(`${action}_settings`, { setting, mark }).catch(() => false),
     interrupt: () => worker.interrupt(),
     stop: () => worker.stop(),
     kill: () => worker.kill(),

@@ -1,4 +1,5 @@
-import { type CellModel, kindOf } from "./cell_model.ts";
+import { type Subject, subjects } from "../../source/program/effects/subjects.ts";
+import type { CellModel } from "./cell_model.ts";
 import type { KernelContents } from "./kernel_contents.ts";
 
 export interface Situation {
@@ -22,8 +23,8 @@ export function planRerun(situation: Situation, target?: CellModel): CellModel[]
     if (!target) outdated.forEach((cell) => planned.add(cell));
     for (const cell of cells.toReversed()) {
       for (const [subject, writer] of planned.has(cell) ? cell.needs : []) {
-        const isLost = kindOf(subject) !== "disk" && (lostAt.get(subject) ?? Infinity) < cell.index;
-        if (writer && (isLost || !kernel.holds(subject, writer) || outdates(writer, subject, outdated))) {
+        const isLost = subject.kind !== "disk" && (lostAt.get(subject) ?? Infinity) < cell.index;
+        if (writer && (isLost || !kernel.holds(subject, writer) || invalidates(writer, subject, outdated))) {
           planned.add(writer);
         }
       }
@@ -33,23 +34,28 @@ export function planRerun(situation: Situation, target?: CellModel): CellModel[]
 }
 
 /** Whether a new run of one of those cells gives the subject a new value. */
-export function outdates(writer: CellModel | undefined, subject: string, rerun: Set<CellModel>): boolean {
+export function invalidates(writer: CellModel | undefined, subject: Subject, rerun: Set<CellModel>): boolean {
   return writer !== undefined && rerun.has(writer) && writer.writes.get(subject) === undefined;
 }
 
 /** The cells whose values the plan renews or outdates, and the first cell at which it overwrites each subject. */
 function rehearse({ cells, outdated: before, kernel }: Situation, planned: Set<CellModel>) {
-  const [outdated, lostAt] = [new Set(before), new Map<string, number>()];
+  const [outdated, lostAt] = [new Set(before), new Map<Subject, number>()];
   for (const cell of cells) {
     const isRepeated = planned.has(cell) && kernel.hasRun(cell);
-    if (isRepeated || [...cell.needs].some(([subject, writer]) => outdates(writer, subject, outdated))) {
+    if (isRepeated || [...cell.needs].some(([subject, writer]) => invalidates(writer, subject, outdated))) {
       outdated.add(cell);
     }
     if (!planned.has(cell)) continue;
     const overwritten = [...cell.writes].filter(([subject, constant]) =>
       !constant || !kernel.holds(subject, cell)
     );
-    for (const subject of [...overwritten.map(([subject]) => subject), ...kernel.strayNames(cell)]) {
+    for (
+      const subject of [
+        ...overwritten.map(([subject]) => subject),
+        ...kernel.strayNames(cell).map(subjects.name),
+      ]
+    ) {
       if (!lostAt.has(subject)) lostAt.set(subject, cell.index);
     }
   }

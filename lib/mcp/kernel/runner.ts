@@ -99,7 +99,7 @@ export class Runner {
           `Cell ${next.index} is stale again after each run. Does a file that it reads keep changing?`;
         job.stop = { state: "failed", reason };
       } else if (
-        straySetting && await this.kernel?.settings?.("restore", straySetting.subject, straySetting.mark)
+        straySetting && await this.kernel?.settings?.("restore", straySetting.setting, straySetting.mark)
       ) {
         this.staleness.kernel.noteRestored(straySetting);
       } else if (straySetting || needsNewKernel) {
@@ -144,7 +144,9 @@ export class Runner {
     if (outcome === "error" && !succeeded) {
       fail(`${name} raised an error, and the job stopped there. Mend it and run it again.`);
     }
-    const observation = await kernel.observe?.([...model?.needs.keys() ?? []]);
+    const observation = await kernel.observe?.(
+      [...model?.needs.keys() ?? []].flatMap((subject) => subject.kind === "name" ? subject.name : []),
+    );
     const { executionCount } = started.area;
     await this.staleness.noteRun({
       revision,
@@ -164,7 +166,7 @@ export class Runner {
       models.hasOldModules = false;
       await kernel.forget?.([], true);
     }
-    for (const { subject, mark } of contents.noteStart(cell)) await kernel.settings?.("save", subject, mark);
+    for (const { setting, mark } of contents.noteStart(cell)) await kernel.settings?.("save", setting, mark);
   }
 
   async #reportDeath(job: Job, kernel: Kernel): Promise<void> {

@@ -1,15 +1,16 @@
 import { runnableCells } from "../../source/notebook/notebook.ts";
 import { type CellKey, hasSameCode, type Revision } from "../../source/notebook/revision.ts";
-import { type CellModel, type Code, kindOf } from "./cell_model.ts";
+import type { Subject } from "../../source/program/effects/subjects.ts";
+import type { CellModel, Code } from "./cell_model.ts";
 import type { Observation } from "./kernel.ts";
 import { KernelContents, type SettingChange, type Version } from "./kernel_contents.ts";
 import { Models } from "./models.ts";
-import { outdates, planRerun } from "./rerun_plan.ts";
+import { invalidates, planRerun } from "./rerun_plan.ts";
 
 /** A cell's latest run. It is also the version of what that run wrote. */
 interface CellRun {
   code: string;
-  inputs: Map<string, Version | undefined>;
+  inputs: Map<Subject, Version | undefined>;
   executionCount: number | null;
   /** It got to its end on the values of a top-to-bottom run, and no file that it read has changed since. */
   isSound: boolean;
@@ -93,9 +94,10 @@ export class Staleness {
     this.kernel.noteStart(cell);
     const mayHaveChanged = observation && new Set([...observation.changed, ...observation.unsure]);
     for (const subject of cell.writes.keys()) {
-      const kind = kindOf(subject);
       if (isSound && revision.cell(cell.key)) this.kernel.noteWrite(subject, cell);
-      else if (kind === "name" ? mayHaveChanged?.has(subject) ?? true : kind !== "import") {
+      else if (
+        subject.kind === "name" ? mayHaveChanged?.has(subject.name) ?? true : subject.kind !== "submodule"
+      ) {
         this.kernel.noteWrite(subject);
       }
     }
@@ -139,7 +141,7 @@ export class Staleness {
       const isOutdated = !last
         ? countsIfNeverRun(cell)
         : !isSaved || !areAlike(last, this.#runOf(cell, null, true)) ||
-          [...cell.needs].some(([subject, writer]) => outdates(writer, subject, outdated));
+          [...cell.needs].some(([subject, writer]) => invalidates(writer, subject, outdated));
       if (isOutdated) outdated.add(cell);
     }
     return { cells, outdated, kernel: this.kernel };
@@ -168,12 +170,12 @@ export class Staleness {
   }
 
   #runOf({ code, needs }: CellModel, executionCount: number | null, isSound: boolean): CellRun {
-    const inputs = new Map<string, Version>();
+    const inputs = new Map<Subject, Version>();
     for (const [subject, writer] of needs) if (writer) inputs.set(subject, this.#versionOf(subject, writer));
     return { code, inputs, executionCount, isSound };
   }
 
-  #versionOf(subject: string, { writes, key }: CellModel): Version {
+  #versionOf(subject: Subject, { writes, key }: CellModel): Version {
     return writes.get(subject) ?? this.#runs.get(key) ?? key;
   }
 }

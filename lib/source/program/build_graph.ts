@@ -34,6 +34,8 @@ export async function buildGraph(notebook: Notebook, options: AnalysisOptions = 
     checks: [],
     deferred: [],
     wildcards: [],
+    modules: new Map(),
+    scripts: new Map(),
     final: new Map(),
     resolved: new Map(),
   };

@@ -1,11 +1,10 @@
 import { groupBy } from "../../support/collections.ts";
-import { dependenciesOf } from "./dependencies.ts";
 import { feedsOnItself } from "./edges.ts";
-import { effectsOf, isExpression } from "./effects.ts";
+import { type Effects, effectsOf } from "./effects/effects.ts";
 import type { Binding, Graph, Statement } from "./graph.ts";
 import { computes, isGlance } from "./looks.ts";
 import { holdsData, isPlotHandle, literalNames, loopTemporaries } from "./names.ts";
-import { Sharing } from "./sharing.ts";
+import { remembered } from "./remembered.ts";
 
 /** Where the notebook's work ends: in values that nothing later uses, except to show them. */
 export interface Ends {
@@ -15,32 +14,30 @@ export interface Ends {
   statements: Set<Statement>;
 }
 
-export function endsOf(graph: Graph): Ends {
-  const { resolved } = graph;
-  const [dependencies, effects] = [dependenciesOf(graph), effectsOf(graph)];
+export const endsOf = remembered((graph: Graph): Ends => {
+  const { byStatement, valuesOf } = effectsOf(graph);
   const bound = groupBy([...graph.bindings.values()].flat(), (binding) => binding.statement);
   const reads = groupBy(graph.reads, (read) => read.statement);
-  const has = (statement: Statement, kind: "prints" | "draws" | "checks") =>
-    effects.get(statement)?.kinds.has(kind);
-  const changes = (statement: Statement) => dependencies.touches(statement).changes;
   const mutating = new Set(graph.mutations.map(({ statement }) => statement));
-  const onlyLooks = (statement: Statement) =>
-    !has(statement, "draws") && !mutating.has(statement) &&
+  const onlyLooks = ({ statement, activities }: Effects) =>
+    !activities.has("draws") && !mutating.has(statement) &&
     (bound.get(statement) ?? []).every(({ kind, value }) =>
-      kind === "for" || value && isGlance(resolved, value)
+      kind === "for" || value && isGlance(graph, value)
     ) &&
-    !computes(resolved, statement.node);
+    !computes(graph, statement.node);
 
   /** Bindings that later work builds on as they are in the end, and those that something shows. */
   const [used, shown, changedLater] = [new Set<Binding>(), new Set<Binding>(), new Set<Binding>()];
   const feeding = new Set<Statement>();
-  for (const statement of [...effects.keys()].reverse()) {
+  for (const effects of [...byStatement.values()].reverse()) {
+    const { statement } = effects;
+    const looks = onlyLooks(effects);
     const own = (reads.get(statement) ?? []).flatMap(({ sources }) => sources)
       .filter((source) => source.statement !== statement);
-    const changed = own.filter(({ name }) => changes(statement).has(name) && !onlyLooks(statement));
+    const changed = own.filter(({ name }) => effects.mutates.has(name) && !looks);
     if ([...bound.get(statement) ?? [], ...changed].some((one) => used.has(one))) feeding.add(statement);
     const uses = feeding.has(statement) || bound.get(statement)?.some((one) => changedLater.has(one)) ||
-      !onlyLooks(statement) && !has(statement, "checks");
+      !looks && !effects.activities.has("checks");
     for (const source of own) {
       if (!uses) shown.add(source);
       else if (!changed.includes(source) && !changedLater.has(source)) used.add(source);
@@ -48,7 +45,6 @@ export function endsOf(graph: Graph): Ends {
     for (const source of changed) if (!used.has(source)) changedLater.add(source);
   }
 
-  const sharing = new Sharing(resolved);
   const [literals, temporaries] = [literalNames(graph), loopTemporaries(graph)];
   const isEnd = (binding: Binding) => {
     const { value, itemOf, statement, name } = binding;
@@ -57,8 +53,10 @@ export function endsOf(graph: Graph): Ends {
     const isScratch = /^(?:for|while)_/.test(binding.at.statement.parent?.parent?.type ?? "") &&
       !shown.has(binding) && !feedsOnItself(binding);
     return !used.has(binding) && holdsData(binding) && !isSpare && !isScratch && !name.startsWith("_") &&
-      binding.kind !== "for" && !isPlotHandle(binding) && !(has(statement, "draws") && !shown.has(binding)) &&
-      !sharing.movesOn(binding) && !(value && isGlance(resolved, value) && !changedLater.has(binding));
+      binding.kind !== "for" && !isPlotHandle(binding) &&
+      !(byStatement.get(statement)?.activities.has("draws") && !shown.has(binding)) &&
+      !valuesOf(binding.node).some(({ advances }) => advances) &&
+      !(value && isGlance(graph, value) && !changedLater.has(binding));
   };
   const variables = new Set(
     [...graph.final].filter(([name, all]) =>
@@ -69,15 +67,17 @@ export function endsOf(graph: Graph): Ends {
   const isKept = (binding: Binding) =>
     variables.has(binding.name) && graph.final.get(binding.name)?.includes(binding);
   const isLost = (binding: Binding) =>
-    isEnd(binding) && !isKept(binding) && computes(resolved, binding.value ?? binding.itemOf ?? binding.node);
-  const statements = [...effects].filter(([statement, { isShown }]) => {
-    if (!has(statement, "prints") && !isShown) return false;
+    isEnd(binding) && !isKept(binding) && computes(graph, binding.value ?? binding.itemOf ?? binding.node);
+  const statements = [...byStatement].filter(([statement, { isShown, activities, mutates }]) => {
+    if (!activities.has("prints") && !isShown) return false;
     const sources = (reads.get(statement) ?? []).flatMap((read) => read.sources);
     // What a loop prints while it builds something else is progress.
     const builds = feeding.has(statement) || bound.get(statement)?.some(isKept) ||
-      [...changes(statement)].some((name) => variables.has(name));
-    if (builds && !(isExpression(statement.node) && statement.node.text.startsWith("print("))) return false;
-    return computes(resolved, statement.node) || sources.some(isLost);
+      [...mutates].some((name) => variables.has(name));
+    if (builds && !(statement.node.isExpressionStatement && statement.node.text.startsWith("print("))) {
+      return false;
+    }
+    return computes(graph, statement.node) || sources.some(isLost);
   });
   return { variables, statements: new Set(statements.map(([statement]) => statement)) };
-}
+});

@@ -80,16 +80,17 @@ export function textOf(resolved: Resolved, expression: SyntaxNode | undefined): 
       case "interpolation":
         return text(node.children[0]);
       case "binary_operator":
-        return text(node.child("left")) +
-          (node.part("operator").text === "+" ? text(node.child("right")) : "");
+        if (node.part("operator").text === "+") return text(node.child("left")) + text(node.child("right"));
+        return text(node.child("left")).replace(/%(?:\(\w+\))?[-+ #\d.]*[a-z]/gi, "{}");
       case "list":
       case "tuple":
         return node.children.map(text).join(" ");
       case "call":
         if (/^(text|SQL|dedent|str)$/.test(calledName(node))) return text(positionalArguments(node)[0]);
-        return /^(format|strip|split)$/.test(calledName(node))
-          ? text(node.children[0].child("object"))
-          : "{}";
+        if (calledName(node) === "format") {
+          return text(node.children[0].child("object")).replace(/\{[^{}]*\}/g, "{}");
+        }
+        return /^(strip|split)$/.test(calledName(node)) ? text(node.children[0].child("object")) : "{}";
       default:
         return "{}";
     }

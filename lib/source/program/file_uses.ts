@@ -43,7 +43,7 @@ export function isWrite(access: FileAccess): boolean {
 }
 
 /** The argument of a call that names a file, and what the call does with that file. */
-export function pathArgument(
+function pathArgument(
   resolved: Resolved,
   call: SyntaxNode,
   { file }: Fact,
@@ -57,7 +57,7 @@ export function pathArgument(
   return argument && { argument, access: mode ? accessOfMode(textOf(resolved, mode)) : file.access };
 }
 
-function accessOfMode(mode: string): FileAccess {
+export function accessOfMode(mode: string): FileAccess {
   if (/^r[^+]*$/.test(mode) && !mode.includes("{}")) return "read";
   return /^[wx]/.test(mode) ? "write" : "update";
 }

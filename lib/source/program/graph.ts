@@ -197,6 +197,9 @@ export interface Graph {
   checks: Site[];
   deferred: Deferred[];
   wildcards: Wildcard[];
+  /** The project's modules that are imported, by name, and what each `%run` runs, by the integer that stands for it. */
+  modules: Map<string, CellSyntax[]>;
+  scripts: Map<SyntaxNode, CellSyntax[]>;
   /** The bindings that each name may have when the run ends. */
   final: Map<string, Binding[]>;
   /** For an identifier that was read, local or global, the last binding that it may see. */

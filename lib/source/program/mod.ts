@@ -13,11 +13,26 @@ export { stringLiterals } from "./string_literals.ts";
 export { splitIPython } from "./syntax/ipython.ts";
 export { loadParser, type ParseCell } from "./syntax/parse_cell.ts";
 export { SyntaxNode } from "./syntax_node.ts";
-export { type Dependencies, dependenciesOf, type Need, type Touches } from "./dependencies.ts";
+export { type Effects, effectsOf } from "./effects/effects.ts";
+export type { Activity } from "./effects/ledger.ts";
+export { type Subject, subjects } from "./effects/subjects.ts";
 export { inSource } from "./parameters.ts";
 export { chooseResults, hasResultTag, type NotebookResult, type SeenOutput } from "./results.ts";
 export { type FileUse, fileUses } from "./file_uses.ts";
 export type { Fact, FileAccess, Role } from "./library/fact.ts";
 export { factOf, isKnownLibrary } from "./library/lookup.ts";
-export { type Slice, SLICE_LEVELS, sliceFor, type SliceLevel, type SliceRequest } from "./slice.ts";
-export { type Activity, commute, effectsOfStatement, type StatementEffects } from "./statement_effects.ts";
+export {
+  type Slice,
+  SLICE_LEVELS,
+  sliceFor,
+  type SliceLevel,
+  type SliceRequest,
+  withNeeds,
+} from "./slice.ts";
+export {
+  commute,
+  effectsOfStatement,
+  knownTouches,
+  mayChangeLater,
+  type StatementEffects,
+} from "./statement_effects.ts";

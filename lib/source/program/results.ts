@@ -4,8 +4,9 @@ import { unique } from "../../support/collections.ts";
 import { UserError } from "../../support/errors.ts";
 import { listed } from "../../support/text.ts";
 import { type Ends, endsOf } from "./default_results.ts";
-import { dependenciesOf } from "./dependencies.ts";
-import { effectsOf, writtenPaths } from "./effects.ts";
+import { effectsOf } from "./effects/effects.ts";
+import type { Activity } from "./effects/ledger.ts";
+import { isWrite } from "./file_uses.ts";
 import type { Graph, Statement } from "./graph.ts";
 import { suggestedArtifacts } from "./names.ts";
 import { nameFor } from "./naming.ts";
@@ -114,7 +115,7 @@ function whyResult(graph: Graph, ends: Ends, { name, role, cell }: SeenOutput): 
   const statements = statementsByCell(graph).get(cell) ?? [];
   const endsIn = (test: (statement: Statement) => boolean | undefined) =>
     statements.some((statement) => ends.statements.has(statement) && test(statement));
-  const effects = effectsOf(graph);
+  const effects = effectsOf(graph).byStatement;
   switch (role) {
     case "file":
       return "the notebook writes it";
@@ -130,8 +131,8 @@ function whyResult(graph: Graph, ends: Ends, { name, role, cell }: SeenOutput): 
       return endsIn((one) => /\bdisplay\b/.test(one.node.text)) && "computed, and only shown";
     case "printed":
       return endsIn((one) =>
-        effects.get(one)?.kinds.has("prints") ||
-        !one.node.text.startsWith("display(") && effects.get(one)?.kinds.has("unknown")
+        effects.get(one)?.activities.has("prints") ||
+        !one.node.text.startsWith("display(") && effects.get(one)?.activities.has("unknown")
       ) &&
         "computed, and only printed";
   }
@@ -139,11 +140,9 @@ function whyResult(graph: Graph, ends: Ends, { name, role, cell }: SeenOutput): 
 
 /** Whether a statement is shown for its value, and not for what it draws, writes or changes. */
 function onlyComputes(graph: Graph, statement: Statement): boolean {
-  const effects = effectsOf(graph).get(statement);
-  const isFile = (subject: string) => subject.startsWith("<file ");
-  return !!effects?.isShown && ![...dependenciesOf(graph).touches(statement).changes].some(isFile) &&
-    !writtenPaths(effects).length &&
-    [...effects.kinds].every((kind) => kind === "computes" || kind === "unknown") &&
+  const effects = effectsOf(graph).byStatement.get(statement);
+  const givesValue: Activity[] = ["looks", "computes", "unknown", "reads data", "fits"];
+  return !!effects?.isShown && [...effects.activities].every((activity) => givesValue.includes(activity)) &&
     !graph.mutations.some((one) => one.statement === statement && !one.via);
 }
 
@@ -151,7 +150,7 @@ function onlyComputes(graph: Graph, statement: Statement): boolean {
 function shows(graph: Graph, cell: number, name: string): boolean {
   const shown = lastStatement(graph, cell);
   return shown?.node.text === name &&
-    dependenciesOf(graph).makersOf(name).every((one) => one.cell.index <= cell);
+    effectsOf(graph).makersOf(name).every((one) => one.cell.index <= cell);
 }
 
 const statementsByCell = remembered(({ cells }: Graph) =>
@@ -173,14 +172,16 @@ function expectedOutputs(graph: Graph): SeenOutput[] {
   const add = (role: SeenOutput["role"], name: string, cell: number) =>
     outputs.set(role === "printed" ? `${name} ${cell}` : name, { name, role, cell });
   for (const name of suggestedArtifacts(graph)) {
-    add("variable", name, Math.max(...dependenciesOf(graph).makersOf(name).map(({ cell }) => cell.index)));
+    add("variable", name, Math.max(...effectsOf(graph).makersOf(name).map(({ cell }) => cell.index)));
   }
   const drawing = new Set<number>();
-  for (const [statement, effects] of effectsOf(graph)) {
+  for (const [statement, effects] of effectsOf(graph).byStatement) {
     const { index } = statement.cell;
-    for (const path of writtenPaths(effects)) add("file", path.replaceAll("{}", "*"), index);
-    if (effects.kinds.has("draws")) add("figure", `figure_${drawing.add(index).size}`, index);
-    if (effects.kinds.has("prints")) add("printed", "printed", index);
+    for (const { path } of effects.files.filter(({ access }) => isWrite(access))) {
+      add("file", path.replaceAll("{}", "*"), index);
+    }
+    if (effects.activities.has("draws")) add("figure", `figure_${drawing.add(index).size}`, index);
+    if (effects.activities.has("prints")) add("printed", "printed", index);
     if (onlyComputes(graph, statement)) add("displayed", `displayed_cell_${index + 1}`, index);
   }
   return [...outputs.values()];

@@ -1,18 +1,20 @@
 import { basename } from "node:path";
+import { shorten } from "../../support/text.ts";
 import { cellLabel } from "../notebook/notebook.ts";
-import { dependenciesOf, type Need } from "./dependencies.ts";
-import { type Effects, effectsOf, isExpression, mayBePath, STATE, writtenPaths } from "./effects.ts";
+import { type Effects, effectsOf } from "./effects/effects.ts";
+import type { Activity } from "./effects/ledger.ts";
 import { externalWrites } from "./external_writes.ts";
+import { isWrite } from "./file_uses.ts";
 import type { Graph, Statement } from "./graph.ts";
+import { valueFactOf } from "./library/lookup.ts";
 import { holdsData } from "./names.ts";
 import { findParameters } from "./parameters.ts";
-import { streamsSeededBy } from "./random_streams.ts";
+import { mayBeSameFile } from "./paths.ts";
 import type { NotebookResult } from "./results.ts";
-import { shorten } from "../../support/text.ts";
 
 /**
- * How much a slice keeps, least first: what the results need; also their whole cells, every import, and every
- * call that nbproof does not know; the whole notebook.
+ * How much a slice keeps, least first: what the results may need; also their whole cells, every import, and all that
+ * sets a style, draws random numbers or has an unknown effect; the whole notebook.
  */
 export const SLICE_LEVELS = ["tight", "cautious", "whole"] as const;
 
@@ -35,107 +37,145 @@ export interface Slice {
   notes: string[];
 }
 
-/** The statements that a lean package keeps. */
-export function sliceFor(
-  graph: Graph,
-  { results, level, parameters = [], cellsWritingOutside, replaced = new Set() }: SliceRequest,
-): Slice {
-  const [dependencies, effects] = [dependenciesOf(graph), effectsOf(graph)];
-  const where = (test: (effects: Effects, statement: Statement) => boolean) =>
-    [...effects].filter(([statement, own]) => test(own, statement)).map(([statement]) => statement);
-  if (level === "whole") return { kept: new Set(effects.keys()), notes: [] };
-  const outside = new Set(externalWrites(graph).map(({ site }) => site.statement));
-  const given = findParameters({ graph }).filter(({ name, cell }) =>
-    parameters.includes(name) || graph.notebook.cells[cell].tags.includes("parameters")
-  );
-  const roots = [
-    ...results.flatMap((result) => makersOf(graph, result, where)),
-    ...given.flatMap(({ name, cell }) =>
-      graph.bindings.get(name)?.filter((one) => one.cell.index === cell) ?? []
-    )
-      .map(({ statement }) => statement),
-    // A library may draw unseen, and whoever changes the code later will want the seed.
-    ...graph.calls.filter((call) => streamsSeededBy(call).length && isExpression(call.statement.node)).map((
-      { statement },
-    ) => statement),
-    ...where(({ kinds, seesAll }, { node, cell }) =>
-      kinds.has("alters disk") || kinds.has("sets up") && !seesAll ||
-      node.type === "future_import_statement" ||
-      !!cellsWritingOutside?.has(cell.index) && kinds.size > 0
-    ),
-    ...outside,
-    ...where(({ kinds, states }, { node, cell }) =>
-      level === "cautious" && (
-        [...states.keys()].some((state) => /^<(?!file ).*(?:random|torch)/.test(state)) ||
-        [...kinds].some((kind) => /^(?:unknown|sets up|styles|formats)$/.test(kind)) ||
-        /^import/.test(node.type) ||
-        results.some((result) => result.cell === cell.index)
-      )
-    ),
-  ];
-  // A value is compared as it is, and not as it is printed.
-  const follows = ({ subject, on }: Need, by: Statement) =>
-    !replaced.has(on) && (subject !== STATE.printOptions || !!effects.get(by)?.kinds.has("prints"));
-  const kept = dependencies.slice(roots.filter((root) => !replaced.has(root)), follows);
-
-  const data = new Set(
-    [...graph.bindings.values()].flat().filter(holdsData).map(({ statement }) => statement),
-  );
-  const stays = new Set([...kept].filter((statement) => data.has(statement)));
-  const isCheap = (statement: Statement) =>
-    !dependencies.touches(statement).changes.size && !/\.fit\w*\(/.test(statement.node.text);
-  const checks = where(({ kinds }) => kinds.has("checks"));
-  for (const check of checks) {
-    const needed = [...dependencies.slice([check], follows)];
-    const isOnKeptData = needed.some((one) => stays.has(one)) || !needed.some((one) => data.has(one));
-    if (isOnKeptData && needed.every((one) => kept.has(one) || one === check || isCheap(one))) {
-      needed.forEach((one) => kept.add(one));
-    }
-  }
+/** The statements that can change one of the results on some input, and the checks on their data. */
+export function sliceFor(graph: Graph, request: SliceRequest): Slice {
+  const all = [...effectsOf(graph).byStatement.values()];
+  if (request.level === "whole") return { kept: new Set(statementsOf(all)), notes: [] };
+  const { results, level, replaced } = request;
+  const kept = withNeeds(graph, [
+    ...results.flatMap((result) => makersOfResult(graph, result)),
+    ...parameterStatements(graph, request),
+    ...externalWrites(graph).map(({ site }) => site.statement),
+    ...statementsOf(all.filter((effects) => alwaysStays(effects, request))),
+    ...level === "cautious" ? statementsOf(all.filter((effects) => staysForCaution(effects, results))) : [],
+  ], replaced);
+  const checks = statementsOf(all.filter(does("checks")));
+  keepChecks(graph, checks, kept, replaced);
   // These have no form in a package, and would leave only their comments behind.
-  for (const one of kept) if (/^(?:matplotlib|config)$/.test(one.escape?.name ?? "")) kept.delete(one);
-  const note = (what: string) => ({ cell, node }: Statement) =>
-    `Dropped ${what}, in ${cellLabel(cell)}: \`${shorten(node.text.split("\n")[0], 60)}\``;
+  for (const one of kept) {
+    if (one.escape?.name === "matplotlib" || one.escape?.name === "config") kept.delete(one);
+  }
+  const notes = (statements: Statement[], what: string) =>
+    statements.filter((one) => !kept.has(one)).map(({ cell, node }) =>
+      `Dropped ${what}, in ${cellLabel(cell)}: \`${shorten(node.text.split("\n")[0], 60)}\``
+    );
   return {
     kept,
     notes: [
-      ...checks.filter((check) => !kept.has(check)).map(note("a check on data that no result needs")),
-      ...where((own, statement) => writtenPaths(own).length > 0 && !kept.has(statement))
-        .map(note("a write to a file that is not a result")),
+      ...notes(checks, "a check on data that no result needs"),
+      ...notes(statementsOf(all.filter(does("writes file"))), "a write to a file that is not a result"),
     ],
   };
 }
 
-/** The statements that make a result, without what they need. */
-function makersOf(
+/** The statements and all that they need, but for those that are `replaced`. */
+export function withNeeds(
   graph: Graph,
-  { kind, name, output, cell }: NotebookResult,
-  where: (test: (effects: Effects, statement: Statement) => boolean) => Statement[],
-): Statement[] {
-  const inCell = (test: (effects: Effects, statement: Statement) => boolean) =>
-    where((effects, statement) =>
-      (cell === null || statement.cell.index === cell) && test(effects, statement)
-    );
-  const orUnknown = (found: Statement[]) =>
-    found.length ? found : inCell(({ kinds }, { node }) => kinds.has("unknown") || isExpression(node));
+  statements: Statement[],
+  replaced?: ReadonlySet<Statement>,
+): Set<Statement> {
+  const { byStatement } = effectsOf(graph);
+  const found = new Set(statements.filter((one) => !replaced?.has(one)));
+  for (const one of found) {
+    for (const needed of byStatement.get(one)?.needs ?? []) if (!replaced?.has(needed)) found.add(needed);
+  }
+  return found;
+}
+
+function statementsOf(all: Effects[]): Statement[] {
+  return all.map(({ statement }) => statement);
+}
+
+function does(...wanted: Activity[]): (effects: Effects) => boolean {
+  return ({ activities }) => wanted.some((activity) => activities.has(activity));
+}
+
+function alwaysStays(effects: Effects, { cellsWritingOutside }: SliceRequest): boolean {
+  const { activities, readsAllGlobals, statement: { node, cell } } = effects;
+  // A library may draw unseen, and whoever changes the code later will want the seed.
+  const onlySeeds = activities.has("seeds") && node.isExpressionStatement;
+  // Code that reads every global would keep the whole notebook. It stays if anything after it does.
+  const setsUp = activities.has("sets up") && !readsAllGlobals;
+  const mayWriteOutside = !!cellsWritingOutside?.has(cell.index) && activities.size > 0;
+  return onlySeeds || setsUp || mayWriteOutside || activities.has("alters disk") ||
+    node.type === "future_import_statement";
+}
+
+function staysForCaution(effects: Effects, results: NotebookResult[]): boolean {
+  const { touches, statement: { node, cell } } = effects;
+  return does("unknown", "sets up", "sets plot style", "sets print options")(effects) ||
+    [...touches.changes.keys()].some(({ kind }) => kind === "stream") ||
+    node.type.startsWith("import") || results.some((result) => result.cell === cell.index);
+}
+
+function parameterStatements(graph: Graph, { parameters = [] }: SliceRequest): Statement[] {
+  return findParameters({ graph })
+    .filter(({ name, cell }) =>
+      parameters.includes(name) || graph.notebook.cells[cell].tags.includes("parameters")
+    )
+    .flatMap(({ name, cell }) => graph.bindings.get(name)?.filter((one) => one.cell.index === cell) ?? [])
+    .map(({ statement }) => statement);
+}
+
+/** Adds each check that is on kept data or on none, unless it needs dropped code that changes or fits something. */
+function keepChecks(
+  graph: Graph,
+  checks: Statement[],
+  kept: Set<Statement>,
+  replaced?: ReadonlySet<Statement>,
+): void {
+  const makesData = new Set(
+    [...graph.bindings.values()].flat().filter(holdsData).map(({ statement }) => statement),
+  );
+  const makesKeptData = new Set([...kept].filter((statement) => makesData.has(statement)));
+  const isCheap = (statement: Statement) => {
+    const { touches, activities } = effectsOf(graph).byStatement.get(statement)!;
+    return !activities.has("fits") && ![...touches.changes.values()].includes(true);
+  };
+  for (const check of checks) {
+    const needed = [...withNeeds(graph, [check], replaced)];
+    const isOnKeptData = needed.some((one) => makesKeptData.has(one)) ||
+      !needed.some((one) => makesData.has(one));
+    if (isOnKeptData && needed.every((one) => kept.has(one) || one === check || isCheap(one))) {
+      needed.forEach((one) => kept.add(one));
+    }
+  }
+}
+
+/** The statements that make a result, without what they need. */
+function makersOfResult(graph: Graph, { kind, name, output, cell }: NotebookResult): Statement[] {
+  const { byStatement, makersOf } = effectsOf(graph);
+  const all = [...byStatement.values()];
+  const inCell = all.filter(({ statement }) => cell === null || statement.cell.index === cell);
+  // Code of unknown effect may print, draw or write.
+  const orUnknown = (known: Effects[]) => {
+    const guessed = known.length
+      ? []
+      : inCell.filter(({ statement }) => statement.node.isExpressionStatement);
+    return statementsOf([...known, ...guessed, ...inCell.filter(does("unknown"))]);
+  };
   if (kind === "file") {
-    const dependencies = dependenciesOf(graph);
-    const isIt = (path: string) => mayBePath(basename(path), basename(output));
-    // Whatever writes through an open file changes it too.
-    return orUnknown(
-      where((_, statement) =>
-        [...dependencies.touches(statement).changes, ...dependencies.touches(statement).sets]
-          .some((subject) => subject.startsWith("<file ") && isIt(subject.slice("<file ".length, -1)))
-      ),
+    const writesIt = ({ files }: Effects) =>
+      files.some(({ path, access }) => isWrite(access) && mayBeSameFile(path, basename(output)));
+    return orUnknown(all.filter(writesIt));
+  }
+  if (graph.final.has(output)) return makersOf(output);
+  if (kind === "printed" || kind === "display") return orUnknown(inCell.filter(does("prints")));
+  if (kind === "value") {
+    return statementsOf(
+      inCell.filter(({ isShown, readsAllGlobals }) => isShown || readsAllGlobals || name === output),
     );
   }
-  if (graph.final.has(output)) return dependenciesOf(graph).makersOf(name);
-  if (kind === "printed" || kind === "display") return orUnknown(inCell(({ kinds }) => kinds.has("prints")));
-  if (kind === "value") return inCell(({ isShown, seesAll }) => isShown || seesAll || name === output);
-  return orUnknown(
-    inCell(({ kinds }, { node }) =>
-      kinds.has("draws") || kinds.has("unknown") ||
-      /\.show\(|^display\(|^[\w.]+$/.test(node.text) && isExpression(node)
-    ),
-  );
+  return orUnknown(inCell.filter((effects) => does("draws")(effects) || showsFigure(graph, effects)));
+}
+
+/** Whether a statement shows a figure or a chart that other code made. */
+function showsFigure(graph: Graph, { isShown, activities, statement: { node } }: Effects): boolean {
+  if (!node.isExpressionStatement || !isShown && !activities.has("prints")) return false;
+  const [shown] = node.children;
+  const parts = isShown && !activities.has("prints") ? [shown] : shown.child("arguments")?.children ?? [];
+  return parts.flatMap((part) => effectsOf(graph).valuesOf(part)).some(({ name }) => {
+    const { isData, isPlain } = valueFactOf(name);
+    return !isData && !isPlain;
+  });
 }

@@ -37,6 +37,11 @@ export class SyntaxNode {
     return !this.parent || /^(block|module)$/.test(this.parent.type) ? this : this.parent.statement;
   }
 
+  /** It is a statement that is only an expression. The grammar counts assignments among those. */
+  get isExpressionStatement(): boolean {
+    return this.type === "expression_statement" && !this.children[0].type.endsWith("assignment");
+  }
+
   child(field: string): SyntaxNode | undefined {
     return this.children.find((child) => child.field === field);
   }

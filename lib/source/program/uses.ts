@@ -98,7 +98,7 @@ export function ownerNode(node: SyntaxNode): SyntaxNode | undefined {
   return node.field === "body" && /_definition$|^lambda$/.test(parent.type) ? parent : ownerNode(parent);
 }
 
-function isNeverEmpty(items: SyntaxNode | undefined): boolean {
+export function isNeverEmpty(items: SyntaxNode | undefined): boolean {
   if (!items) return false;
   const isLiteral = /^(list|tuple|expression_list)$/.test(items.type);
   return isLiteral

@@ -1,5 +1,6 @@
 import { append } from "../../../support/collections.ts";
-import { dependenciesOf } from "../../../source/program/dependencies.ts";
+import { knownTouches } from "../../../source/program/statement_effects.ts";
+import { type Action, type Subject, subjects } from "../../../source/program/effects/subjects.ts";
 import type { Graph } from "../../../source/program/graph.ts";
 import { missingNames } from "../../../source/program/missing_names.ts";
 
@@ -20,7 +21,7 @@ export function constraintsOf(graph: Graph): Constraints {
   for (const { read, fails } of missingNames(graph)) {
     if (!fails || needs.get(read.cell.index)?.includes(read.name)) continue;
     append(needs, read.cell.index, read.name);
-    const line = lines.get(read.name) ?? [];
+    const line = lines.get(subjects.name(read.name)) ?? [];
     const at = line.findIndex((use) => use.cell === read.cell.index);
     if (at === -1) continue;
     const [use] = line.splice(at, 1);
@@ -51,24 +52,16 @@ interface Use {
   moved?: boolean;
 }
 
-function timelines(graph: Graph): Map<string, Use[]> {
-  const lines = new Map<string, Use[]>();
-  const dependencies = dependenciesOf(graph);
+function timelines(graph: Graph): Map<Subject, Use[]> {
+  const lines = new Map<Subject, Use[]>();
   for (const { cell, statements, reads, deletes } of graph.cells) {
-    const { sets, changes, ...all } = dependencies.touches(...statements);
-    const subjects = new Set([
-      ...reads,
-      ...[...all.reads].filter((one) => /^<file /.test(one)),
-      ...sets,
-      ...changes,
-    ]);
-    for (const subject of subjects) {
-      const isUpdate = reads.has(subject) || deletes.has(subject);
-      const action = sets.has(subject)
-        ? isUpdate ? "updates" : "defines"
-        : changes.has(subject)
-        ? "changes"
-        : "reads";
+    const known = (action: Action) => new Set(statements.flatMap((one) => knownTouches(graph, one, action)));
+    const [sets, changes] = [known("sets"), known("changes")];
+    const readFiles = [...known("reads")].filter(({ kind }) => kind === "file");
+    for (const subject of new Set([...[...reads].map(subjects.name), ...readFiles, ...sets, ...changes])) {
+      const isUpdate = subject.kind === "name" && (reads.has(subject.name) || deletes.has(subject.name));
+      const asSet = isUpdate ? "updates" : "defines";
+      const action = sets.has(subject) ? asSet : changes.has(subject) ? "changes" : "reads";
       append(lines, subject, { cell: cell.index, action, count: cell.executionCount });
     }
   }

@@ -6,9 +6,9 @@ import copy
 import sys
 from typing import Any, Callable
 
-#: By subject and library, how to read the settings, and how to put them back.
+#: By setting and library, how to read the settings, and how to put them back.
 ACCESS: dict[str, dict[str, tuple[Callable[[Any], Any], Callable[[Any, Any], object]]]] = {
-    "<print options>": {
+    "print options": {
         "numpy": (lambda np: np.get_printoptions(), lambda np, saved: np.set_printoptions(**saved)),
         "pandas._config.config": (
             lambda config: {
@@ -20,7 +20,7 @@ ACCESS: dict[str, dict[str, tuple[Callable[[Any], Any], Callable[[Any, Any], obj
         ),
         "polars": (lambda pl: pl.Config.save(), lambda pl, saved: pl.Config.load(saved)),
     },
-    "<plot style>": {
+    "plot style": {
         "matplotlib": (
             # The backend's own two settings are made when the first figure is.
             lambda mpl: {
@@ -35,13 +35,13 @@ ACCESS: dict[str, dict[str, tuple[Callable[[Any], Any], Callable[[Any, Any], obj
 _saved: dict[tuple[str, int], dict[str, Any]] = {}
 
 
-def save(subject: str, mark: int) -> None:
-    _saved[subject, mark] = {name: read(sys.modules[name]) for name, (read, _) in _loaded(subject).items()}
+def save(setting: str, mark: int) -> None:
+    _saved[setting, mark] = {name: read(sys.modules[name]) for name, (read, _) in _loaded(setting).items()}
 
 
-def restore(subject: str, mark: int) -> bool:
+def restore(setting: str, mark: int) -> bool:
     """False if that cannot be done, as for a library that was imported since."""
-    saved, loaded = _saved.get((subject, mark), {}), _loaded(subject)
+    saved, loaded = _saved.get((setting, mark), {}), _loaded(setting)
     if not saved or set(saved) != set(loaded):
         return False
     for name, (_, write) in loaded.items():
@@ -49,5 +49,5 @@ def restore(subject: str, mark: int) -> bool:
     return True
 
 
-def _loaded(subject: str) -> dict[str, Any]:
-    return {name: access for name, access in ACCESS.get(subject, {}).items() if name in sys.modules}
+def _loaded(setting: str) -> dict[str, Any]:
+    return {name: access for name, access in ACCESS.get(setting, {}).items() if name in sys.modules}

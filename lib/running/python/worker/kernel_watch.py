@@ -35,9 +35,15 @@ class Watcher:
         """What has happened since the last call. `reads` are the names that the cell uses."""
         before, states = self._states, self._read_states()
         changed = self._changed_names(set(reads))
-        changed += {key[0] for key, state in states.items() if before.get(key, state) != state}
+        moved = list({key[0] for key, state in states.items() if before.get(key, state) != state})
         unsure = [name for name, (_, digest) in self._objects.items() if digest == TOO_LARGE]
-        observed = {"changed": changed, "unsure": unsure, "files": self._files, "modules": self._modules}
+        observed = {
+            "changed": changed,
+            "states": moved,
+            "unsure": unsure,
+            "files": self._files,
+            "modules": self._modules,
+        }
         self._states, self._files, self._modules = states, {}, {}
         return observed
 
@@ -72,19 +78,19 @@ class Watcher:
         return [*rebound, *changed, *opaque, *(set(before) - set(values))]
 
     def _read_states(self) -> dict[tuple[str, str], object]:
-        """State that no name holds, by its subject and its place."""
+        """State that no name holds, by its kind and its place."""
         states: dict[tuple[str, str], object] = {}
         with contextlib.suppress(OSError):
-            states["<settings>", ""] = os.getcwd()
+            states["process", ""] = os.getcwd()
         for name in self._own_modules - {"__main__"}:
             members = data_of(getattr(sys.modules.get(name), "__dict__", {}))
             for member, value in members.items():
-                states["<settings>", f"{name}.{member}"] = digest_of(value, self._own_modules)
+                states["process", f"{name}.{member}"] = digest_of(value, self._own_modules)
         for name, getter in STREAMS.items():
             # The library may be missing, half imported, or a namesake.
             with contextlib.suppress(Exception):
                 state = getattr(sys.modules[name], getter)()
-                states[f"<{name}>", ""] = digest_of(state.numpy() if name == "torch" else state, set())
+                states[name, ""] = digest_of(state.numpy() if name == "torch" else state, set())
         return states
 
     def _opened(self, path: object, _: object, flags: int) -> None:

@@ -34,7 +34,10 @@ export const ANY_VALUE: Row[] = [
   { on: "*", names: "fit fit_transform fit_predict fit_resample", fits: "further" },
   { on: "*", names: "drop", accumulates: true },
   { on: "*", names: "fit_transform predict score", isEager: true },
+];
 
+/** Methods that change nothing. These rows count only where the method's own library gives it no role. */
+export const HARMLESS_METHODS: Row[] = [
   { on: "*", names: "head tail describe summary keys values items", role: "looks", returns: "view or copy" },
   {
     on: "*",

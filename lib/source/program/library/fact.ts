@@ -31,7 +31,12 @@ export type Returns =
   /** A new collection of their items: `sorted(rows)`. */
   | "items"
   /** An object that keeps them: `Pipeline(steps)`. */
-  | "holder";
+  | "holder"
+  /** A copy of its first argument, which shares that one's items unless it is deep. */
+  | "copy"
+  | "deep copy"
+  /** The function or class that it decorates. */
+  | "same";
 
 /** A positional argument by its place, or the object of a method. */
 export type Argument = number | "self";
@@ -46,7 +51,9 @@ export type FileAccess =
   | "make folder";
 
 /** The global generator of a library. */
-export type Stream = "numpy.random" | "random" | "torch" | "tensorflow";
+export const STREAMS = ["numpy.random", "random", "torch", "tensorflow"] as const;
+
+export type Stream = (typeof STREAMS)[number];
 
 /** What a call does with the rows of a table. A call with no row here is taken to treat each row on its own. */
 export type RowUse =
@@ -90,6 +97,11 @@ export type RowUse =
 /** What is known of a function or method of a library. */
 export interface Fact {
   role?: Role;
+  /** The role holds only if the first argument starts with one of these. Otherwise the call sets up. */
+  topics?: string[];
+  /** Importing this name has an effect. */
+  importSetsUp?: boolean;
+
   returns?: Returns;
   /** The library whose methods its value has, if that is another one. `?` is any. */
   gives?: string;
@@ -97,6 +109,28 @@ export interface Fact {
   advances?: boolean;
   /** It runs the functions and iterators that it is given before it returns, and keeps none of them. */
   isEager?: boolean;
+  /** The argument that it calls, besides `key`. The project's own functions count wherever they are given. */
+  callback?: number;
+  /** Its value is an array of truth values. */
+  givesMask?: boolean;
+  /** Its value is the path that its arguments make together. */
+  joinsPath?: boolean;
+  /** Its value is text that depends on the print options. */
+  formats?: boolean;
+  /** Its value is no result even when it gets a name, as that of `df.head()`. This counts for attributes too. */
+  isGlance?: boolean;
+  /** Its value is its object in another form. */
+  converts?: boolean;
+  /** What it tells of the time. */
+  clock?: "date" | "stopwatch" | "date by default" | "parses now";
+
+  // These three describe the values that have the method, in rows for all their methods.
+  /** They are arrays or frames, which copy the numbers that they are given. */
+  isData?: boolean;
+  /** They are Python's own, and call nothing that lies inside them. */
+  isPlain?: boolean;
+  /** They fit the very estimators that they were given, and no clones. */
+  fitsItsSteps?: boolean;
 
   /** What it changes in place. The keywords `inplace`, `out` and `copy` count for every call, and need no row. */
   mutates?: Argument;
@@ -118,9 +152,15 @@ export interface Fact {
   /** It draws from this generator unless it is given a seed. An estimator draws when it is fitted. */
   drawsFrom?: Stream;
   /** The same, but only with some arguments or some data. */
-  mayDrawFrom?: Stream | "none";
+  mayDrawFrom?: Stream;
+  /** The keywords with which an estimator may draw from numpy's generator after all. */
+  drawsWith?: string[];
+  /** It draws only if `shuffle` is true, and this is the default. */
+  shuffles?: boolean;
   /** It makes a generator, which seeds itself from the system unless it is given a seed. */
   makesGenerator?: boolean;
+  /** The keyword for a seed of its own. With `none`, nothing can seed it. */
+  takesSeed?: "random_state" | "seed" | "none";
 }
 
 /**

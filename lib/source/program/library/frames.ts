@@ -4,7 +4,13 @@ const FRAME_LIBRARIES = "pandas geopandas polars xarray";
 
 /** pandas and its like. Their calls give new values, apart from these rows. */
 export const FRAMES: Row[] = [
-  { in: "pandas", names: "set_option reset_option options.*.* options.*.*.*", role: "sets print options" },
+  { in: "pandas.options", names: "display display.* styler.*", role: "sets print options" },
+  {
+    in: "pandas",
+    names: "set_option reset_option",
+    role: "sets print options",
+    topics: ["display", "styler", "max_", "precision", "float_format", "width", "expand_"],
+  },
   { in: "polars.Config", names: "*", role: "sets print options" },
   { in: FRAME_LIBRARIES, names: "assert_*", role: "checks" },
   { in: FRAME_LIBRARIES, names: "register_* set_options enable_* DataFrame.* Series.*", role: "unknown" },
@@ -17,6 +23,30 @@ export const FRAMES: Row[] = [
     role: "looks",
   },
 
+  {
+    on: `${FRAME_LIBRARIES} ?`,
+    names: "head tail sample describe info copy shape columns dtype dtypes",
+    isGlance: true,
+  },
+  { on: `${FRAME_LIBRARIES} ?`, names: "tolist to_list", converts: true },
+  {
+    on: `${FRAME_LIBRARIES} ?`,
+    names: "isna isnull notna notnull duplicated isin between contains startswith endswith",
+    givesMask: true,
+  },
+  { on: FRAME_LIBRARIES, names: "to_string to_html to_latex to_markdown", formats: true },
+  { on: FRAME_LIBRARIES, names: "apply applymap map agg aggregate transform pipe", callback: 0 },
+
+  {
+    on: "?",
+    names: "value_counts unique nunique isna isnull notna notnull duplicated tolist to_list round",
+    returns: "items",
+  },
+  {
+    on: "?",
+    names: "head tail sample keys items to_frame iterrows astype transpose",
+    returns: "view or copy",
+  },
   { on: "polars", names: "insert_column replace_column drop_in_place scatter", mutates: "self" },
   { on: FRAME_LIBRARIES, names: "isetitem set_value __*__", mutates: "self" },
   { on: "pandas", names: "to_sql", mutates: 1 },
@@ -34,7 +64,7 @@ export const FRAMES: Row[] = [
     returns: "view or copy",
   },
   { on: FRAME_LIBRARIES, names: "iterrows itertuples iteritems", advances: true },
-  { on: FRAME_LIBRARIES, names: "tolist to_list to_dict to_dicts", gives: "builtins", returns: "items" },
+  { on: FRAME_LIBRARIES, names: "tolist to_list to_dict to_dicts", gives: "builtins", returns: "new" },
   { on: FRAME_LIBRARIES, names: "to_numpy", gives: "numpy" },
   {
     on: `${FRAME_LIBRARIES} ?`,
@@ -42,5 +72,5 @@ export const FRAMES: Row[] = [
     isEager: true,
   },
   { in: FRAME_LIBRARIES, names: "*", role: "computes" },
-  { on: FRAME_LIBRARIES, names: "*", role: "computes" },
+  { on: FRAME_LIBRARIES, names: "*", role: "computes", isData: true },
 ];

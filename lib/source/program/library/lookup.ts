@@ -1,6 +1,7 @@
+import { STANDARD_LIBRARY } from "../../../support/standard_library.ts";
 import { escapeRegExp, words } from "../../../support/text.ts";
 import { isBuiltin } from "../walk/provided_names.ts";
-import { ANY_VALUE } from "./any_value.ts";
+import { ANY_VALUE, HARMLESS_METHODS } from "./any_value.ts";
 import { ARRAYS } from "./arrays.ts";
 import type { Fact, Row } from "./fact.ts";
 import { FILES } from "./files.ts";
@@ -18,6 +19,8 @@ const MAX_REMEMBERED = 20_000;
 const facts = new Map<string, Fact>();
 const matchers = new Map<string, Matcher[]>();
 
+const [allMatchers, harmlessMatchers] = [TABLE.map(matcherOf), HARMLESS_METHODS.map(matcherOf)];
+
 interface Matcher {
   fact: Fact;
   isMethod: boolean;
@@ -32,25 +35,38 @@ interface Matcher {
 export function factOf(qualified: string): Fact {
   const known = facts.get(qualified);
   if (known) return known;
-  const name = isProvidedFunction(libraryOf(qualified)) ? `builtins.${qualified}` : qualified;
+  const name = isProvidedFunction(firstWord(qualified)) ? `builtins.${qualified}` : qualified;
   const isMethod = /^\?|[([]/.test(name);
   const matching = matchersFor(libraryOf(name)).filter((row) =>
     row.isMethod === isMethod && row.matchesName(name) && row.owners.some((owner) => isOwner(owner, name))
   );
-  const fact: Fact = Object.assign({}, ...matching.map((row) => row.fact).reverse());
+  const harmless = isMethod && !matching.some(({ fact }) => fact.role)
+    ? harmlessMatchers.filter((row) => row.matchesName(name))
+    : [];
+  const fact: Fact = Object.assign({}, ...[...matching, ...harmless].map((row) => row.fact).reverse());
   if (facts.size > MAX_REMEMBERED) facts.clear();
   facts.set(qualified, fact);
   return fact;
 }
 
+/** What holds for every method of the values that come from `qualified`. */
+export function valueFactOf(qualified: string): Fact {
+  return factOf(`${qualified.split("(", 1)[0]}().method`);
+}
+
 /** `pandas` of `pandas.read_csv().head`. */
 export function libraryOf(qualified: string): string {
+  const word = firstWord(qualified);
+  return isProvidedFunction(word) ? "builtins" : word;
+}
+
+function firstWord(qualified: string): string {
   return qualified.split(/[.([]/, 1)[0];
 }
 
-/** Whether the table has rows for a top-level module. */
+/** Whether a top-level module has rows in the table, or comes with Python. Importing it does nothing else. */
 export function isKnownLibrary(library: string): boolean {
-  return matchersFor(library).some(({ owners }) => !owners.includes("*"));
+  return STANDARD_LIBRARY.has(library) || matchersFor(library).some(({ owners }) => !owners.includes("*"));
 }
 
 function isProvidedFunction(name: string): boolean {
@@ -63,20 +79,14 @@ function isOwner(owner: string, name: string): boolean {
 
 function matchersFor(library: string): Matcher[] {
   const found = matchers.get(library) ??
-    allMatchers().filter(({ owners }) =>
-      owners.some((owner) => owner === "*" || libraryOf(owner) === library)
-    );
+    allMatchers.filter(({ owners }) => owners.some((owner) => owner === "*" || libraryOf(owner) === library));
   matchers.set(library, found);
   return found;
 }
 
-let all: Matcher[] | undefined;
-
-function allMatchers(): Matcher[] {
-  return all ??= TABLE.map((row) => {
-    const { in: modules, on: types, names, ...fact } = { in: "", on: "", ...row };
-    return { fact, isMethod: !!types, owners: [...words(modules || types)], matchesName: nameMatcher(names) };
-  });
+function matcherOf(row: Row): Matcher {
+  const { in: modules, on: types, names, ...fact } = { in: "", on: "", ...row };
+  return { fact, isMethod: !!types, owners: [...words(modules || types)], matchesName: nameMatcher(names) };
 }
 
 /** Most names are plain words, and a set finds those sooner than a pattern compiles. */

@@ -5,6 +5,7 @@ const ESTIMATORS = "sklearn imblearn xgboost lightgbm catboost";
 
 /** Libraries that train models. A method that has no row here may change its model. */
 export const MODELS: Row[] = [
+  { on: "sklearn.pipeline imblearn.pipeline", names: "*", fitsItsSteps: true },
   { on: ESTIMATORS, names: "fit", role: "computes", fits: "afresh", returns: "self" },
   {
     on: ESTIMATORS,
@@ -21,7 +22,6 @@ export const MODELS: Row[] = [
     stores: true,
     returns: "self",
   },
-  // A step that has nothing to do gives its input back.
   { on: ESTIMATORS, names: "transform inverse_transform", role: "computes", gives: "numpy" },
   {
     on: ESTIMATORS,
@@ -43,7 +43,7 @@ export const MODELS: Row[] = [
   },
 
   { in: "sklearn", names: "set_config", role: "sets up" },
-  { in: "sklearn.experimental", names: "*", role: "sets up" },
+  { in: "sklearn", names: "experimental enable_*", importSetsUp: true },
   {
     in: "sklearn.utils",
     names: "check_* as_float_array column_or_1d",
@@ -52,7 +52,7 @@ export const MODELS: Row[] = [
   },
   { in: "sklearn.utils", names: "inplace_*", mutates: 0 },
   { in: "sklearn.metrics", names: "make_scorer", returns: "holder" },
-  { in: "sklearn", names: "clone", returns: "new" },
+  { in: "sklearn", names: "clone", returns: "deep copy" },
   { in: "sklearn.model_selection", names: "train_test_split", returns: "new", gives: "pandas" },
   {
     in: "sklearn",

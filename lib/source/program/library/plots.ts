@@ -23,12 +23,14 @@ export const PLOTS: Row[] = [
   { in: "seaborn", names: "load_dataset", role: "computes", gives: "pandas" },
   { in: "seaborn", names: "*palette", role: "computes", gives: "builtins" },
   { in: "matplotlib.animation matplotlib.widgets", names: "*", role: "unknown" },
+  { in: "mpl_toolkits", names: "mplot3d Axes3D", importSetsUp: true },
   { in: "matplotlib pylab", names: "imread date2num num2date", role: "computes", gives: "numpy" },
   {
     in: "matplotlib.colors matplotlib.cm matplotlib.pyplot.cm matplotlib.ticker matplotlib.dates",
     names: "*",
     role: "computes",
     returns: "holder",
+    gives: "numpy",
   },
   {
     in: `${PYPLOT} pandas.plotting statsmodels.graphics missingno`,
@@ -36,7 +38,15 @@ export const PLOTS: Row[] = [
     role: "draws",
     gives: "matplotlib",
   },
-  { on: PYPLOT, names: "*", role: "draws", mutates: "self" },
+  // These are the methods of the arrays that `hist` and its like give.
+  {
+    on: PYPLOT,
+    names: "sum mean max min argmax argmin astype copy tolist",
+    role: "computes",
+    gives: "numpy",
+    mutates: undefined,
+  },
+  { on: PYPLOT, names: "*", role: "draws", mutates: "self", gives: "matplotlib" },
 
   // Other libraries draw on pyplot's figures.
   { on: "pandas geopandas xarray ?", names: "plot plot.* hist boxplot", role: "draws", gives: "matplotlib" },
@@ -51,7 +61,7 @@ export const PLOTS: Row[] = [
   // A chart is an object of its own.
   { in: "plotly.data", names: "*", role: "computes", gives: "pandas", loadsData: true },
   { in: "plotly altair", names: "*", role: "draws", returns: "holder" },
-  { on: "plotly", names: "show to_* write_*", role: "draws" },
+  { on: "plotly", names: "show to_* write_*", role: "draws", mutates: undefined, returns: "new" },
   { on: "plotly", names: "*", role: "draws", mutates: "self", returns: "self" },
   { on: "altair", names: "*", role: "draws", returns: "holder" },
 ];

@@ -29,6 +29,7 @@ export const PYTHON: Row[] = [
   { on: "builtins", names: "format ljust rjust center", role: "looks" },
 
   // Collections and iterators.
+  { in: "builtins", names: "list", converts: true },
   { in: "builtins", names: "list sorted", role: "looks", returns: "items", isEager: true },
   { in: "builtins", names: "tuple set frozenset dict sum", returns: "items", isEager: true },
   { in: "builtins", names: "enumerate zip", role: "looks", returns: "items", advances: true },
@@ -43,7 +44,7 @@ export const PYTHON: Row[] = [
   },
   { in: "builtins", names: "any all", isEager: true },
   { in: "builtins", names: "setattr delattr", mutates: 0, stores: true },
-  { in: "builtins", names: "getattr vars", returns: "item" },
+  { in: "builtins", names: "getattr vars", returns: "view or copy", gives: "?" },
   { in: "builtins", names: "staticmethod classmethod property", returns: "holder" },
   { in: "builtins", names: "memoryview super", returns: "view or copy" },
   { in: "builtins", names: "exec eval __import__ get_ipython input breakpoint exit quit", role: "unknown" },
@@ -54,6 +55,7 @@ export const PYTHON: Row[] = [
     names: "ChainMap SimpleNamespace MappingProxyType",
     role: "computes",
     returns: "view or copy",
+    gives: "?",
   },
   {
     in: "collections typing enum dataclasses",
@@ -61,8 +63,8 @@ export const PYTHON: Row[] = [
     role: "computes",
     returns: "holder",
   },
-  { in: "copy dataclasses", names: "copy replace", role: "computes", returns: "items" },
-  { in: "copy", names: "deepcopy", gives: "?" },
+  { in: "copy dataclasses", names: "copy replace", role: "computes", returns: "copy" },
+  { in: "copy", names: "deepcopy", returns: "deep copy" },
   { in: "dataclasses", names: "asdict astuple fields", role: "computes", gives: "builtins" },
   { in: "itertools", names: "*", returns: "items", advances: true },
   {
@@ -80,8 +82,17 @@ export const PYTHON: Row[] = [
     role: "computes",
     returns: "holder",
   },
-  { on: CONTAINERS, names: "keys values items", role: "looks", returns: "view or copy" },
+  {
+    on: `${CONTAINERS} typing enum operator`,
+    names: "__call__",
+    mutates: undefined,
+    stores: false,
+    returns: "view or copy",
+    gives: "?",
+  },
+  { on: CONTAINERS, names: "keys values items", role: "looks", returns: "items" },
   { on: CONTAINERS, names: "get pop popleft popitem setdefault __getitem__", returns: "item" },
+  { on: CONTAINERS, names: "copy", isGlance: true },
   {
     on: CONTAINERS,
     names: "copy union intersection difference symmetric_difference most_common elements _replace _asdict",
@@ -94,7 +105,30 @@ export const PYTHON: Row[] = [
     stores: true,
   },
 
+  { in: "builtins itertools functools", names: "map filter starmap reduce", callback: 0 },
+  { in: "itertools", names: "repeat", returns: "view or copy", gives: "?" },
+
+  // Decorators.
+  { in: "functools", names: "lru_cache cache singledispatch", role: "computes", returns: "holder" },
+  { in: "functools", names: "wraps", role: "computes", returns: "new" },
+  {
+    in: "functools dataclasses contextlib abc numba",
+    names: "total_ordering dataclass contextmanager abstractmethod jit njit",
+    role: "computes",
+    returns: "same",
+  },
+  {
+    on: "functools.wraps dataclasses.dataclass numba.jit numba.njit",
+    names: "__call__",
+    role: "computes",
+    returns: "same",
+  },
+
   // Files and text.
+  { in: "pathlib os.path", names: "Path PurePath join", joinsPath: true },
+  { in: "builtins os", names: "str fspath", joinsPath: true },
+  { in: "builtins", names: "str repr format", formats: true },
+  { on: "builtins", names: "format", formats: true },
   {
     in: "csv io",
     names: "reader writer DictReader DictWriter StringIO BytesIO TextIOWrapper",
@@ -114,7 +148,18 @@ export const PYTHON: Row[] = [
     gives: "builtins",
   },
 
+  // The clock.
+  { in: "datetime pandas arrow pendulum", names: "now utcnow today yesterday", clock: "date" },
+  {
+    in: "time timeit",
+    names: "time time_ns perf_counter* process_time* monotonic* clock default_timer",
+    clock: "stopwatch",
+  },
+  { in: "time", names: "localtime gmtime ctime asctime strftime", clock: "date by default" },
+  { in: "pandas numpy", names: "Timestamp to_datetime date_range datetime64", clock: "parses now" },
+
   // The process.
+  { in: "this antigravity", names: "*", importSetsUp: true },
   {
     in: "os",
     names: "getcwd getenv getpid environ.get cpu_count fspath",
@@ -129,5 +174,5 @@ export const PYTHON: Row[] = [
   { in: "gc sys timeit", names: "collect getsizeof default_timer", role: "looks" },
 
   { in: `builtins ${PLAIN}`, names: "*", role: "computes" },
-  { on: `builtins ${PLAIN}`, names: "*", role: "computes" },
+  { on: `builtins os sys heapq bisect operator ${PLAIN}`, names: "*", role: "computes", isPlain: true },
 ];

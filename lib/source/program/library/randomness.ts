@@ -39,7 +39,10 @@ export const RANDOMNESS: Row[] = [
   { in: "random", names: "getstate", drawsFrom: undefined, mayDrawFrom: "random" },
   { in: "numpy.random random", names: "shuffle", mutates: 0, accumulates: true },
   { on: "numpy.random random", names: "shuffle", mutates: 0, accumulates: true },
-  { in: "numpy.random random", names: "choice", returns: "item" },
+  { in: "random", names: "choice", returns: "item" },
+  { in: "numpy.random", names: "choice permutation", returns: "items" },
+  { on: "numpy.random", names: "choice permutation", returns: "items" },
+  { on: "numpy.random", names: "spawn", advances: true },
   { on: "random", names: "choice", returns: "item" },
   { in: "random", names: "choices sample", returns: "items" },
   { on: "random", names: "choices sample", returns: "items" },
@@ -55,8 +58,19 @@ export const RANDOMNESS: Row[] = [
   { in: "tensorflow.random", names: "normal uniform shuffle truncated_normal", drawsFrom: "tensorflow" },
   { in: "tensorflow keras", names: "Sequential Model", drawsFrom: "tensorflow" },
 
+  {
+    in: "os secrets uuid random",
+    names: "urandom token_* randbelow randbits uuid1 uuid4 SystemRandom",
+    takesSeed: "none",
+  },
+  { in: "secrets", names: "choice", takesSeed: "none" },
+  { on: "polars", names: "sample", takesSeed: "seed" },
+  { in: "sklearn imblearn scipy", names: "*", takesSeed: "random_state" },
+  { on: "pandas geopandas scipy ?", names: "sample rvs", takesSeed: "random_state" },
   { on: "pandas geopandas ?", names: "sample", drawsFrom: "numpy.random" },
   { in: "scipy", names: "rvs", drawsFrom: "numpy.random" },
+  { in: "sklearn", names: "KFold StratifiedKFold *GroupKFold", shuffles: false },
+  { in: "sklearn", names: "train_test_split", shuffles: true },
   { on: "scipy", names: "rvs", drawsFrom: "numpy.random" },
   {
     in: "sklearn imblearn",
@@ -72,15 +86,21 @@ export const RANDOMNESS: Row[] = [
   {
     in: "sklearn.metrics sklearn.pipeline sklearn.compose sklearn.base sklearn.naive_bayes sklearn.neighbors",
     names: "*",
-    mayDrawFrom: "none",
+    mayDrawFrom: undefined,
   },
   {
     in: "sklearn",
     names:
       `*Scaler *Encoder *Binarizer *Vectorizer Normalizer PolynomialFeatures TfidfTransformer FunctionTransformer
-      SimpleImputer Linear*Regression Lasso* ElasticNet* *DiscriminantAnalysis GridSearchCV cross_val* load_* fetch_*
+      SimpleImputer LinearRegression *DiscriminantAnalysis GridSearchCV cross_val* load_* fetch_*
       export_* plot_* *Display.*`,
-    mayDrawFrom: "none",
+    mayDrawFrom: undefined,
+  },
+  {
+    in: "sklearn",
+    names: "LogisticRegression* Ridge* Lasso* ElasticNet* SVC SVR NuSV*",
+    mayDrawFrom: undefined,
+    drawsWith: ["solver", "selection", "probability"],
   },
   { in: "sklearn imblearn", names: "*", mayDrawFrom: "numpy.random" },
   { on: "sklearn scipy", names: "sample sample_y resample", mayDrawFrom: "numpy.random" },

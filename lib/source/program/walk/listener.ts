@@ -44,6 +44,10 @@ export interface Listener {
   /** An attribute or item is assigned or deleted. */
   store?(target: SyntaxNode, value: SyntaxNode | undefined): void;
   call?(call: SyntaxNode): void;
+  /** Any piece of code has been gone through, after its parts. */
+  evaluated?(node: SyntaxNode): void;
+  /** A generator expression has been run to its end by the call that it stands in. */
+  consumed?(code: SyntaxNode): void;
   /** A function, lambda or generator is made, whose code may run later in `scope`. */
   defer(code: SyntaxNode, scope: Scope | undefined): void;
   importAll?(module: string, statement: SyntaxNode, scope: Scope | undefined): void;

@@ -4,6 +4,7 @@ import { readNotebook } from "../../notebook/read.ts";
 import { UserError } from "../../../support/errors.ts";
 import { exists, statOf } from "../../../support/paths.ts";
 import type { Binding, CellSyntax, Graph } from "../graph.ts";
+import { isKnownLibrary, libraryOf } from "../library/lookup.ts";
 import type { ParseCell } from "../syntax/parse_cell.ts";
 import { type SyntaxNode, syntheticName } from "../syntax_node.ts";
 import type { Listener } from "./listener.ts";
@@ -18,6 +19,8 @@ export class LocalFiles {
   /** What `%%writefile` has written so far. */
   readonly #written = new Map<string, string>();
 
+  readonly #importFolders: string[] = [];
+
   constructor(
     readonly trace: Trace,
     readonly listener: Listener,
@@ -25,6 +28,11 @@ export class LocalFiles {
     readonly parse: ParseCell,
     readonly walk: (cell: CellSyntax, scope: Scope | undefined) => void,
   ) {}
+
+  /** After `sys.path.append(path)`. */
+  addToPath(path: string): void {
+    if (!path.includes("{}")) this.#importFolders.push(resolve(this.folder, path));
+  }
 
   changeFolder(path: string): void {
     this.folder = resolve(this.folder, path);
@@ -74,7 +82,7 @@ export class LocalFiles {
 
   #module(name: string, node: SyntaxNode): Scope | undefined {
     if (!this.trace.modules.has(name) && !name.startsWith(".")) {
-      const [scope, base] = [newScope("module", undefined), resolve(this.folder, ...name.split("."))];
+      const [scope, base] = [newScope("module", undefined), this.#baseOf(name)];
       this.trace.modules.set(name, scope);
       const found = [resolve(base, "__init__.py"), `${base}.py`].some((path) =>
         this.#run(path, name, node, scope)
@@ -86,10 +94,20 @@ export class LocalFiles {
     return this.trace.modules.get(name);
   }
 
+  /** A module's path without its ending. An installed library comes before a namesake in a folder that was added. */
+  #baseOf(module: string): string {
+    const folders = [this.folder, ...isKnownLibrary(libraryOf(module)) ? [] : this.#importFolders];
+    const bases = folders.map((folder) => resolve(folder, ...module.split(".")));
+    const found = bases.filter((base) => exists(`${base}.py`) || exists(resolve(base, "__init__.py")));
+    return found.length === 1 ? found[0] : bases[0];
+  }
+
   #run(path: string, via: string, node: SyntaxNode, scope: Scope | undefined): boolean {
     const isItself = path === this.trace.graph.notebook.path || this.trace.openFiles.has(path);
     const cells = isItself || this.trace.openFiles.size > 8 ? undefined : this.#parsed(path);
     if (!cells || cells.some((cell) => cell.error)) return false;
+    if (scope) this.trace.graph.modules.set(via, cells);
+    else this.trace.graph.scripts.set(node, cells);
     this.trace.openFiles.add(path);
     // The file's own mistakes are not the notebook's findings.
     this.trace.enter(node, () => cells.forEach((cell) => this.walk(cell, scope)), {

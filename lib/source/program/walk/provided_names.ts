@@ -24,7 +24,13 @@ const WARNINGS = words(
   "Bytes Deprecation Encoding Future Import PendingDeprecation Resource Runtime Syntax Unicode User",
 );
 
-const FROM_IPYTHON = /^(?:In|Out|display|get_ipython|_{1,3}|_i{1,3}|_i?\d+|_[iod]h|_exit_code|__\w+__)$/;
+const HISTORY = /^(?:In|Out|_{1,3}|_i{1,3}|_i?\d+|_[io]h)$/;
+const FROM_IPYTHON = /^(?:display|get_ipython|_dh|_exit_code|__\w+__)$/;
+
+/** Whether IPython keeps earlier cells or their values under this name. */
+export function isHistory(name: string): boolean {
+  return HISTORY.test(name);
+}
 
 export function isBuiltin(name: string): boolean {
   return BUILTINS.has(name) || (name.endsWith("Error") && ERRORS.has(name.slice(0, -5))) ||
@@ -34,5 +40,5 @@ export function isBuiltin(name: string): boolean {
 /** Whether Python or IPython binds the name before the first cell, or as cells run. */
 export function isProvided(name: string, notebook: Notebook): boolean {
   if (name === "__file__") return notebook.format === "percent" || notebook.format === "script";
-  return isBuiltin(name) || FROM_IPYTHON.test(name);
+  return isBuiltin(name) || isHistory(name) || FROM_IPYTHON.test(name);
 }

@@ -1,5 +1,6 @@
 import { append } from "../../../support/collections.ts";
-import { dottedName, rootBinding } from "../expressions.ts";
+import { dottedName, positionalArguments, rootBinding } from "../expressions.ts";
+import { pathOf } from "../file_uses.ts";
 import type { Binding } from "../graph.ts";
 import type { ParseCell } from "../syntax/parse_cell.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
@@ -113,6 +114,9 @@ export class Tracer implements Listener {
     }
     const change = changeBy(trace.resolved, node, name);
     if (change) this.#change(change, node.children[1]);
+    if (name === "sys.path.append" || name === "sys.path.insert") {
+      this.#files.addToPath(pathOf(trace.resolved, positionalArguments(node).at(-1)));
+    }
     followDynamicCall(trace, this, node, name);
     this.callables.calledBack(node, name);
   }

@@ -29,6 +29,7 @@ export class Walker {
     const visitor = VISITORS.get(node.type);
     if (visitor) visitor(this, node);
     else for (const child of node.children) this.visit(child);
+    this.listener.evaluated?.(node);
   }
 
   visitAll(nodes: SyntaxNode[]): void {
@@ -103,8 +104,9 @@ function comprehension(walker: Walker, node: SyntaxNode): void {
   const consumer = given.field === "arguments" ? given.outer.children[0] : undefined;
   const atOnce = node.type !== "generator_expression" ||
     CONSUMERS.has((consumer?.child("attribute") ?? consumer)?.text ?? "");
-  if (atOnce) walker.comprehend(node);
-  else walker.listener.defer(node, walker.scope);
+  if (!atOnce) return walker.listener.defer(node, walker.scope);
+  walker.comprehend(node);
+  if (node.type === "generator_expression") walker.listener.consumed?.(node);
 }
 
 function assignment(walker: Walker, node: SyntaxNode): void {

@@ -1,0 +1,132 @@
+// The project's own classes: making instances, finding their methods, and the methods that Python calls unasked.
+import { unique } from "../../../support/collections.ts";
+import type { SyntaxNode } from "../syntax_node.ts";
+import { decoratorsOf } from "../walk/methods.ts";
+import { allOf, anyOf, type Arguments, type Context, once } from "./context.ts";
+import { ANY_KEY, fieldOf, type HeapObject, UNKNOWN, type Values } from "./heap.ts";
+
+/** How a method is reached, by its decorator. */
+type Access = "staticmethod" | "classmethod" | "property" | "setter" | "plain";
+
+const CONSTRUCTORS = ["__new__", "__init__", "__post_init__"];
+/** The special methods that only a call, an assignment or a `del` runs. */
+const RUN_ON_DEMAND = /^__(?:call|(?:set|del)(?:item|attr)|i(?:add|sub|mul|truediv|or|and))__$/;
+
+export function accessByDecorator(decorator: SyntaxNode): Access {
+  const name = /\w*$/.exec(decorator.text)?.[0];
+  if (name === "staticmethod" || name === "classmethod") return name;
+  if (name === "property" || name === "cached_property") return "property";
+  return name === "setter" || name === "deleter" ? "setter" : "plain";
+}
+
+function accessOf({ code }: HeapObject): Access {
+  const decorators = code ? decoratorsOf(code.node) : [];
+  return decorators.map(accessByDecorator).find((access) => access !== "plain") ?? "plain";
+}
+
+/** The classes of an instance or a class, with all their bases. */
+export function lineageOf(object: HeapObject): HeapObject[] {
+  const found = new Set(object.form === "class" ? [object] : object.classes);
+  for (const one of found) one.classes.forEach((base) => found.add(base));
+  return [...found];
+}
+
+export function hasLibraryBase(object: HeapObject): boolean {
+  return lineageOf(object).some(({ form, name }) => form !== "class" && name !== "object");
+}
+
+export function instantiate(context: Context, type: HeapObject, given: Arguments): Values {
+  const { heap } = context;
+  const instance = heap.make(given.node, "instance", UNKNOWN);
+  instance.classes = unique([...instance.classes, type]);
+  heap.link(instance.keeps, [type]);
+  const hasInit = lineageOf(type).some(({ fields }) => fields.has("__init__"));
+  // A dataclass, or a library's base class, keeps the arguments.
+  if (!hasInit) {
+    heap.put(instance, ANY_KEY, [...given.positional.flat(), ...given.spread]);
+    for (const [name, values] of given.keywords) heap.put(instance, name, values);
+  }
+  const made = CONSTRUCTORS.flatMap((name) =>
+    context.invoke(membersOf(context, instance, name, given.node), given)
+  );
+  return unique([instance, ...made.filter(({ form }) => form !== "constant")]);
+}
+
+/** What the classes of `owner` hold under a name, with functions bound to it. A method hides none of its bases'. */
+export function membersOf(context: Context, owner: HeapObject, name: string, node: SyntaxNode): Values {
+  const { heap, ledger } = context;
+  const classes = lineageOf(owner).filter(({ form }) => form === "class");
+  for (const type of classes) ledger.touch(type, "reads");
+  return classes.flatMap((type) => [...type.fields.get(name) ?? []]).map((member) => {
+    const access = accessOf(member);
+    const takesSelf = access === "classmethod" || access !== "staticmethod" && owner.form === "instance";
+    if (!member.code || !takesSelf) return member;
+    const self = access === "classmethod" ? classes[0] : owner;
+    const method = heap.make(node, "function", UNKNOWN, `${member.id} ${self.id}`);
+    method.code = { ...member.code, self };
+    heap.link(method.keeps, [member, self]);
+    for (const [parameter, defaults] of member.fields) method.fields.set(parameter, defaults);
+    return method;
+  });
+}
+
+/** `owner.name`, for an instance or a class. */
+export function attributeOf(context: Context, owner: HeapObject, name: string, node: SyntaxNode): Values {
+  const members = membersOf(context, owner, name, node).filter((member) => accessOf(member) !== "setter");
+  const values = members.flatMap((member) =>
+    accessOf(member) === "property" ? context.run(member, anyOf(node, [])) : member
+  );
+  context.ledger.use(values);
+  // A method that a library has wrapped gets its object in a way that is not known.
+  const isWrapped = node.field === "function" && values.some(({ form }) => form === "opaque");
+  const isFound = members.length > 0 && !isWrapped || owner.fields.has(name);
+  const isMethod = members.some(({ code }) => code);
+  if (isFound) return [...values, ...isMethod ? owner.fields.get(name) ?? [] : fieldOf(owner, name)];
+  const computed = context.invoke(membersOf(context, owner, "__getattr__", node), anyOf(node, []));
+  const given = [...owner.fields.get(ANY_KEY) ?? []];
+  const isArgument = given.length > 0 && node.field !== "function" && !name.startsWith("__") &&
+    !hasLibraryBase(owner);
+  const rest = isArgument ? [] : [context.heap.view(node, owner, `${UNKNOWN}.${name}`)];
+  return [...values, ...given, ...computed, ...rest];
+}
+
+/** Runs the methods that `picks` chooses of each instance among the values, and gives what they return. */
+export function runMethods(
+  context: Context,
+  values: Iterable<HeapObject>,
+  given: Arguments,
+  picks: (name: string, method: HeapObject) => boolean,
+): Values {
+  return once(context, [...values].filter(({ form }) => form === "instance"), (instance) => {
+    const names = unique(lineageOf(instance).flatMap(({ fields }) => [...fields.keys()]));
+    const others = anyOf(given.node, allOf(given).filter((value) => value !== instance));
+    return names.filter((name) => !CONSTRUCTORS.includes(name)).flatMap((name) =>
+      membersOf(context, instance, name, given.node).filter((method) => method.code && picks(name, method))
+        .flatMap((method) => context.run(method, others))
+    );
+  });
+}
+
+/** The special methods that an operator, an index, a loop or a builtin may run. */
+export function runSpecialMethods(
+  context: Context,
+  values: Values,
+  node: SyntaxNode,
+  operands: Values = [],
+): Values {
+  const isSpecial = (name: string) => name.startsWith("__") && !RUN_ON_DEMAND.test(name);
+  return runMethods(context, values, anyOf(node, operands), isSpecial);
+}
+
+/** The methods that assigning to an item or attribute of the values may run. */
+export function runSetters(
+  context: Context,
+  values: Values,
+  key: string,
+  node: SyntaxNode,
+  stored: Values,
+): void {
+  const sets = (name: string, method: HeapObject) =>
+    RUN_ON_DEMAND.test(name) && name !== "__call__" || name === key && accessOf(method) === "setter";
+  runMethods(context, values, anyOf(node, stored), sets);
+}

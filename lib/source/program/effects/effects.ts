@@ -1,0 +1,226 @@
+import { append, groupBy } from "../../../support/collections.ts";
+import type { Binding, CellFacts, Graph, Site, Statement } from "../graph.ts";
+import type { Fact } from "../library/fact.ts";
+import { roleOfCommand, roleOfMagic } from "../library/shell.ts";
+import { remembered } from "../remembered.ts";
+import { shellCommands } from "../shell_commands.ts";
+import type { SyntaxNode } from "../syntax_node.ts";
+import type { Scope } from "../walk/scope.ts";
+import { Walker } from "../walk/walk.ts";
+import { type HeapObject, reach, UNKNOWN, type Values, wholesOf } from "./heap.ts";
+import { Interpreter } from "./interpreter.ts";
+import type { Entry } from "./ledger.ts";
+import { subjects } from "./subjects.ts";
+
+/** What a top-level statement does, with the functions that it calls. */
+export interface Effects extends Entry {
+  /** The globals that it reads, binds or deletes, is known to change in place, and may change in place. */
+  reads: Set<string>;
+  binds: Set<string>;
+  mutates: Set<string>;
+  mayMutate: Set<string>;
+  /** It is its cell's last expression, which Jupyter shows. */
+  isShown: boolean;
+}
+
+/** What a notebook's statements may do, on any input. */
+export interface NotebookEffects {
+  /** In the order of a run. */
+  byStatement: ReadonlyMap<Statement, Effects>;
+  /** The objects that an expression may stand for, or that a name may have been bound to. */
+  valuesOf(node: SyntaxNode): Values;
+  /** The facts of the callees that a call may have. There are none for the project's own functions. */
+  factsOf(call: SyntaxNode): Fact[];
+  /** The statements that leave a global as it is when the run ends. */
+  makersOf(name: string): Statement[];
+}
+
+export const effectsOf = remembered((graph: Graph): NotebookEffects => {
+  const run = new Run(graph);
+  const { interpreter } = run;
+  return {
+    byStatement: run.effects,
+    valuesOf: (node) => interpreter.valuesOf(node),
+    factsOf: (call) => [...interpreter.facts.get(call) ?? []],
+    makersOf(name) {
+      const { values = [], setBy = [] } = interpreter.globals.get(name)?.slot ?? {};
+      const parts = [...reach(values)].flatMap((object) => object.fit ? [object, object.fit] : object);
+      return [...setBy, ...parts.flatMap((part) => interpreter.ledger.writers.get(part) ?? [])];
+    },
+  };
+});
+
+/** Takes the interpreter through the cells, and adds what only the graph knows: magics, and names in strings. */
+class Run {
+  readonly interpreter: Interpreter;
+  readonly effects = new Map<Statement, Effects>();
+  /** The globals that have been bound to each object or to a part of it, the first one first. */
+  readonly #holders = new Map<HeapObject, string[]>();
+  readonly #sites;
+
+  constructor(readonly graph: Graph) {
+    this.interpreter = new Interpreter(graph);
+    this.#sites = {
+      reads: byStatement(graph.reads),
+      bindings: byStatement([...graph.bindings.values()].flat()),
+      deletions: byStatement(graph.deletions),
+      mutations: byStatement(graph.mutations),
+      wildcards: byStatement(graph.wildcards),
+      commands: byStatement(shellCommands(graph)),
+    };
+    for (const facts of graph.cells) {
+      const scope = this.interpreter.enterCell(facts.syntax);
+      for (const statement of facts.statements) this.#runStatement(statement, facts, scope);
+      this.#tieTogether(facts);
+    }
+    this.#needNamedGlobals();
+  }
+
+  #runStatement(statement: Statement, facts: CellFacts, scope: Scope | undefined): void {
+    const { interpreter, interpreter: { ledger, paths } } = this;
+    const { node, cell } = statement;
+    interpreter.startStatement(statement);
+    this.#readAsTheGraphDoes(statement);
+    const pieces = node.type === "cell_magic" ? facts.syntax.embedded.get(node.start) ?? [] : [node];
+    const walk = () => new Walker(interpreter, scope).visitAll(pieces);
+    if (cell.tags.includes("raises-exception")) paths.branch([walk]);
+    else walk();
+    this.#runMagics(statement);
+    ledger.finish();
+    const isShown = isShownBy(statement, facts);
+    if (isShown) {
+      ledger.useFits(interpreter.valuesOf(node.children[0]));
+      // Only a kernel needs this. A locked value is compared as it is, and not as it is printed.
+      ledger.note(subjects.setting("print options"), "reads");
+      if (ledger.entry.activities.has("unknown")) ledger.note(subjects.setting("plot style"), "reads");
+    }
+    this.effects.set(statement, Object.assign(ledger.entry, this.#names(statement), { isShown }));
+  }
+
+  #readAsTheGraphDoes(statement: Statement): void {
+    const { interpreter, interpreter: { ledger }, graph } = this;
+    for (const { name, node, sources, sure, deletion, order } of this.#sites.reads(statement)) {
+      const since = sources[0]?.order ?? -1;
+      const unseen = graph.wildcards.filter((wildcard) => since < wildcard.order && wildcard.order < order);
+      for (const site of [...sources, ...unseen, deletion]) ledger.need(site?.statement);
+      if (!sure || sources.some((source) => source.statement !== statement)) {
+        ledger.note(subjects.name(name), "reads");
+      }
+      const isInString = !node.parent;
+      if (isInString) ledger.useFits(interpreter.readVariable(name));
+    }
+  }
+
+  #runMagics(statement: Statement): void {
+    const { interpreter, interpreter: { ledger, paths } } = this;
+    const { node, escape } = statement;
+    const role = roleOfMagic(
+      escape?.name ?? (node.type === "cell_magic" ? /\w+/.exec(node.text)?.[0] : undefined),
+    );
+    if (role) ledger.act(role);
+    for (const { command } of this.#sites.commands(statement)) {
+      ledger.act("prints");
+      ledger.act(roleOfCommand(command));
+      ledger.readFiles("{}");
+    }
+    for (const { module, node } of this.#sites.wildcards(statement)) {
+      if (module) interpreter.addStarImport(module);
+      else interpreter.runUnseenCode(node);
+    }
+    const isUnseen = ({ name }: { name: string }) => !ledger.entry.touches.sets.has(subjects.name(name));
+    for (const { name } of this.#sites.deletions(statement).filter(isUnseen)) interpreter.assign(name, []);
+    for (const { name, node } of this.#sites.bindings(statement).filter(isUnseen)) {
+      paths.branch([() => interpreter.assign(name, [interpreter.heap.make(node, "opaque", UNKNOWN)])]);
+    }
+  }
+
+  /** Tells by their names the objects that the statement touched. */
+  #names(statement: Statement): Pick<Effects, "reads" | "binds" | "mutates" | "mayMutate"> {
+    const { ledger, ledger: { entry: { touches, activities } }, globals } = this.interpreter;
+    const namesIn = (touched: Entry["touches"]["reads"]) =>
+      new Set([...touched.keys()].flatMap((subject) => subject.kind === "name" ? subject.name : []));
+    const [reads, binds] = [namesIn(touches.reads), namesIn(touches.sets)];
+    const valuesOf = (name: string) => globals.get(name)?.slot.values ?? [];
+    const holdersOf = (object: HeapObject) =>
+      (this.#holders.get(object) ?? []).filter((name) =>
+        !binds.has(name) && wholesOf(valuesOf(name)).has(object)
+      );
+
+    const [mutates, mayMutate] = [new Set<string>(), new Set<string>()];
+    const changed = [...touches.changes.keys()].filter((subject) => subject.kind === "object");
+    for (const object of changed) {
+      for (const name of holdersOf(object)) {
+        mayMutate.add(name);
+        const isDrawnOn = activities.has("draws") && object.name.startsWith("matplotlib");
+        if (isDrawnOn || touches.changes.get(object) && valuesOf(name).includes(object)) mutates.add(name);
+      }
+    }
+    for (const name of changed.length ? reads : []) {
+      if ([...reach(valuesOf(name))].some((object) => touches.changes.has(object))) mayMutate.add(name);
+    }
+    for (const { name, binding } of this.#sites.mutations(statement)) {
+      if (binding.kind !== "import" && mayMutate.has(name)) mutates.add(name);
+    }
+    for (const name of mayMutate) ledger.note(subjects.name(name), "changes", mutates.has(name));
+    for (const subject of [...touches.reads.keys()]) {
+      const owner = subject.kind === "object" ? this.#holders.get(subject)?.[0] : undefined;
+      const isLive = owner && !binds.has(owner) && valuesOf(owner).some((value) => value === subject);
+      if (isLive) ledger.note(subjects.name(owner), "reads");
+    }
+    for (const name of binds) {
+      for (const object of wholesOf(valuesOf(name))) {
+        if (!this.#holders.get(object)?.includes(name)) append(this.#holders, object, name);
+      }
+    }
+    return { reads, binds, mutates, mayMutate };
+  }
+
+  /** A cell under a magic, or one that may fail, is needed whole or not at all. */
+  #tieTogether({ cell, syntax, statements }: CellFacts): void {
+    const isWhole = cell.tags.includes("raises-exception") ||
+      syntax.cellMagics.some(({ name }) => name !== "time");
+    if (!isWhole || statements.length < 2) return;
+    statements.forEach((one, at) => this.effects.get(one)?.needs.add(statements.at(at - 1)!));
+  }
+
+  /** Code that is kept must find the globals that it names, even in a function that nothing calls. */
+  #needNamedGlobals(): void {
+    const { graph } = this;
+    const need = (statement: Statement, name: string, isBefore: (site: Site) => boolean) => {
+      const all: Binding[] = graph.bindings.get(name) ?? [];
+      const sources = all.length
+        ? [all.findLast(isBefore) ?? all[0]]
+        : graph.wildcards.filter(({ module }) => module);
+      for (const source of sources) {
+        if (source.statement !== statement) this.effects.get(statement)?.needs.add(source.statement);
+      }
+    };
+    for (const { statement, reads, order } of graph.deferred) {
+      const unreached = reads.filter((node) => !graph.resolved.has(node));
+      for (const { name } of unreached) need(statement, name, (site) => site.order < order);
+    }
+    for (const statement of this.effects.keys()) {
+      for (const name of quotedAnnotations(statement.node).filter((word) => graph.bindings.has(word))) {
+        need(statement, name, (site) => site.cell.index <= statement.cell.index);
+      }
+    }
+  }
+}
+
+/** The words of annotations such as `x: "pd.DataFrame"`. */
+function quotedAnnotations(statement: SyntaxNode): string[] {
+  if (!/(?::|->)[^=\n]*["']/.test(statement.text)) return [];
+  return statement.descendants().filter(({ type }) => type === "type").flatMap((type) => type.descendants())
+    .flatMap(({ type, text }) => type === "string_content" && text.match(/(?<![.\w])[^\W\d]\w*/g) || []);
+}
+
+function isShownBy(statement: Statement, { statements, syntax }: CellFacts): boolean {
+  const { node } = statement;
+  return statement === statements.at(-1) && node.isExpressionStatement &&
+    !/^\s*;/.test(syntax.code.slice(node.end));
+}
+
+function byStatement<Found extends Site>(sites: Found[]): (statement: Statement) => Found[] {
+  const groups = groupBy(sites, (site) => site.statement);
+  return (statement) => groups.get(statement) ?? [];
+}
