@@ -77,9 +77,10 @@ function withoutPathCall(resolved: Resolved, expression: SyntaxNode): SyntaxNode
 /** With `{}` for each part that only a run can tell. */
 export function pathOf(resolved: Resolved, expression: SyntaxNode | undefined, depth = 0): string {
   const node = expression && depth < 8 ? valueOf(resolved, expression) : undefined;
-  const parts = node?.type === "call" && /^(?:Path|join)$/.test(calledName(node))
-    ? positionalArguments(node)
-    : node?.child("operator")?.text === "/" && [node.children[0], node.children[2]];
+  const parts =
+    node?.type === "call" && /^(?:Path|join|abspath|realpath|normpath|str)$/.test(calledName(node))
+      ? positionalArguments(node)
+      : node?.child("operator")?.text === "/" && [node.children[0], node.children[2]];
   const path = parts
     ? parts.map((part) => pathOf(resolved, part, depth + 1)).join("/")
     : textOf(resolved, node);
