@@ -1,7 +1,7 @@
 import { type CallToolResult, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import type { Fields } from "../support/json_values.ts";
 import { asUserError, UserError } from "../support/errors.ts";
-import { forgetHashes } from "../support/hash.ts";
+import { knownHashes } from "../support/hash.ts";
 import { shorten } from "../support/text.ts";
 import { fitted, page } from "./paging.ts";
 import { type Group, GROUPS } from "./groups.ts";
@@ -25,7 +25,7 @@ export async function callTool(
       );
     }
     const args = readArguments(name, { ...tool.parameters, ...tool.unlisted }, given);
-    forgetHashes();
+    knownHashes.clear();
     const answer = await tool.run(args, call);
     const reply: Reply = typeof answer === "string" ? { parts: [answer] } : answer;
     const howToGet = (offset: number) =>

@@ -10,23 +10,25 @@ const SMALLEST_REMEMBERED = 1 << 20;
 /** Deno gives `ctime` in seconds, so a file that changed this lately could change again and look the same. */
 const SETTLED_MS = 1100;
 
-const remembered = new Map<string, string>();
+/** By `fingerprintOf`. A process that serves many commands clears it between them. */
+export const knownHashes = new Map<string, string>();
+
+/** What changes whenever a large file does. Undefined for a small one, and for one that has only just changed. */
+export function fingerprintOf(path: string): string | undefined {
+  const { isFile, size = 0, dev, ino, mtime, ctime }: Partial<Deno.FileInfo> = statOf(path) ?? {};
+  const times = [mtime, ctime].map((time) => time?.getTime() ?? 0);
+  const isSettled = Date.now() - Math.max(...times) > SETTLED_MS;
+  if (!isFile || size < SMALLEST_REMEMBERED || !isSettled) return undefined;
+  return [ino ? `${dev} ${ino}` : path, size, ...times].join();
+}
 
 /** A large file is read once, for as long as nothing touches it. */
 export function sha256OfFile(path: string): string {
-  const { size, dev, ino, mtime, ctime }: Partial<Deno.FileInfo> & { size: number } = Deno.statSync(path);
-  const times = [mtime, ctime].map((time) => time?.getTime() ?? 0);
-  const isSettled = Date.now() - Math.max(...times) > SETTLED_MS;
-  if (size < SMALLEST_REMEMBERED || !isSettled) return readAndHash(path);
-  const key = [ino ? `${dev} ${ino}` : path, size, ...times].join();
-  const hash = remembered.get(key) ?? readAndHash(path);
-  remembered.set(key, hash);
+  const fingerprint = fingerprintOf(path);
+  if (!fingerprint) return readAndHash(path);
+  const hash = knownHashes.get(fingerprint) ?? readAndHash(path);
+  knownHashes.set(fingerprint, hash);
   return hash;
-}
-
-/** For a process that serves many commands, between which any tool may have set a file's times back. */
-export function forgetHashes(): void {
-  remembered.clear();
 }
 
 /** In pieces, so that a file of any size costs little memory. */

@@ -4,7 +4,8 @@ import { Blobs } from "../../lib/running/record/blobs.ts";
 import { NO_FOOTPRINT } from "../../lib/running/record/recording.ts";
 import { Run } from "../../lib/running/record/run.ts";
 import { readNotebook } from "../../lib/source/notebook/read.ts";
-import { sha256 } from "../../lib/support/hash.ts";
+import { hashAhead } from "../../lib/running/record/files/large_inputs.ts";
+import { fingerprintOf, knownHashes, sha256, sha256OfFile } from "../../lib/support/hash.ts";
 import { isInside } from "../../lib/support/paths.ts";
 import { Project, PYTHON } from "../support/project.ts";
 
@@ -81,4 +82,18 @@ Deno.test("a write through a database driver is a side effect, in a worker too, 
   ]);
   assert.deepEqual(ran.recording.effects.map(({ cell }) => cell), [2, undefined]);
   assert.ok(ran.recording.connected);
+});
+
+Deno.test("a large input is hashed once, and again when it has changed", async () => {
+  using project = new Project({ "big.bin": "" });
+  const [path, size] = [project.path("big.bin"), 64 << 20];
+  Deno.truncateSync(path, size);
+  await new Promise((resolve) => setTimeout(resolve, 1200));
+  await hashAhead([path], { path: PYTHON, why: "for the test" });
+  const bytes = new Uint8Array(size);
+  assert.equal(knownHashes.get(fingerprintOf(path)!), sha256(bytes));
+  const { mtime } = Deno.statSync(path);
+  Deno.writeFileSync(path, bytes.fill(1, 0, 1));
+  Deno.utimeSync(path, mtime!, mtime!);
+  assert.equal(sha256OfFile(path), sha256(bytes));
 });

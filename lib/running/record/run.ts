@@ -177,6 +177,7 @@ export class Run {
     const nameOf = namer(subject, this.settings.cwd, guard);
     const files = await collectFiles(observed, {
       root: guard.root,
+      settings: this.settings,
       blobs,
       scrubber,
       nameOf,

@@ -11,8 +11,8 @@ import type { Subject } from "../../running/record/subject.ts";
 import { runnableCells } from "../../source/notebook/notebook.ts";
 import { unique } from "../../support/collections.ts";
 import { entriesOf, textIfThere } from "../../support/file_system.ts";
-import { sha256, sha256IfFile } from "../../support/hash.ts";
-import { exists, realPath, statOf } from "../../support/paths.ts";
+import { fingerprintOf, knownHashes, sha256, sha256IfFile } from "../../support/hash.ts";
+import { exists, IS_WINDOWS, realPath, statOf } from "../../support/paths.ts";
 import { VERSION } from "../../support/version.ts";
 import { mayDependOnUnseen } from "./unseen.ts";
 
@@ -46,7 +46,8 @@ export class Passes {
   /** Whether all is as when it last passed. */
   holds(checking: Checking): boolean {
     try {
-      const { state, dependencies } = JSON.parse(textIfThere(fileOf(checking)) ?? "");
+      const { state, dependencies, hashes } = JSON.parse(textIfThere(fileOf(checking)) ?? "");
+      for (const [fingerprint, hash] of hashes) knownHashes.set(fingerprint, hash);
       return state === this.#stateOf(checking, dependencies);
     } catch {
       // No pass is remembered, or something that it read can no longer be read.
@@ -61,7 +62,8 @@ export class Passes {
     const dependencies = dependenciesOf(runs);
     let isSure = !this.#changedMeanwhile(dependencies, runs);
     for (const run of runs) isSure &&= !await mayDependOnUnseen(run);
-    const pass = isSure && { state: this.#stateOf(checking, dependencies), dependencies };
+    const pass = isSure &&
+      { state: this.#stateOf(checking, dependencies), dependencies, hashes: lastingHashes(dependencies) };
     write(fileOf(checking), pass ? JSON.stringify(pass) : "");
   }
 
@@ -127,6 +129,15 @@ function dependenciesOf(runs: Candidate[]): Dependencies {
       ? "all"
       : unique(runs.flatMap(({ consulted }) => consulted.variables.map(({ name }) => name))),
   };
+}
+
+/** Those that hold in a later command too. Without `ctime`, a file could be changed and given its old time. */
+function lastingHashes({ probes }: Dependencies): [fingerprint: string, hash: string][] {
+  return probes.flatMap(([how, path]) => {
+    const fingerprint = how === "content" && !IS_WINDOWS && statOf(path)?.ctime && fingerprintOf(path);
+    const hash = fingerprint && knownHashes.get(fingerprint);
+    return fingerprint && hash ? [[fingerprint, hash]] : [];
+  });
 }
 
 function fileOf({ reference, isPackage }: Checking): string {

@@ -7,8 +7,10 @@ import type { Blob } from "../node.ts";
 import type { Footprint, Input, Output, Recording } from "../recording.ts";
 import type { DescribedFile } from "../recording_worker.ts";
 import type { Scrubber } from "../scrub.ts";
+import type { RunSettings } from "../subject.ts";
 import { type Change, isAsBefore, isByTheRun, timeOfChange } from "./changes.ts";
 import { copyOf, isChange, linkOf } from "./journal.ts";
+import { hashAhead } from "./large_inputs.ts";
 import type { Observed } from "./undo.ts";
 
 const LARGEST_SCRUBBED = 256 << 20;
@@ -16,6 +18,7 @@ const LARGEST_SCRUBBED = 256 << 20;
 export interface Collector {
   /** The project's folder. */
   root: string;
+  settings: Pick<RunSettings, "interpreter" | "signal">;
   blobs: Blobs;
   scrubber: Scrubber;
   nameOf(path: string): string;
@@ -65,6 +68,7 @@ export async function collectFiles(observed: Observed, collector: Collector): Pr
   const used = [...journal.files].filter(([path, { before, steps }]) =>
     before.stamp !== null && !changed.has(path) && [...steps].some((step) => !isChange(step))
   ).map(([path]) => path).sort();
+  await hashAhead(used, collector.settings.interpreter, collector.settings.signal);
   const inputs = used.flatMap((path): Input[] => {
     try {
       return [{ name: nameOf({ path }), ...blobOf(path) }];
