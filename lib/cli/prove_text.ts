@@ -24,7 +24,7 @@ import {
   pythonLine,
   verdictParagraphs,
 } from "../tasks/report/verify_text.ts";
-import { causesOf, differenceLine, reasonLine } from "../tasks/report/wording.ts";
+import { belowHeading, causesOf, differenceLine, reasonLine } from "../tasks/report/wording.ts";
 
 const FINDINGS_SHOWN = 6;
 const OUTPUTS_SHOWN = 20;
@@ -151,7 +151,9 @@ export function acceptText({ accepted, remaining, also_updated, notes }: AcceptR
   };
   // What changed inside a file or a table, which its summary does not show.
   const insideOf = ({ name, differences }: AcceptResult["accepted"][number]) =>
-    indented(differences.filter(({ path }) => path !== name).map(differenceLine));
+    indented(
+      differences.filter(({ path }) => path !== name).map((one) => belowHeading(name, differenceLine(one))),
+    );
   return paragraphs(
     [
       `Accepted ${count(accepted.length, "output")}:`,

@@ -41,12 +41,14 @@ Deno.test("whatever is removed, added, changed and shuffled, the rows are counte
 });
 
 Deno.test("a key may be two columns, and a table without one is matched by content", async () => {
-  const sales = ["n", "s"].flatMap((region) => [1, 2, 3].map((month) => [region, `m${month}`, month + 0.5]));
-  const header = ["region", "month", "sum"];
-  const changed = sales.slice(1).with(3, ["s", "m2", 5.5]);
+  const sales = ["n", "s"].flatMap((region) =>
+    [1, 2, 3].map((month) => [region === "n" || month < 3, region, `m${month}`, month + 0.5])
+  );
+  const header = ["open", "region", "month", "sum"];
+  const changed = sales.slice(1).with(3, [true, "s", "m2", 5.5]);
   const { lines, tables } = await outcomeOf([header, ...sales], [header, ...changed]);
   assert.deepEqual(lines, [
-    "t.csv[region='n', month='m1']: was sum=1.5, now (absent)",
+    "t.csv[region='n', month='m1']: was open='true', sum=1.5, now (absent)",
     "t.csv['sum'][region='s', month='m2']: was 2.5, now 5.5",
   ]);
   assert.deepEqual(tables[0].columns, [{ name: "sum", rows: 1, absolute: 3, relative: 1.2 }]);

@@ -67,7 +67,7 @@ export function compareArrays(
     rowsMoveTogether(reference, candidate, place, tally),
   );
   const scale = skipped.length ? 0 : scaleOf(reference, left);
-  for (let at = 0; at < left.length; at++) {
+  for (let at = 0; at < left.length && !tally.hasEnough; at++) {
     const position = orders?.[0][at] ?? at;
     const [mine, theirs] = [left.at(position), right.at(orders?.[1][at] ?? at)];
     if ((isPacked && mine === theirs) || skipped.includes(at)) continue;
@@ -146,7 +146,7 @@ function compareNumbers(
     reference: show(left.at(at)),
     candidate: show(right.at(at)),
   });
-  for (; at < mine.length; at++) {
+  for (; at < mine.length && !tally.hasEnough; at++) {
     if (mine[at] === theirs[at]) continue;
     if (tolerance) tolerance.judge(mine[at] as number, theirs[at] as number, describe);
     else tally.differ(whole.unit, describe);

@@ -26,6 +26,7 @@ export const NANOSECONDS: Record<string, bigint> = {
   h: 3_600_000_000_000n,
   D: 86_400_000_000_000n,
 };
+const LARGEST_DECODED_AT_ONCE = 100 << 20;
 const NOT_A_TIME = -(2n ** 63n);
 
 export type Numbers = InstanceType<(typeof VIEWS)[keyof typeof VIEWS]>;
@@ -98,11 +99,7 @@ function storedElements(array: ArrayNode, blobs: Blobs): Elements {
   }
   const bytes = blobs.read(array.data!);
   if (!isNumericStorage(storage)) {
-    const [ends, decoder] = [
-      viewOf("i8", blobs.read(array.offsets!)),
-      new TextDecoder("utf-8", { ignoreBOM: true }),
-    ];
-    return { length, at: (at) => decoder.decode(bytes.subarray(Number(ends[at]), Number(ends[at + 1]))) };
+    return { length, at: textReader(bytes, viewOf("i8", blobs.read(array.offsets!))) };
   }
   const numbers = viewOf(storage, bytes);
   const float = (value: number): Node =>
@@ -122,6 +119,18 @@ function storedElements(array: ArrayNode, blobs: Blobs): Elements {
   if (storage[0] === "b") return { length, numbers, at: (at) => numbers[at] !== 0 };
   const time = timeReader(dtype);
   return { length, numbers, at: (at) => time?.(BigInt(numbers[at])) ?? ["int", String(numbers[at])] };
+}
+
+/** ASCII has a letter for each byte, so it is decoded once and then cut, which is several times faster. */
+function textReader(bytes: Uint8Array, ends: Numbers): (position: number) => string {
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  const whole = bytes.length <= LARGEST_DECODED_AT_ONCE ? decoder.decode(bytes) : "";
+  return (position) => {
+    const [start, end] = [Number(ends[position]), Number(ends[position + 1])];
+    return whole.length === bytes.length
+      ? whole.slice(start, end)
+      : decoder.decode(bytes.subarray(start, end));
+  };
 }
 
 function viewOf(storage: keyof typeof VIEWS, bytes: Uint8Array): Numbers {

@@ -31,6 +31,7 @@ interface Codes {
 const ROWS_SAMPLED = 2000;
 const MOST_SINGLE_KEYS = 3;
 const WIDEST_KEY = 4;
+const MOST_TRIED_TOGETHER = 12;
 /** In a longer table, the first key that matches most rows is taken, since each try costs a pass over all of them. */
 const LONGEST_SEARCHED = 100_000;
 /** To match rows by their content, no more fields than this are read. */
@@ -55,9 +56,17 @@ function* waysToMatch(columns: SharedColumn[], rows: [number, number]): Iterable
   const known = new Map<SharedColumn, Codes>();
   const codesOf = (column: SharedColumn) =>
     known.get(column) ?? known.set(column, coded(column)).get(column)!;
+  const isLong = rows[0] > LONGEST_SEARCHED;
   const byKey = (parts: SharedColumn[]) => {
-    const { used, codes, isUnique } = untilUnique(parts, rows, codesOf);
-    return isUnique && used.length ? [{ key: used, partners: partnersBy(codes) }] : [];
+    let found = untilUnique(parts, rows, codesOf);
+    if (!found.isUnique) return [];
+    // A later column may make an earlier one needless, as an order's id does its date.
+    for (const column of isLong ? [] : found.used.slice(0, -1)) {
+      const without = untilUnique(found.used.filter((other) => other !== column), rows, codesOf);
+      if (without.isUnique) found = without;
+    }
+    const fits = found.used.length <= Math.max(WIDEST_KEY, index.length);
+    return fits ? [{ key: found.used, partners: partnersBy(found.codes) }] : [];
   };
   const index = columns.filter(({ isIndex }) => isIndex);
   const isLeftOver = index.length === 1 && index[0].isUnnamed && sortOf(index[0]) === "whole";
@@ -69,7 +78,9 @@ function* waysToMatch(columns: SharedColumn[], rows: [number, number]): Iterable
   const singles = labels.filter(startsUnique).slice(0, MOST_SINGLE_KEYS);
   for (const column of singles) yield* byKey([column]);
   const repeating = labels.filter((column) => !singles.includes(column));
-  yield* byKey([...isLeftOver ? [] : index, ...repeating].slice(0, WIDEST_KEY));
+  yield* byKey(
+    [...isLeftOver ? [] : index, ...repeating].slice(0, isLong ? WIDEST_KEY : MOST_TRIED_TOGETHER),
+  );
   if (isLeftOver) yield* byKey(index);
   yield { key: [], partners: Int32Array.from({ length: rows[0] }, (_, row) => row < rows[1] ? row : -1) };
   const content = values.slice(0, Math.ceil(MOST_FIELDS / (rows[0] + rows[1])));

@@ -1,7 +1,8 @@
 /** Tells how a table differs as a person would: by its key, the rows that were added, removed and changed. */
+import type { Blobs } from "../../running/record/blobs.ts";
 import { type ArrayNode, isScalar, type Node, type Table } from "../../running/record/node.ts";
 import { scaleOf } from "./arrays.ts";
-import { type Elements, elementsOf } from "./elements.ts";
+import { elementsOf } from "./elements.ts";
 import { Tolerance } from "./floats.ts";
 import type { ColumnChange, Difference, TableChange } from "./outcome.ts";
 import type { Place } from "./place.ts";
@@ -33,9 +34,8 @@ interface Context {
 /** `pairs` are the columns and levels that count, so what is secret, ignored or under a digest is never shown. */
 export function rowChanges(tables: [Table, Table], pairs: ColumnPair[], context: Context): Retelling {
   const { place, countsOrder } = context;
-  const columns = pairs.map((pair) => columnOf(pair, tables[0], context)).filter((column) =>
-    !onlyCounts(column)
-  );
+  const columns = pairs.filter((pair) => !onlyCounts(pair, tables[0], context.tally.blobs))
+    .map((pair) => columnOf(pair, tables[0], context));
   const matching = matchRows(columns, [tables[0].rows, tables[1].rows]);
   const { key, partners } = matching;
   const { removed, added, isReordered } = unmatched(matching, tables[1].rows);
@@ -121,12 +121,14 @@ function columnOf([mine, theirs, at]: ColumnPair, table: Table, { tally, compare
 }
 
 /** An index of 0, 1, 2 on both sides says nothing of a row. */
-function onlyCounts({ isIndex, isUnnamed, sides }: Column): boolean {
-  const counts = ({ length, at }: Elements) => {
-    for (let row = 0; row < length; row++) if (show(at(row)) !== `${row}`) return false;
-    return true;
+function onlyCounts([mine, theirs]: ColumnPair, { index }: Table, blobs: Blobs): boolean {
+  const counts = (level: ArrayNode) => {
+    if (level.range) return `${level.range}` === "0,1";
+    return elementsOf(level, blobs).numbers?.every((label: number | bigint, row: number) =>
+      Number(label) === row
+    );
   };
-  return isIndex && isUnnamed && sides.every(counts);
+  return index.some(([name, level]) => name === null && level === mine) && [mine, theirs].every(counts);
 }
 
 function unmatched({ partners }: Matching, candidateRows: number) {

@@ -14,6 +14,7 @@ type Pair = [Node, Node, Place];
 
 /** The rows of a longer table are not matched by key, which needs memory for each. */
 const LONGEST_RETOLD = 5_000_000;
+const ENOUGH_BY_POSITION = 10_000;
 
 /** Rows are compared by position. If they differ, the differences are then told by the table's key. */
 export function compareTables(
@@ -22,11 +23,16 @@ export function compareTables(
   tally: Tally,
   compareNodes: CompareNodes,
 ): void {
-  const retell = tally.bookmark();
-  compareInSomeOrder(tables, place, tally, compareNodes);
-  if (tables.every(({ rows }) => rows <= LONGEST_RETOLD)) {
-    retell(() => byKey(tables, place, tally, compareNodes));
+  const [retell, { enough }] = [tally.bookmark(), tally];
+  const isRetold = tally.willRetell && tables.every(({ rows }) => rows <= LONGEST_RETOLD);
+  // What is counted by key afterwards need not be counted to the end by position.
+  if (isRetold) tally.enough = tally.differenceCount + ENOUGH_BY_POSITION;
+  try {
+    compareInSomeOrder(tables, place, tally, compareNodes);
+  } finally {
+    tally.enough = enough;
   }
+  if (isRetold) retell(() => byKey(tables, place, tally, compareNodes));
 }
 
 /** What differs in the columns, their dtypes and the details, and then in the rows. Undefined if no row does. */

@@ -60,6 +60,8 @@ export class Tally {
   readonly moved: Masks = {};
   /** A person will read its differences, so it is worth the time to explain them. */
   explains = false;
+  /** At this count, an array's other elements are passed over once more than floats has differed. */
+  enough = Infinity;
   readonly tables: TableChange[] = [];
   /** Of `differenceCount`, those that were retold. They leave room for the first few of the others. */
   #retold = 0;
@@ -73,6 +75,14 @@ export class Tally {
 
   get checksTypes(): boolean {
     return this.rules.checkDtype !== false && !this.rules.byValue;
+  }
+
+  get hasEnough(): boolean {
+    return this.differenceCount >= this.enough && !this.drift;
+  }
+
+  get willRetell(): boolean {
+    return this.explains && this.tables.length < TABLES_RETOLD;
   }
 
   get agrees(): boolean {
@@ -118,7 +128,7 @@ export class Tally {
       this.#retold,
     ];
     return (retell) => {
-      const told = this.explains && this.differenceCount > count && tables < TABLES_RETOLD && retell();
+      const told = this.explains && this.differenceCount > count && retell();
       if (!told || !told.count) return;
       this.differences.splice(kept, Infinity, ...told.differences);
       this.tables.splice(tables, Infinity, ...told.table ? [told.table] : []);

@@ -6,6 +6,7 @@ import { typedPath } from "../../support/paths.ts";
 import { count, listed } from "../../support/text.ts";
 import { type Colour, paint } from "./colour.ts";
 import {
+  belowHeading,
   causesOf,
   differenceLine,
   failureHeading,
@@ -111,7 +112,7 @@ function changeLines(verification: Verification): string[] {
 }
 
 /** A table's examples were chosen to be read together, so none is cut. One field speaks for itself. */
-function detailLines({ differences, difference_count, tables }: Outcome): string[] {
+function detailLines({ name, differences, difference_count, tables }: Outcome): string[] {
   if (!tables || difference_count === 1) return differences.slice(0, DIFFERENCES_SHOWN).map(differenceLine);
   const ofTables = tables.flatMap((table) => {
     const columns = table.columns.map((column) =>
@@ -122,7 +123,7 @@ function detailLines({ differences, difference_count, tables }: Outcome): string
       : [];
     return [tableLine(table), ...indented([...columns.slice(0, COLUMNS_SHOWN), ...more])];
   });
-  return [...ofTables, ...differences.map(differenceLine)];
+  return [...ofTables, ...differences.map(differenceLine)].map((line) => belowHeading(name, line));
 }
 
 /** IPython's traceback shows the cell's lines. A timeout or a crash has none, so the cell is shown then. */

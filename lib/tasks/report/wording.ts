@@ -3,6 +3,8 @@ import { failuresOf, outcomesOf, type Verdict, type Verification } from "../../l
 import { append, groupBy } from "../../support/collections.ts";
 import { count, listed } from "../../support/text.ts";
 
+const LONGEST_REPEATED = 16;
+
 export function verdictWord(verdict: Verdict): string {
   return verdict.replace("_", " ").toUpperCase();
 }
@@ -15,6 +17,12 @@ export function reasonLine({ reason, counts }: Pick<Verification, "reason" | "co
 
 export function differenceLine({ path, reference, candidate }: Difference): string {
   return `${path}: was ${reference}, now ${candidate}`;
+}
+
+/** A line about a part of the output `name`. A long name stands in the heading above, and is not repeated. */
+export function belowHeading(name: string, line: string): string {
+  if (name.length <= LONGEST_REPEATED || !line.startsWith(name)) return line;
+  return line.slice(name.length).replace(/^: /, "");
 }
 
 export function failureHeading({ name, label, detail }: Outcome): string {
