@@ -397,5 +397,5 @@ def _moved():
     })),
     { ending: "db", value: "_database(path, 1)", wrong: [["1", "2"]] },
   ]);
-  assert.match(outcome("007,{0.1 + 0.21}").differences[0].path, /^f\d+\.csv\['v'\]\[0\]$/);
+  assert.match(outcome("007,{0.1 + 0.21}").differences[0].path, /^f\d+\.csv\['v'\]\[id='007'\]$/);
 });
