@@ -15,7 +15,11 @@ const cwd = copyOfExamples();
 
 const only = Deno.env.get("DEMO_ONLY");
 
-for (const { name, runs, flags = [], folder = "" } of EXAMPLES.filter(({ name }) => !only || name === only)) {
+for (
+  const { name, runs, flags = [], folder = "", uses = [] } of EXAMPLES.filter(({ name }) =>
+    !only || name === only
+  )
+) {
   const args = ["pipeline", name, ...flags];
   console.log(
     `\n$ ${folder && `cd ${folder} && `}nbproof ${args.join(" ")}${runs ? "" : "  # fails on purpose"}`,
@@ -23,5 +27,12 @@ for (const { name, runs, flags = [], folder = "" } of EXAMPLES.filter(({ name })
   const expected = runs ? EXIT.ok : EXIT.noReference;
   const code = await attempt([...nbproof, ...args], { cwd: join(cwd, folder), env });
   if (code !== expected) fail(`${name} ended with exit code ${code}, not ${expected}.`);
+  for (const words of uses) {
+    console.log(`\n$ python ${words.join(" ")}`);
+    const PYTHONPATH = join(cwd, name.replace(".ipynb", "-pipeline"), "src");
+    if (await attempt([env.NBPROOF_PYTHON, ...words], { cwd, env: { PYTHONPATH } })) {
+      fail(`The package of ${name} failed.`);
+    }
+  }
 }
 console.log(`\nThe packages, reports and cards are in ${cwd}`);

@@ -85,6 +85,15 @@ export async function pipeline(
   const placed = isSearched(options)
     ? await (await import("../tasks/revival/revive.ts")).revived(opened, context)
     : opened;
+  if (options.predict) {
+    await (await import("../lock/reference/predictions.ts")).predictionsIn(
+      await placed.analysis(),
+      options.predict,
+    );
+  }
+  if (options.contract) {
+    await (await import("../running/environment/pandera.ts")).checkPandera(placed.interpreter);
+  }
   return await packageProject(placed, { ...options, out }, context, agent);
 }
 
@@ -134,14 +143,14 @@ export async function packageProject(
     const analysis = await project.analysis();
     const report = buildReport({
       analysis,
-      reference,
+      reference: refactored?.reference ?? reference,
       verification,
       execution,
       python,
       written,
       refactor,
     });
-    const files = await writeReport(evidenceFolder(out), report, reference);
+    const files = await writeReport(evidenceFolder(out), report, refactored?.reference ?? reference);
     context.signal?.throwIfAborted();
     const isProven = report.verdict === "equivalent";
     return {

@@ -3,7 +3,7 @@ import { analyzeNotebook } from "../lock/findings/mod.ts";
 import { defaultPackageFolder, findReference, referenceOfPackage } from "../lock/reference/find_reference.ts";
 import { isReference, openReference, type Reference, setsOf } from "../lock/reference/reference.ts";
 import { checkRoomForReference, copyReference } from "../lock/reference/save.ts";
-import { asRun, copyInScope, resultsOf, type Scope, scopeOf } from "../lock/reference/scope.ts";
+import { asRun, copyInScope, newDataOf, resultsOf, type Scope, scopeOf } from "../lock/reference/scope.ts";
 import type { Report } from "../tasks/report/report.ts";
 import { withScratch } from "../support/file_system.ts";
 import type { Notebook } from "../source/notebook/notebook.ts";
@@ -73,8 +73,11 @@ async function scaffolded(
     out,
     cwd,
     facts: reference && runFacts(asRun(reference)),
-    python: hasStars ? findInterpreter(dirname(notebook.path), notebook).path : undefined,
+    python: hasStars || scope.lean?.contract
+      ? findInterpreter(dirname(notebook.path), notebook).path
+      : undefined,
     lean: scope.lean && { results: resultsOf(scope.lean, scope), level: "tight", parameters },
+    ...newDataOf(scope),
   });
   const { lean, ...written } = withWorkflowAtRoot(inPackage, out, mayWrite);
   if (locked && locked.folder !== realPath(home)) copyReference(locked, home);

@@ -12,6 +12,7 @@ import { boundNames } from "./code/piece.ts";
 import type { RunFacts } from "./facts.ts";
 import { type Lowered, lowerNotebook } from "./lower/notebook.ts";
 import { withPaths } from "./lower/paths.ts";
+import { forNewData, type NewData } from "./new_data.ts";
 import { type PackagePaths, planPaths } from "./paths/mod.ts";
 import { withBundles } from "./plan/bundles.ts";
 import { plainReason } from "./plan/plain_reason.ts";
@@ -20,6 +21,7 @@ import { planProject } from "./plan/project.ts";
 import { needsItsFolder } from "./plan/run.ts";
 import { planScripts } from "./plan/scripts.ts";
 import type { Planned } from "./plan/types.ts";
+import { returningPredictor, takingStore } from "./predict/mod.ts";
 import { printPlans } from "./print/modules.ts";
 import type { LeanSummary, PackageRequest, WrittenStage } from "./request.ts";
 import { fieldsOf, narrowed } from "./slice/narrow.ts";
@@ -44,6 +46,8 @@ export interface DraftCode {
   lean?: LeanSummary;
   /** Set when `run()` takes a root. */
   paths?: PackagePaths;
+  /** Why there is no predictor, if one was asked for. */
+  unpredicted?: string;
 }
 
 export async function draftCode(request: PackageRequest, packageName: string): Promise<DraftCode> {
@@ -58,7 +62,12 @@ export async function draftCode(request: PackageRequest, packageName: string): P
     return { graph, facts, lean, cwd, module, parameters, modules: seen[at], names, parse, parseCell };
   });
 
-  const { plans, paths } = await planAll(contexts, contexts.map(() => request.plain), request);
+  const { plans: own, paths, newData } = await planAll(contexts, contexts.map(() => request.plain), request);
+  const { predictor } = newData;
+  const isProject = notebooks.some(({ part }) => part);
+  const plans = own.map((one) =>
+    predictor ? { ...one, plan: (isProject ? takingStore : returningPredictor)(one.plan, predictor) } : one
+  );
 
   const taken = new Set(contexts.flatMap(({ parameters }) => parameters.map(({ name }) => name)));
   const parts = notebooks.flatMap(({ part }, at) => part ? [{ ...plans[at], part }] : []);
@@ -74,20 +83,20 @@ export async function draftCode(request: PackageRequest, packageName: string): P
     module: undefined,
     names: new Names(packageName, graph, new Set()),
   };
-  const project = parts.length
-    ? [{
-      graph,
-      context: whole,
-      plan: planProject(parts, new Set(parameters.map(({ name }) => name)), whole),
-    }]
+  const joined = isProject && planProject(parts, new Set(parameters.map(({ name }) => name)), whole);
+  const project = joined
+    ? [{ graph, context: whole, plan: predictor ? returningPredictor(joined, predictor) : joined }]
     : [];
 
   const printed = printPlans([...plans, ...project]);
-  const files = new Map([...printed.files].map(([file, text]) => [`src/${packageName}/${file}`, text]));
+  const files = new Map(
+    [...printed.files, ...newData.files].map(([file, text]) => [`src/${packageName}/${file}`, text]),
+  );
   const functions = plans.map((one) =>
     writtenStages(one, (stage) => `src/${packageName}/${printed.fileOf.get(stage)}`)
   );
   const code = [...files.values(), ...copies.values()];
+  const summary = lean && leanSummary(notebooks, lean);
   return {
     files,
     copies: new Map([...copies].map(([path, text]) => [`src/${path}`, text])),
@@ -98,7 +107,8 @@ export async function draftCode(request: PackageRequest, packageName: string): P
     needsIPython: plans.some(({ needsIPython }) => needsIPython),
     facts: facts && lean ? { ...facts, packages: packagesFor(facts.packages, graph, code) } : facts,
     parameters,
-    lean: lean && leanSummary(notebooks, lean),
+    lean: summary && { ...summary, notes: [...summary.notes, ...newData.notes] },
+    unpredicted: newData.unpredicted,
   };
 }
 
@@ -107,7 +117,7 @@ async function planAll(
   given: readonly Context[],
   reasons: readonly (string | undefined)[],
   request: PackageRequest,
-): Promise<{ plans: (Planned & { needsIPython: boolean })[]; paths?: PackagePaths }> {
+): Promise<{ plans: (Planned & { needsIPython: boolean })[]; paths?: PackagePaths; newData: NewData }> {
   // An earlier try has left its imports in the names.
   const contexts = given.map((one) => ({
     ...one,
@@ -117,13 +127,15 @@ async function planAll(
   const asWritten = await Promise.all(
     contexts.map((context, at) => lowerNotebook(context, { python, asScripts: !!reasons[at] })),
   );
-  const { lowered, paths } = fromRoot(asWritten, contexts, request);
+  const { lowered: rooted, paths } = fromRoot(asWritten, contexts, request);
+  const results = contexts.map((context, at) => resultsOf(rooted[at], context));
+  const newData = await forNewData(rooted, contexts, results, request, reasons.find(Boolean));
+  const { lowered } = newData;
   const plans = contexts.map((context, at) => {
     const [own, reason] = [lowered[at], reasons[at]];
-    const results = resultsOf(own, context);
     return reason
-      ? planScripts(own, results, reason, context)
-      : plainReason(own, context) ?? planFunctions(own, results, context);
+      ? planScripts(own, results[at], reason, context)
+      : plainReason(own, context) ?? planFunctions(own, results[at], context);
   });
   const planned = plans.flatMap((plan, at) => {
     const [context, { graph, needsIPython }] = [contexts[at], lowered[at]];
@@ -131,7 +143,7 @@ async function planAll(
       ? []
       : [{ plan: withBundles(plan, context), context, graph, needsIPython: !!needsIPython }];
   });
-  if (planned.length === plans.length) return { plans: planned, paths };
+  if (planned.length === plans.length) return { plans: planned, paths, newData };
   return planAll(given, plans.map((plan, at) => typeof plan === "string" ? plan : reasons[at]), request);
 }
 

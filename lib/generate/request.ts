@@ -26,6 +26,12 @@ export interface PackageRequest {
   plain?: string;
   /** Write only the code that some results need. */
   lean?: LeanRequest;
+  /** The result that holds the predictions, if new rows are to be scored in the same way. */
+  predict?: NotebookResult;
+  /** A reason to write no predictor after all. */
+  unpredicted?: string;
+  /** Check each input table as it is read. */
+  contract?: boolean;
   /** Absolute. With it, `run()` takes `root`, which is this folder by default, and a keyword for each file. */
   root?: string;
   /** Then that is to be committed, and not the real inputs. */
@@ -73,6 +79,8 @@ export interface WrittenPackage {
   notes: string[];
   lean?: LeanSummary;
   paths: PathOfPackage[];
+  /** Where a predictor was asked for: why there is none, or false. */
+  unpredicted?: string | false;
   env: "uv" | "pip";
   next_steps: string[];
 }

@@ -44,6 +44,7 @@ export async function writePackage(given: Given): Promise<WrittenPackage> {
     ...updated,
     stages: record.stages,
     lean: project.code.lean,
+    unpredicted: project.predict && (project.code.unpredicted ?? false),
     paths: record.root ? project.code.paths?.files ?? [] : [],
     next_steps: nextSteps(project, updated.kept),
   };

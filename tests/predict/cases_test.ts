@@ -47,12 +47,12 @@ Deno.test("notebooks in many styles get a predictor that is proven and right, or
     });
     if ("why" in code) return problems.set(one.name, `${code.node?.text} ${code.why}`) && [];
     const body = sources.map(({ node }, at) => code.replaced.get(at) ?? node.code).filter(Boolean);
-    const { name, start, finish } = code.store;
+    const { name, type, predictor } = code.store;
     const pipeline = [
       importBlock(code.imports, packageName),
-      `${name} = ${start}`,
+      `${name} = ${type}()`,
       ...body,
-      `predictor = ${finish}`,
+      `predictor = ${predictor}(${name})`,
     ].join("\n");
     for (const [path, text] of Object.entries({ ...PREDICTOR_FILES, "predictor.py": code.module })) {
       project.write(`${packageName}/${path}`, text);

@@ -51,7 +51,7 @@ export async function lowerNotebook(
 }
 
 /** Analyses the pieces as a notebook, and tells each which statement it is there. */
-async function graphOf(pieces: Piece[], { graph: { notebook }, cwd }: Context): Promise<Graph> {
+export async function graphOf(pieces: Piece[], { graph: { notebook }, cwd }: Context): Promise<Graph> {
   const byCell = groupBy(pieces, ({ cell }) => cell.index);
   const cells = notebook.cells.map((cell) => {
     const source = byCell.get(cell.index)?.map(({ text }) => text).join("\n") ?? "";

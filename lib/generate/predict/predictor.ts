@@ -3,7 +3,6 @@
 // - `follow/` finds the path from the input table to the predictions, and what on it must be frozen.
 // - `expressions.ts`, `blocks.ts` and `steps.ts` print that path as code which training and `predict` share.
 // - `../template/predict/` is the Python that this code calls.
-import type { SyntaxNode } from "../../source/program/mod.ts";
 import { globalUses } from "../../source/program/uses.ts";
 import { unique } from "../../support/collections.ts";
 import { type Import, importBlock } from "../code/imports.ts";
@@ -31,8 +30,8 @@ export interface PredictorCode {
   replaced: Map<number, string>;
   /** What that code may import. */
   imports: Import[];
-  /** The variable that holds what is learned, the code that starts it, and the code that makes a predictor of it. */
-  store: { name: string; start: string; finish: string };
+  /** The variable that holds what is learned, its class, and the class that makes a predictor of it. */
+  store: { name: string; type: string; predictor: string };
 }
 
 export function predictorCode(program: Program, request: PredictorRequest): PredictorCode | Failure {
@@ -69,11 +68,7 @@ export function predictorCode(program: Program, request: PredictorRequest): Pred
       ...printing.imports.values(),
       ...exported.map((member) => ({ module: `${packageName}.predictor`, member })),
     ],
-    store: {
-      name: printing.keyword,
-      start: `${printing.imported("Learned")}()`,
-      finish: `${className}(${printing.keyword})`,
-    },
+    store: { name: printing.keyword, type: printing.imported("Learned"), predictor: className },
   };
 }
 
@@ -117,9 +112,4 @@ function fitLines(className: string): Lines {
       "return run(**parameters).predictor",
     ]),
   ];
-}
-
-/** The statement that a failure is about, on one line. */
-export function codeOf(node: SyntaxNode): string {
-  return node.text.replace(/\s+/g, " ");
 }

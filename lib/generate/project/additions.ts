@@ -1,3 +1,5 @@
+import { contractAddition } from "../contract/addition.ts";
+import { predictorAddition } from "../predict/addition.ts";
 import type { Addition, PackageSpec } from "./spec.ts";
 import { sweep } from "./sweep.ts";
 
@@ -5,5 +7,7 @@ import { sweep } from "./sweep.ts";
 export function additionsOf(project: PackageSpec): Addition[] {
   return [
     ...project.engine === "dask" ? [sweep(project)] : [],
+    ...project.predict ? [predictorAddition(project, project.predict.name)] : [],
+    ...project.contract ? [contractAddition(project)] : [],
   ];
 }

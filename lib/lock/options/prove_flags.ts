@@ -111,7 +111,15 @@ export interface RefactorOptions {
   yes?: boolean;
 }
 
-export interface PipelineOptions extends CaptureOptions, Omit<ScaffoldOptions, "reference">, RefactorOptions {
+export interface NewDataOptions {
+  /** The variable that holds the predictions. The package then scores new rows in the same way. It implies `lean`. */
+  predict?: string;
+  /** Check each input table against a pandera schema of what the code needs. It implies `lean`. */
+  contract?: boolean;
+}
+
+export interface PipelineOptions
+  extends CaptureOptions, Omit<ScaffoldOptions, "reference">, NewDataOptions, RefactorOptions {
   /** 1 runs one Python at a time. */
   jobs?: number;
 }
@@ -263,6 +271,12 @@ export const PIPELINE_FLAGS: Flags<PipelineOptions> = {
   ...CAPTURE_FLAGS,
   ...PACKAGE_FLAGS,
   repeat: { ...CAPTURE_FLAGS.repeat, help: "runs to compare, to find what is unstable (default: 2)" },
+  predict: {
+    kind: "text",
+    placeholder: "NAME",
+    help: "also score new rows as this variable was; implies --lean",
+  },
+  contract: { kind: "switch", help: "check input tables with pandera; implies --lean" },
   jobs: { kind: "count", placeholder: "N", help: "1 runs one Python at a time" },
   ...REFACTOR_FLAGS,
 };

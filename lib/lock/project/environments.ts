@@ -41,17 +41,20 @@ export interface Placed {
 interface Code extends Placed {
   readonly notebook: Notebook;
   readonly cwd: string;
+  readonly options?: { python?: string; contract?: boolean };
   analysis(): Promise<{ graph: Graph }>;
 }
 
 export type NeedsOfCode = Needs & Omit<Modules, "foreign"> & { modules: string[] };
 
-export async function needsOf({ notebook, cwd, analysis, interpreter }: Code): Promise<NeedsOfCode> {
+export async function needsOf({ notebook, cwd, analysis, interpreter, options }: Code): Promise<NeedsOfCode> {
   const folder = dirname(notebook.path);
   const root = projectRoot(folder);
   const declared = onThisMachine(declaredFor(notebook, cwd, root), folder, root, interpreter.path);
   const { foreign, implied, own } = modulesToInstall((await analysis()).graph, cwd, root);
-  return { ...declared, modules: foreign, implied, own };
+  // The package imports it, though the notebook does not.
+  const forContract = options?.contract ? ["pandera"] : [];
+  return { ...declared, modules: [...foreign, ...forContract], implied, own };
 }
 
 /** A project that is a package is installed too, if the notebook imports it and does not look for it itself. */

@@ -84,4 +84,8 @@ export interface Lean {
   keep?: string[];
   /** The user chose the results, by `--keep` or by a tag, so none may be left out whole. */
   areNamed: boolean;
+  /** What `--predict` was given, and the result that this is. A package must then have a proven predictor. */
+  predict?: { asked: string; result: string };
+  /** The package checks its input tables. */
+  contract?: true;
 }

@@ -18,16 +18,24 @@ export type Scope = Pick<Lock, "lean" | "aliases">;
 export async function scopeOf(
   analysis: Analysis,
   run: Observed | undefined,
-  options: { lean?: boolean; keep?: string[] },
+  options: { lean?: boolean; keep?: string[]; predict?: string; contract?: boolean },
   earlier: Scope = {},
 ): Promise<Scope> {
   const { hasResultTag } = await import("../../source/program/mod.ts");
   const keep = options.keep?.length ? options.keep : earlier.lean?.keep;
   const areNamed = !!keep || hasResultTag(analysis.notebook);
-  if (!areNamed && !options.lean && !earlier.lean) return { aliases: earlier.aliases };
+  const [asked, contract] = [
+    options.predict ?? earlier.lean?.predict?.asked,
+    options.contract || earlier.lean?.contract,
+  ];
+  if (!areNamed && !options.lean && !earlier.lean && !asked && !contract) return { aliases: earlier.aliases };
 
   const { resultsIn } = await import("./results.ts");
-  const chosen = await resultsIn(analysis, run, keep);
+  const usual = await resultsIn(analysis, run, keep);
+  const predicting = asked
+    ? await (await import("./predictions.ts")).withPredictions(usual, asked, analysis, run)
+    : undefined;
+  const chosen = predicting?.results ?? usual;
   const accepted = [...aliasesOf(earlier.aliases, "notebook")].filter(([name]) =>
     !chosen.some((result) => result.name === name)
   );
@@ -36,8 +44,15 @@ export async function scopeOf(
     name: accepted.find(([, output]) => output === result.output)?.[0] ?? result.name,
   }));
   const renamed = named.filter(({ name, output, kind }) => name !== output && kind !== "printed");
+  const result = named.find(({ output }) => output === predicting?.output)?.name;
   return {
-    lean: { results: named.map(({ output: _, ...result }) => result), keep, areNamed },
+    lean: {
+      results: named.map(({ output: _, ...result }) => result),
+      keep,
+      areNamed,
+      ...asked && result && { predict: { asked, result } },
+      ...contract && { contract },
+    },
     aliases: {
       ...earlier.aliases,
       notebook: Object.fromEntries(renamed.map(({ name, output }) => [name, output])),
@@ -53,6 +68,13 @@ export function resultsOf({ results }: Lean, { aliases }: Scope): NotebookResult
     const isNamedAnew = isDisplayedName(output) || result.kind === "printed" || result.notebook;
     return { ...result, output, name: isNamedAnew ? result.name : output };
   });
+}
+
+/** What a package is to do with new data, as the generator takes it. */
+export function newDataOf(scope: Scope): { predict?: NotebookResult; contract?: boolean } {
+  const { lean } = scope;
+  const at = lean?.results.findIndex(({ name }) => name === lean.predict?.result) ?? -1;
+  return { predict: lean && resultsOf(lean, scope)[at], contract: lean?.contract };
 }
 
 /** What is locked of the outputs of a notebook's run. */

@@ -97,6 +97,7 @@ export async function runCandidate(
   if (isSample(reference) && settings.cwd === conditions.cwd) {
     throw new UserError("This is the reference of a sample.", "Name the full reference, tests/reference.");
   }
+  const predictions = reference.lean?.predict?.result;
   const recorded = await setup.recorder.record({
     subject: {
       ...subject,
@@ -106,7 +107,11 @@ export async function runCandidate(
     },
     activity: setup.activity,
     settings,
-    select: () => selectionToCompare(reference, subject, renamesOf(setup.rules, reference, subject)),
+    select: async () => ({
+      ...await selectionToCompare(reference, subject, renamesOf(setup.rules, reference, subject)),
+      ...predictions && subject.kind === "pipeline" &&
+        { predictor: { predictions, folder: Deno.makeTempDirSync({ dir: setup.recorder.scratch }) } },
+    }),
     rewind: { footprint: recording.footprint, blobs },
     earlier: reference,
   });

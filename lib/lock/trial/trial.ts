@@ -1,6 +1,7 @@
 import type { Subject } from "../../running/record/subject.ts";
 import type { Reference } from "../reference/reference.ts";
-import { runCandidate, type TrialSetup, type Variation } from "./candidate.ts";
+import { type Candidate, runCandidate, type TrialSetup, type Variation } from "./candidate.ts";
+import { withFurtherProofs } from "./further_proofs.ts";
 import { judge, type Trial } from "./judge.ts";
 import { stoppedBySideEffects } from "./verification.ts";
 
@@ -16,11 +17,20 @@ export async function trial(
 ): Promise<Trial> {
   const { effects } = reference.recording;
   if (!effects.length || setup.allowSideEffects) {
-    return await judge(reference, await runCandidate(reference, subject, setup, variation), setup);
+    return await judgedInFull(reference, await runCandidate(reference, subject, setup, variation), setup);
   }
   const { rules, label } = setup;
   const known = { reference_dir: reference.folder, pipeline: label, strict: !!rules.strict };
   return { verification: stoppedBySideEffects(effects, known), subject, rules };
+}
+
+/** The verdict on a candidate that has run, with every further proof that the reference asks for. */
+export async function judgedInFull(
+  reference: Reference,
+  candidate: Candidate,
+  setup: TrialSetup,
+): Promise<Trial> {
+  return await withFurtherProofs(reference, await judge(reference, candidate, setup), setup);
 }
 
 /**

@@ -28,6 +28,14 @@ export interface Counts {
   through_atol: number;
 }
 
+/** What became of a promise beyond the same results. */
+export interface ProofOutcome {
+  kind: "predict";
+  passed: boolean;
+  detail: string;
+  next_steps: string[];
+}
+
 /** What `verify` found. */
 export type Verification = Readonly<VerificationFields>;
 
@@ -59,6 +67,8 @@ interface VerificationFields extends Result {
   /** What this run wrote that cannot be undone. */
   side_effects: SideEffect[];
   error: FailureJson | null;
+  /** Absent unless the reference asks for one, and the results are the same. */
+  proofs?: ProofOutcome[];
   /** Null unless it was asked for. */
   challenge: ChallengeResult | null;
   /** The reference's checksum and the hashes of the pipeline's files, so that a report can tell when it is stale. */

@@ -26,6 +26,8 @@ export interface Finished {
   peakBytes: number;
   pinned: string[];
   drivers: string[];
+  /** Where the predictor was saved, and the `sys.path` that loads it. Null unless the selection asks for it. */
+  predictor: { folder: string; path: string[] } | { problem: string } | null;
 }
 
 /** The data in a file, and what it plots if it is a saved figure. */
@@ -91,7 +93,7 @@ export class RecordingWorker extends Worker {
 
   /** `prefix` comes before each variable's name, in the selection and in the reply. */
   finish(
-    { wanted, onlyWanted, skipped = [], everyName = false }: Selection,
+    { wanted, onlyWanted, skipped = [], everyName = false, predictor }: Selection,
     prefix: string,
   ): Promise<Finished> {
     return this.request("finish", {
@@ -100,6 +102,7 @@ export class RecordingWorker extends Worker {
       skipped,
       every_name: everyName,
       prefix,
+      predictor: predictor ?? null,
     });
   }
 

@@ -29,6 +29,7 @@ export interface Ran extends Stored, Execution {
   peakBytes: number;
   transcript: Transcript;
   variables: Finished["variables"];
+  predictor?: Finished["predictor"];
   /** The paths of the existing files that it opened for reading. */
   read: string[];
   /** The paths that changed during the run, with nothing to point to it. */
@@ -205,6 +206,7 @@ export class Run {
       peakBytes: Math.max(0, ...finished.map(({ peakBytes }) => peakBytes)),
       transcript,
       variables,
+      predictor: finished.at(-1)?.predictor,
       read: files.read,
       changedByOthers: changes.filter(({ author }) => author === "other").map(({ path }) => path),
       consulted: observed.journal.consulted,

@@ -92,6 +92,8 @@ export interface Selection {
   imports?: Set<string>;
   /** By name, the last cell that changed it in place. */
   changedIn?: Map<string, number>;
+  /** The result `predictor` is not described. It is saved in `folder`, with the rows that these `predictions` are of. */
+  predictor?: { predictions: string; folder: string };
 }
 
 export function savedErrorOf(cell: Cell): string | undefined {

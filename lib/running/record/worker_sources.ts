@@ -1,3 +1,4 @@
+import { BUNDLE_SOURCES } from "../python/predictor_sources.ts";
 import { VALUE_SOURCES } from "../python/value_sources.ts";
 import { inPackage } from "../python/worker.ts";
 import callers from "../python/worker/record/callers.py" with { type: "text" };
@@ -39,6 +40,7 @@ export const RECORD_SERVICE = {
     ...inPackage("record.files", { audit, copies, databases, journal, native, programs, scope, unclosed }),
     ...inPackage("record", { callers, drivers, observer, settings, variables }),
     ...inPackage("record.files", { lookups, open_files: openFiles, workers }),
+    ...BUNDLE_SOURCES,
     ...VALUE_SOURCES,
     "values.secret_forms": secretForms,
   },

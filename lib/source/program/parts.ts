@@ -7,7 +7,7 @@ import { listed } from "../../support/text.ts";
 import { isKeyword, slug } from "./naming.ts";
 
 /** The modules that a package has anyway. */
-const RESERVED = ["pipeline", "shared", "support", "command", "sweep"];
+const RESERVED = ["pipeline", "shared", "support", "command", "sweep", "predictor", "contract"];
 
 export interface Part {
   /** That of its module. Its variables are locked as `<name>.<variable>`. */

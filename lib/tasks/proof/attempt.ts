@@ -3,11 +3,12 @@ import type { Reference } from "../../lock/reference/reference.ts";
 import type { Scope } from "../../lock/reference/scope.ts";
 import { listed } from "../../support/text.ts";
 import { type Candidate, runCandidate, type TrialSetup } from "../../lock/trial/candidate.ts";
-import { judge, type Trial } from "../../lock/trial/judge.ts";
+import type { Trial } from "../../lock/trial/judge.ts";
+import { unprovenPredictor } from "../../lock/trial/predictor_proof.ts";
 import type { Recorder } from "../../lock/trial/recorder.ts";
 import { checkNames, lockTestRules } from "../../lock/trial/rules.ts";
 import { packageLabel, packageSubject } from "../../lock/trial/target.ts";
-import { confirmed, trial } from "../../lock/trial/trial.ts";
+import { confirmed, judgedInFull, trial } from "../../lock/trial/trial.ts";
 import { failuresOf, isRefuted, type Verification, withNotes } from "../../lock/trial/verification.ts";
 import { type Capture, type Captures, failedOf, repeated } from "./capture.ts";
 import { type Draft, type DraftOptions, type Form, isEdited, saferForms, writeDraft } from "./draft.ts";
@@ -65,7 +66,8 @@ export async function attemptWith(
   const reference = await storeCaptures(proving.project, captures, proving.scope, proving.recorder.scratch);
   const setup = setupOf(proving, draft);
   checkNames(setup.rules, reference);
-  const trial = await (candidate ? judge(reference, candidate, setup) : tryDraft(proving, reference, draft));
+  const trial =
+    await (candidate ? judgedInFull(reference, candidate, setup) : tryDraft(proving, reference, draft));
   return { captures, reference, draft, trial };
 }
 
@@ -93,17 +95,35 @@ export async function inSaferForm(proving: Proving, first: Attempt): Promise<Att
   let last = first;
   for (const form of forms) {
     const draft = await write(form);
-    if (!form.plain && draft.lean?.lines.after === last.draft.lean?.lines.after) continue;
+    if (!form.plain && !form.unpredicted && draft.lean?.lines.after === last.draft.lean?.lines.after) {
+      continue;
+    }
     last = await retried(proving, first, draft);
     if (isRefuted(last.trial.verification)) continue;
     const failed = failuresOf(first.trial.verification).map(({ name }) => name);
     const why = `More of the notebook is kept, because the smallest slice did not verify: ${reason}${
       failed.length ? ` (${listed(failed, 4)})` : ""
     }.`;
-    const verification = withNotes(last.trial.verification, ...draft.lean ? [why] : []);
+    const verification = withNotes(last.trial.verification, ...draft.lean && !form.unpredicted ? [why] : []);
     return { ...last, trial: { ...last.trial, verification } };
   }
   return forms.length ? { ...first, draft: await write({ plain: false, ...options.form }) } : first;
+}
+
+/** The trial only finds that there is no predictor. The generator knows why. */
+export function withReasonForNoPredictor(
+  verification: Verification,
+  { lean }: Reference,
+  draft: Draft,
+): Verification {
+  const failed = verification.proofs?.find(({ kind, passed }) => kind === "predict" && !passed);
+  if (!failed || !lean?.predict || !draft.unpredicted || isEdited(draft)) return verification;
+  const proof = unprovenPredictor(lean.predict.result, draft.unpredicted);
+  return {
+    ...verification,
+    reason: proof.detail,
+    proofs: verification.proofs?.map((one) => one === failed ? proof : one),
+  };
 }
 
 /** The user has changed nothing in a draft that nobody edited, so there is nothing for them to undo. */

@@ -3,7 +3,7 @@ import type { PackageRequest, SliceLevel, WrittenPackage } from "../../generate/
 import { SLICE_LEVELS } from "../../generate/request.ts";
 import type { PipelineOptions } from "../../lock/options/prove_flags.ts";
 import type { Project } from "../../lock/project/project.ts";
-import { resultsOf, type Scope } from "../../lock/reference/scope.ts";
+import { newDataOf, resultsOf, type Scope } from "../../lock/reference/scope.ts";
 import type { Captures } from "./capture.ts";
 import { factsOfLocks } from "./run_facts.ts";
 import { lockOf } from "./store.ts";
@@ -25,6 +25,8 @@ export type DraftOptions = PipelineOptions & Pick<PackageRequest, "merge" | "has
 export interface Form {
   level?: SliceLevel;
   plain?: string | false;
+  /** A reason to leave the predictor out. */
+  unpredicted?: string;
 }
 
 export async function writeDraft(
@@ -32,7 +34,7 @@ export async function writeDraft(
   [main, ...sets]: Captures,
   scope: Scope,
   { out, package: name, env, engine, force, merge, hasSample }: DraftOptions,
-  { level = "tight", plain }: Form = {},
+  { level = "tight", plain, unpredicted }: Form = {},
 ): Promise<Draft> {
   const [{ writePackage }, analysis] = await Promise.all([
     import("../../generate/mod.ts"),
@@ -56,6 +58,8 @@ export async function writeDraft(
     python,
     plain,
     lean,
+    unpredicted,
+    ...newDataOf(scope),
   };
   const written = await writePackage(request);
   return { ...written, source: join(out, "src", written.package), plain };
@@ -75,5 +79,7 @@ export function saferForms(draft: Draft, reason: string, level: SliceLevel = "ti
     ? SLICE_LEVELS.slice(SLICE_LEVELS.indexOf(level) + 1).map((level) => ({ level }))
     : [];
   const scripts: Form = { level: "whole", plain: `the stage functions did not verify (${reason})` };
-  return draft.stages.some(({ plain }) => plain) ? levels : [...levels, scripts];
+  if (draft.stages.some(({ plain }) => plain)) return levels;
+  const unpredicted = `the code that was derived for that changes the results (${reason})`;
+  return [...levels, ...draft.unpredicted === false ? [{ level, unpredicted }] : [], scripts];
 }

@@ -18,6 +18,7 @@ import {
   tryDraft,
   withBlame,
   withMain,
+  withReasonForNoPredictor,
 } from "./attempt.ts";
 import {
   type Capture,
@@ -103,7 +104,8 @@ export async function prove(given: Project, recorder: Recorder, options: DraftOp
 
   const trySet = (ofSet: Reference) => tryDraft(proving, ofSet, attempt.draft);
   const verification = await savedWithSets(attempt.reference, attempt.trial, trySet);
-  return { ...attempt, project, notes, verification: withBlame(verification, attempt.draft) };
+  const explained = withReasonForNoPredictor(verification, attempt.reference, attempt.draft);
+  return { ...attempt, project, notes, verification: withBlame(explained, attempt.draft) };
 }
 
 /** The later runs' interpreters import the notebook's libraries while the first run goes on. */

@@ -93,6 +93,14 @@ function rulesOf({ original, reference, checks, renamable }: Brief): string[] {
         listOf(others)
       }. Any other figure or printed line may go.`
       : "Keep every figure, chart, written file, displayed value and printed line, in the same order.",
+    ...lean?.predict
+      ? [
+        `\`Results.predictor\` scores new rows as \`${lean.predict.result}\` was scored. It is saved, and loaded where no data file can be read. ` +
+        "Its `predict(rows)` takes raw rows of the input table without the target, fits nothing, and gives each row the same prediction whatever rows come with it. " +
+        `Its \`own_rows()\` gives the raw rows behind \`${lean.predict.result}\`, in that order. ` +
+        "`BasePredictor` in support/scoring.py has both: write its `apply`, and keep what training learns in a `Learned` of support/learned.py.",
+      ]
+      : [],
     ...checks.length
       ? [
         `Keep each check on the data, with the same condition and at the same point of the work. The code is run on bad data too, and must stop. They are: ${

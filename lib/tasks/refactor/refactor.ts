@@ -48,7 +48,9 @@ export async function refactor(
     next_steps,
   });
   const { out, package: name, reference, verification } = drafted;
-  if (!name || !reference || verification.verdict === "inconclusive") {
+  // Where only a further proof is lacking, the results are the same, and a pass can supply it.
+  const isUnprovable = verification.verdict === "inconclusive" && !verification.proofs;
+  if (!name || !reference || isUnprovable) {
     return notStarted("no pass could be proven as things stand, so the agent was not started.");
   }
   const install = "Install Claude Code or Codex, or pass --agent-command with an agent that is installed.";

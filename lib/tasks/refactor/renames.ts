@@ -14,14 +14,14 @@ import { failuresOf, type Verification } from "../../lock/trial/verification.ts"
 import { holdsTree } from "../../running/record/recording.ts";
 import type { Renamed } from "../report/refactor_summary.ts";
 
-/** The results whose names the user did not choose or refer to: by `--keep`, a tag, `--artifacts` or nbproof.toml. */
+/** The results whose names the user did not choose or refer to: by `--keep`, `--predict`, a tag, `--artifacts` or nbproof.toml. */
 export function renamableIn({ recording, lean, capture, aliases }: Reference, rules: Rules): string[] {
   if (lean?.areNamed || capture.artifacts?.length) return [];
   const placed = aliasesOf(aliases, "package");
   return recording.outputs.filter((output) => holdsTree(output) && output.role !== "display")
     .map(({ name }) => name)
     .filter((name) =>
-      !placed.has(name) && !isConfigured(name, rules.config) &&
+      name !== lean?.predict?.result && !placed.has(name) && !isConfigured(name, rules.config) &&
       !rules.rename?.some((pair) => pair.startsWith(`${name}=`))
     );
 }

@@ -7,7 +7,7 @@ import { readTable, writeTable } from "./files.ts";
 import { canFollow, followCall } from "./functions.ts";
 import { grouped } from "./groups.ts";
 import * as lessons from "./lessons.ts";
-import { all, frozen, NOTHING } from "./needs.ts";
+import { all, frozen, NOTHING, type Out, rewritten } from "./needs.ts";
 import { lookedUp, type Operand, operandsOf, rowByRow, useAll } from "./operands.ts";
 import { store, withoutColumns, withValues } from "./subscripts.ts";
 import { concatenated, filtered, joined, selected, split } from "./tables.ts";
@@ -36,6 +36,11 @@ const NEIGHBOURS = "makes a row's value depend on the other rows";
 export function call(context: Context, node: SyntaxNode): Value {
   const { callee, ...found } = partsOf(context, node);
   const [first, ...rest] = found.positional;
+  // The contract is about the training file. New rows are checked against what training read.
+  if (found.qualified.endsWith(".support.checks.checked") && isRows(first?.value)) {
+    const print = (out: Out) => out.isFitting ? out.inside(node) : out.text(first.node);
+    return derived(first.value, { need: rewritten(node, print, first.value.need) });
+  }
   const isPiped = found.name === "pipe" && found.receiver && first;
   const target = isPiped ? first : callee;
   const definition = target?.value.kind === "other" ? target.value.definition : undefined;

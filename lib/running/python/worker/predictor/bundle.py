@@ -28,7 +28,7 @@ def save_bundle(results: Mapping[str, Any], name: str, folder: str) -> dict[str,
         importlib.import_module("joblib").dump(predictor, os.path.join(folder, "predictor.joblib"))
     except Exception as error:
         return {"problem": str(error) or type(error).__name__}
-    return {"path": [os.path.abspath(entry) for entry in sys.path]}
+    return {"folder": folder, "path": [os.path.abspath(entry) for entry in sys.path]}
 
 
 def as_table(values: Any) -> Any:

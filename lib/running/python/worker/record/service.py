@@ -212,7 +212,13 @@ class Service(Frontend):
         )
 
     def finish(
-        self, wanted: list[str], only_wanted: bool, skipped: list[str], every_name: bool, prefix: str
+        self,
+        wanted: list[str],
+        only_wanted: bool,
+        skipped: list[str],
+        every_name: bool,
+        prefix: str,
+        predictor: dict[str, str] | None,
     ) -> dict[str, Any]:
         self._quiet += 1
         self._send({"quiet": True})
@@ -220,6 +226,7 @@ class Service(Frontend):
         needed, left_out = (
             {name[len(prefix) :] for name in names if name.startswith(prefix)} for names in (wanted, skipped)
         )
+        left_out.update(["predictor"] if predictor else [])
         hidden = self._shell.user_ns_hidden if self._shell else {}
         stars = [vars(sys.modules[module]) for module in self._star_modules if module in sys.modules]
 
@@ -246,7 +253,14 @@ class Service(Frontend):
             "pinned": pinned,
             "drivers": loaded_drivers(),
             "peakBytes": peak_memory(),
+            "predictor": predictor and self._save_predictor(**predictor),
         }
+
+    def _save_predictor(self, predictions: str, folder: str) -> dict[str, Any]:
+        from ..predictor.bundle import save_bundle
+
+        with self._audit.paused():
+            return save_bundle(self._names, predictions, folder)
 
     def describe_files(self, paths: list[str]) -> list[dict[str, Any]]:
         """The data in files that the run wrote, and what the figures among them plot."""

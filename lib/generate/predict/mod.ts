@@ -1,0 +1,90 @@
+// Puts a predictor into the generator: it rewrites the lowered code before that is planned, and adds a result after.
+import { cellLabel } from "../../source/notebook/notebook.ts";
+import { shorten } from "../../support/text.ts";
+import type { Context } from "../code/context.ts";
+import { boundName, type Import, importStatements } from "../code/imports.ts";
+import { type Piece, splitPieces } from "../code/piece.ts";
+import type { Lowered } from "../lower/notebook.ts";
+import type { Plan } from "../plan/types.ts";
+import type { Failure } from "./follow/mod.ts";
+import { type PredictorCode, predictorCode, type PredictorRequest } from "./predictor.ts";
+import { Program } from "./program.ts";
+
+export interface Predicting {
+  /** Their graphs are out of date. */
+  lowered: Lowered[];
+  code: PredictorCode;
+}
+
+/** The notebooks' code with its predictor, or the reason that it cannot have one. */
+export function withPredictor(
+  lowered: Lowered[],
+  contexts: Context[],
+  request: PredictorRequest,
+): Predicting | string {
+  const pieces = lowered.flatMap((one, notebook) =>
+    one.pieces.flatMap((piece) => piece.node ? { piece, node: piece.node, notebook } : [])
+  );
+  const program = new Program(
+    pieces,
+    contexts[0].parse,
+    contexts.flatMap(({ names }) => [...names.imports.values()]),
+  );
+  for (const { name } of lowered.flatMap(({ given }) => given)) program.taken.add(name);
+  const code = predictorCode(program, request);
+  if ("why" in code) return explained(code, pieces.map(({ piece }) => piece));
+
+  const replaced = new Map([...code.replaced].map(([at, text]) => [pieces[at].piece, text]));
+  const rewritten = lowered.map((one, at): Lowered => {
+    const own = one.pieces.flatMap((piece) =>
+      replaced.has(piece) ? piece.replaced(replaced.get(piece) ?? "") : piece
+    );
+    const used = new Set(own.flatMap(({ uses }) => uses.map(({ name }) => name)));
+    const bound = new Set(own.flatMap(({ binds }) => [...binds]));
+    const imports = code.imports.filter((one) => used.has(boundName(one)) && !bound.has(boundName(one)));
+    const opening = own.length
+      ? splitPieces(contexts[at].parse, own[0].cell, importStatements(imports).join("\n"))
+      : [];
+    return {
+      ...one,
+      pieces: [...opening, ...own],
+      given: [...one.given, { name: code.store.name, type: code.store.type }],
+    };
+  });
+  return { lowered: rewritten, code };
+}
+
+function explained({ node, why }: Failure, pieces: Piece[]): string {
+  if (!node) return why;
+  const cell = pieces.find(({ text }) => text === node.code)?.cell;
+  const code = shorten(node.text.split(/:\n/)[0].replace(/\s+/g, " "), 120);
+  return `${cell ? `in ${cellLabel(cell)}, ` : ""}\`${code}\` ${why}`;
+}
+
+/** The plan of the package's own `run()`: it starts the store, and returns the predictor. */
+export function returningPredictor(plan: Plan, { store, imports }: PredictorCode): Plan {
+  return {
+    ...plan,
+    keywords: plan.keywords.filter(({ name }) => name !== store.name),
+    opening: [`${store.name} = ${store.type}()`, ...plan.opening],
+    imports: [...plan.imports, ...named(imports, store.type, store.predictor)],
+    results: [
+      ...plan.results.filter(({ name }) => name !== "predictor"),
+      { name: "predictor", type: store.predictor, expression: `${store.predictor}(${store.name})` },
+    ],
+  };
+}
+
+/** The plan of one of several notebooks, which all learn into one store. */
+export function takingStore(plan: Plan, { store, imports }: PredictorCode): Plan {
+  return {
+    ...plan,
+    keywords: [...plan.keywords, { name: store.name, type: `${store.type} | None`, default: "None" }],
+    opening: [`${store.name} = ${store.name} or ${store.type}()`, ...plan.opening],
+    imports: [...plan.imports, ...named(imports, store.type)],
+  };
+}
+
+function named(imports: Import[], ...names: string[]): Import[] {
+  return imports.filter((one) => names.includes(boundName(one)));
+}
