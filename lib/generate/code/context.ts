@@ -16,6 +16,8 @@ export interface Context {
   /** The module for its `run()`, if the package holds several notebooks. */
   module?: string;
   cwd: string;
+  /** By cell index, a label. Computing in cells with different labels is never one stage. */
+  apart?: Map<number, string>;
   parameters: Parameter[];
   names: Names;
   parse: Parse;

@@ -56,6 +56,6 @@ export function bracketed(open: string, items: readonly string[], close: string,
 /** Paragraphs as the lines of a docstring. */
 export function wrapped(paragraphs: readonly string[]): string {
   return paragraphs.map((text) =>
-    text.length <= WIDTH ? text : text.replace(/(.{1,78}|\S+)(?: +|$)/g, "$1\n").trimEnd()
+    text.length <= 78 ? text : text.replace(/(.{1,78}|\S+)(?: +|$)/g, "$1\n").trimEnd()
   ).join("\n\n");
 }

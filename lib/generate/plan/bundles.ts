@@ -13,7 +13,7 @@ import { isSplit } from "./units.ts";
 import type { Definition, Plan, Stage, Value } from "./types.ts";
 
 const MOST_OUTPUTS = 3;
-const MOST_INPUTS = 6;
+export const MOST_INPUTS = 6;
 /** A stage that needs this many fields of a bundle takes the whole of it. */
 const MANY_FIELDS = 3;
 
@@ -118,7 +118,7 @@ function chosenBundles(
 
 /** The parts of a split are one thing, and a stage's other outputs stay beside it if they are few. A figure always does. */
 function belongingTogether(outputs: Value[]): Value[] {
-  const data = outputs.filter(({ expression }) => !expression?.startsWith("take_figure"));
+  const data = outputs.filter(({ expression }) => !expression || expression.startsWith("locals("));
   const parts = data.filter(({ name }) => /(^|_)(train|test)$/.test(name));
   return isSplit(parts.map(({ name }) => name)) && parts.length > 2 &&
       outputs.length - parts.length < MOST_OUTPUTS

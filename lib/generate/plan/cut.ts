@@ -88,7 +88,7 @@ function withPreparation(groups: Group[], live: Map<Unit, Set<string>>): Group[]
 }
 
 /** Joins the computing in a row under one heading, and the setting up in a row. */
-function runsOf(groups: Group[], { sections, topics, tagged }: Outline): Group[] {
+function runsOf(groups: Group[], { sections, topics, tagged, apart }: Outline): Group[] {
   const runs: Group[] = [];
   // From the end, since a declaration or a seed belongs with the work that follows it.
   for (const group of groups.toReversed()) {
@@ -99,7 +99,7 @@ function runsOf(groups: Group[], { sections, topics, tagged }: Outline): Group[]
     const isNear = unit.isDeclaration || sections.get(unit.cell) === sections.get(cell);
     const joins = group.kind === "sets up"
       ? next?.kind === "sets up" || next?.kind === "computes" && unit.cell === cell && !unit.work.styles
-      : group.kind === "computes" && next?.kind === "computes" && isNear && !isTaggedApart;
+      : group.kind === "computes" && next?.kind === "computes" && isNear && !isTaggedApart && (unit.isDeclaration || apart?.get(unit.cell) === apart?.get(cell));
     if (joins) next.units = [...group.units, ...next.units];
     else runs.unshift({ ...group });
   }

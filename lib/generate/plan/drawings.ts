@@ -4,17 +4,19 @@ import { isPlotHandle } from "../../source/program/names.ts";
 import { groupBy } from "../../support/collections.ts";
 import type { Context } from "../code/context.ts";
 import { replace } from "../code/insert.ts";
+import { withChartsAssigned } from "./charts.ts";
 import { commute, type Group, liveAfter, madeBy, type Unit } from "./units.ts";
 
 const PYPLOT = /^(?:matplotlib\.(?:pyplot|pylab)|pylab)\.(\w+)$/;
 
 /** Each drawing as a group, and every other unit as a group of its own, in an order that does the same. */
 export function withDrawings(
-  units: readonly Unit[],
+  given: readonly Unit[],
   graph: Graph,
   results: ReadonlySet<string>,
   context: Context,
 ): Group[] {
+  const { units, assigning } = withChartsAssigned(given, liveAfter(given, results), context);
   const live = liveAfter(units, results);
   const found = [...groupBy(units, ({ cell }) => cell)].flatMap(([cell, own]) =>
     drawingsIn(own, context.facts?.figures && (context.facts.figures.get(cell) ?? 0))
@@ -24,6 +26,7 @@ export function withDrawings(
   for (const drawing of joinedByHandles(found, units, graph)) {
     const [first, last] = [drawing.units[0], drawing.units[drawing.units.length - 1]];
     const { before, kept, after } = parted(drawing.units, live.get(last) ?? new Set(), graph);
+    if (kept.some((unit) => assigning.has(unit))) drawing.figures = "chart";
     groups.push(
       ...[...units.slice(done, units.indexOf(first)), ...before].map(alone),
       ...withSavingApart({ ...drawing, units: withoutEnding(kept) }, context),

@@ -5,7 +5,7 @@ import * as evidence from "./evidence.ts";
 import type { Flow } from "./flow.ts";
 import type { Outline } from "./outline.ts";
 import {
-  isQualified,
+  isPlaceholder, isQualified,
   joined,
   meaningOf,
   objectOf,
@@ -18,6 +18,12 @@ import type { Kind, Stage, Value } from "./types.ts";
 import { type Group, isSplit, linesOf, splitsData } from "./units.ts";
 
 type Named = Group & Flow;
+
+/** What the stages around one tell of its variables. */
+interface Variables {
+  meaningOf(name: string): string;
+  isUsedLater(name: string): boolean;
+}
 
 /** What stands above a stage in the notebook. */
 interface Heading {
@@ -48,13 +54,22 @@ export function stageNames(
     name.includes("_") && name.length <= LONGEST && !isTaken(name) && !isKeyword(name) && !isBuiltin(name) &&
     !names.includes(name) && !/_\d+$|^[a-z]+_(df|x|y|figure)(_|$)/.test(name);
   const sectionOf = ({ units }: Group) => outline.sections.get(units[units.length - 1].cell);
-  for (const group of groups) {
+  /** A `df` is about whatever the stage that made it is named for. */
+  const subjects = new Map<string, string>();
+  for (const [at, group] of groups.entries()) {
+    const isTaking = (name: string) => ({ inputs }: Named) => inputs.some((one) => one.name === name);
+    const made = group.outputs.map(({ name }) => name).filter((name) => !isTaking(name)(group));
+    made.forEach((name) => subjects.delete(name));
+    const variables = {
+      meaningOf: (name: string) => meaningOf(name) || (subjects.get(name) ?? ""),
+      isUsedLater: (name: string) => groups.slice(at + 1).some(isTaking(name)),
+    };
     const peers = groups.filter((other) => sectionOf(other) === sectionOf(group));
     const titles = sectionOf(group)?.titles.map(phraseOfHeading) ?? [];
     const [title = ""] = titles;
     const isOnlyOfKind = peers.every((one) => one === group || one.kind !== group.kind);
     const heading = { title, isOwn: ownerOf(title, peers) === group, isOnlyOfKind };
-    const wanted = candidates(group, heading, outline, names.at(-1) ?? "").filter(Boolean);
+    const wanted = candidates(group, heading, variables, outline, names.at(-1) ?? "").filter(Boolean);
     const [base = "compute_results"] = wanted.filter((name) =>
       name.includes("_") && name.length <= LONGEST - "_seventh".length
     );
@@ -64,6 +79,7 @@ export function stageNames(
     );
     for (let number = 11; !wanted.some(isFree); number++) wanted.push(base.replace("_", `_${number}th_`));
     names.push(wanted.filter(isFree)[0]);
+    if (made.length === 1) subjects.set(made[0], tellingName(made[0], names[at]) ?? "");
   }
   return names;
 }
@@ -90,10 +106,10 @@ function verbed(verb: string, ...objects: string[]): string[] {
   return objects.filter(Boolean).map((object) => joined(verb, object));
 }
 
-function candidates(group: Named, heading: Heading, outline: Outline, previous: string): string[] {
+function candidates(group: Named, heading: Heading, variables: Variables, outline: Outline, previous: string): string[] {
   const { title, isOwn, isOnlyOfKind } = heading;
   const [given, taken] = [group.outputs, group.inputs].map((values) =>
-    values.map(({ name }) => meaningOf(name))
+    values.map(({ name }) => variables.meaningOf(name))
   );
   const subject = subjectOf(title);
   const headed = isOwn && isOnlyOfKind && subject && !/^\w+?_and_/.test(title) ? [title] : [];
@@ -118,16 +134,16 @@ function candidates(group: Named, heading: Heading, outline: Outline, previous: 
         ),
       ];
     case "writes":
-      if (group.figureName) return verbed("save", figureName(previous, "one"), ...files, "chart");
+      if (group.figureName) return verbed("save", ...files.slice(0, 1).map((stem) => joined(stem, "figure")), figureName(previous, "one"), "chart");
       return [
-        ...verbed("save", ...files),
+        ...verbed("save", taken[0] === "model" ? "model" : "", ...files),
         ...headed,
         ...verbed("save", ...taken.slice(0, 1), subject, "results"),
       ];
     case "draws":
       return verbed("plot", ...drawing(group, heading, taken));
     case "computes":
-      return computing(group, heading, outline);
+      return computing(group, heading, variables, outline);
   }
 }
 
@@ -158,12 +174,13 @@ function drawing(group: Named, { title, isOwn, isOnlyOfKind }: Heading, taken: s
   ];
 }
 
-function computing(group: Named, { title, isOwn }: Heading, { topics }: Outline): string[] {
+function computing(group: Named, { title, isOwn }: Heading, { meaningOf, isUsedLater }: Variables, { topics }: Outline): string[] {
   const { units, inputs, outputs } = group;
   const does = (act: "learns" | "checks" | "prints") => units.some(({ work }) => work[act]);
   const lastBound = (name: string) =>
     units.findLastIndex(({ binds, work }) => binds.has(name) || work.mutates.includes(name));
-  const given = outputs.map(({ name }) => name).sort((a, b) => lastBound(b) - lastBound(a));
+  const given = outputs.map(({ name }) => name).sort((a, b) => lastBound(b) - lastBound(a))
+    .sort((a, b) => Number(isUsedLater(b)) - Number(isUsedLater(a)));
   const [meanings, taken] = [given, inputs.map(({ name }) => name)].map((names) => names.map(meaningOf));
   const subject = subjectOf(title);
   const own = isOwn ? subject : "";
@@ -238,6 +255,13 @@ function computing(group: Named, { title, isOwn }: Heading, { topics }: Outline)
       inputs.length ? "values" : "data",
     );
   }
+}
+
+/** For a variable such as `df`, what the stage that returns it is named for, which may be nothing. */
+export function tellingName(variable: string, stage: string): string | undefined {
+  const subject = subjectOf(stage);
+  if (!isPlaceholder(variable)) return undefined;
+  return subject.length <= 24 && subject !== stage && !isBuiltin(subject) && !/^\d|_again$/.test(subject) ? subject : "";
 }
 
 /** The variable for what a drawing stage returns. */

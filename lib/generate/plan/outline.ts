@@ -10,6 +10,7 @@ export interface Outline {
   topics: Map<number, StageName>;
   /** The cells whose topic a `stage:` tag gives. */
   tagged: Set<number>;
+  apart: Context["apart"];
 }
 
 /** A heading, and the cells up to the next. */
@@ -23,7 +24,7 @@ export interface Section {
 
 const NOT_SHOWN = /<(style|script)\b[^]*?<\/\1>|<!--[^]*?-->|:[a-z]+:(?=`)|(?<=:`)~/gi;
 
-export function outlineOf({ graph }: Context): Outline {
+export function outlineOf({ graph, apart }: Context): Outline {
   const topics = new Map(
     proposeStages(graph).flatMap(({ stage, cells }) => cells.map((cell) => [cell, stage])),
   );
@@ -31,7 +32,7 @@ export function outlineOf({ graph }: Context): Outline {
     tags.includes(`stage:${topics.get(index)}`)
   );
   return {
-    sections: sectionsOf(graph.notebook).byCell,
+    sections: sectionsOf(graph.notebook).byCell, apart,
     topics,
     tagged: new Set(tagged.map(({ index }) => index)),
   };

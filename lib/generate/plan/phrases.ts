@@ -40,6 +40,8 @@ const ABBREVIATIONS = new Map(Object.entries({
   cm: "confusion_matrix",
   cols: "columns",
   corr: "correlations",
+  feat: "features",
+  feats: "features",
   img: "image",
   pred: "predictions",
   predicted: "predictions",
@@ -129,6 +131,11 @@ export function meaningOf(variable: string): string {
     .filter((word) => !VAGUE_VARIABLES.has(word) && !/^[xyz]\d*$/.test(word))
     .map((word) => ABBREVIATIONS.get(word) ?? word).join("_");
   return meaning.length > 2 ? meaning.replace(/^(train|test|valid|raw|clean|\w+ed)$/, "$1_data") : "";
+}
+
+/** Whether a variable's name would fit any table. */
+export function isPlaceholder(variable: string): boolean {
+  return /^(df|data|tmp|temp|res|out)_?\d*$/.test(variable);
 }
 
 /** Two phrases as one, with no word twice. */

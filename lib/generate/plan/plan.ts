@@ -3,27 +3,27 @@
 //   cut.ts           cuts the rest into groups that each read, compute, draw or write
 //   bodies.ts        makes each group's code mean in a function what it meant in the notebook
 //   flow.ts          finds the values that each function takes and gives
-//   naming.ts        names them
+//   naming.ts        names the functions
+//   signatures.ts    gives each its arguments and what it returns
 import { cellLabel } from "../../source/notebook/notebook.ts";
 import type { StageName } from "../../source/program/graph.ts";
-import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import { unique } from "../../support/collections.ts";
 import type { Context } from "../code/context.ts";
 import { boundName } from "../code/imports.ts";
-import { freeName } from "../code/names.ts";
 import { boundNames, type Piece } from "../code/piece.ts";
 import type { Lowered } from "../lower/notebook.ts";
 import { Annotator } from "./annotations.ts";
 import { bodiesOf, preparing } from "./bodies.ts";
 import { cutIntoGroups } from "./cut.ts";
-import { flowsOf, type Passed } from "./flow.ts";
+import { flowsOf } from "./flow.ts";
 import { lateBoundNames } from "./late_binding.ts";
 import { moduleLevelOf } from "./module_level.ts";
-import { figureName, stageNames } from "./naming.ts";
+import { stageNames } from "./naming.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 import { introductionOf, proseOf } from "./prose.ts";
 import { startOfRun } from "./run.ts";
 import { canShare } from "./shared.ts";
+import { Signatures } from "./signatures.ts";
 import type { Plan, Stage, Value } from "./types.ts";
 import { type Group, unitsOf } from "./units.ts";
 
@@ -81,58 +81,17 @@ export function planFunctions(lowered: Lowered, results: readonly string[], cont
   const stageName = stageNames(groups.map((group, at) => ({ ...group, ...flows[at] })), outline, isTaken);
   stageName.forEach((name) => taken.add(name));
   const annotator = new Annotator(context, level.imports, definitions.map(({ name }) => name));
-  const tested = testedNames(rest);
-  const unsetAs = ({ name, optional }: Passed) =>
-    !optional ? undefined : tested.has(name) ? "UNBOUND" as const : "None" as const;
   const prose = proseOf(groups, outline);
-  /** What each variable of `run()` holds by now. */
-  const held = new Map<string, Value>([...given].filter(([name]) => isPassed(name)));
-  const figures: Value[] = [];
-  const stages = groups.map((group, at): Stage => {
-    const flow = flows[at];
-    // The data comes first, and then what `run()` was given.
-    const isGiven = ({ name }: Passed) => Number(given.has(name));
-    const inputs: Value[] = flow.inputs.toSorted((a, b) => isGiven(a) - isGiven(b)).map((one) => ({
-      ...held.get(one.name)!,
-      unset: unsetAs(one),
-    }));
-    const outputs: Value[] = flow.outputs.map((one) => ({
-      name: one.name,
-      type: annotator.after(one.name, groups, at, held.get(one.name)?.type),
-      unset: unsetAs(one),
-      expression: unsetAs(one) === "UNBOUND"
-        ? `locals().get("${one.name}", ${names.helper("UNBOUND")})`
-        : undefined,
-    }));
-    for (const output of outputs) held.set(output.name, { ...output, expression: undefined });
-    if (group.figureName) {
-      const { name, type } = figures[figures.length - 1];
-      inputs.unshift({ name: group.figureName, type, expression: name });
-    }
-    if (group.figures) {
-      const name = freeName(figureName(stageName[at], group.figures), isTaken);
-      const figure = names.imported({ module: "matplotlib.figure", member: "Figure" });
-      const [type, take] = group.figures === "one"
-        ? [figure, "take_figure" as const]
-        : [`list[${figure}]`, "take_figures" as const];
-      taken.add(name);
-      figures.push({ name, type });
-      outputs.push({ name, type, expression: `${names.helper(take)}()` });
-    }
-    const mayMutate = group.units.flatMap(({ work }) => work.mayMutate);
-    return {
-      name: stageName[at],
-      kind: group.kind,
-      ...topicOf(group, outline),
-      cells: unique(group.units.map(({ cell }) => cell)).sort((a, b) => a - b),
-      statements: bodies[at],
-      inputs,
-      outputs,
-      mutates: inputs.map(({ name }) => name).filter((name) => mayMutate.includes(name)),
-      deletes: flow.deletes,
-      prose: prose[at],
-    };
-  });
+  const signatures = new Signatures(new Map([...given].filter(([name]) => isPassed(name))), { context, usesOf, pieces: rest, taken });
+  const stages = groups.map((group, at): Stage => ({
+    name: stageName[at],
+    kind: group.kind,
+    ...topicOf(group, outline),
+    cells: unique(group.units.map(({ cell }) => cell)).sort((a, b) => a - b),
+    ...signatures.next(stageName[at], { ...group, ...flows[at] }, bodies[at], (name, before) => annotator.after(name, groups, at, before)),
+    prose: prose[at],
+  }));
+  const { held, figures } = signatures;
 
   const resultOf = (name: string): Value[] => {
     const type = annotator.seen(name, Infinity);
@@ -167,17 +126,6 @@ export function planFunctions(lowered: Lowered, results: readonly string[], cont
 /** A drawing or a write gives back only what it binds, though it may sort or fit its data on the way. */
 function changesOf({ kind, units }: Group): string[] {
   return kind === "draws" || kind === "writes" ? [] : units.flatMap(({ work }) => work.mutates);
-}
-
-/** The variables of which the code can tell whether they are set: it deletes them, or reads them in a `try`. */
-function testedNames(pieces: readonly Piece[]): Set<string> {
-  const isTried = ({ parent, field }: SyntaxNode): boolean =>
-    !!parent && (parent.type === "try_statement" && field === "body" || isTried(parent));
-  return new Set(
-    pieces.flatMap(({ uses }) => uses)
-      .filter(({ action, node }) => action === "delete" || action === "read" && isTried(node))
-      .map(({ name }) => name),
-  );
 }
 
 /** A tag decides. Otherwise reading is loading, drawing and writing are reporting, and computing is neither. */

@@ -24,8 +24,8 @@ export interface Unit {
 export interface Group {
   kind: Kind;
   units: Unit[];
-  /** The pyplot figures that it leaves, to be returned. */
-  figures?: "one" | "many";
+  /** What it returns: the pyplot figures that it leaves, or the chart that it assigns last. */
+  figures?: "one" | "many" | "chart";
   /** The name by which its statements know the figure of the group before it. */
   figureName?: string;
 }
