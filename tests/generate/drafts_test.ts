@@ -44,7 +44,7 @@ def compute_sides(sizes: Any) -> Any:
     return [root(size) for size in sizes]
 
 
-def longest(sides: Any) -> Any:
+def compute_longest(sides: Any) -> Any:
     return max(sides)
 `,
   );

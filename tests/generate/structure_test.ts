@@ -58,7 +58,7 @@ Deno.test("figures that a loop or a helper shows are all returned, each by itsel
     "fig, ax = plt.subplots()",
     "ax.plot([1, 2])\nax.plot([2, 1])",
   ]);
-  const lines = "[len(f.axes[0].lines) for f in [*r.sizes_figures, r.trend_figure]]";
+  const lines = "[len(f.axes[0].lines) for f in [*r.sizes_figures, *r.trend_figures]]";
   assert.equal(await printed(project, lines), "[1, 1, 1, 2]");
 });
 
@@ -77,6 +77,7 @@ Deno.test("a split travels as one value, and constants and parameters do not cro
     "def cut(rows):\n    return rows[:2], rows[2:], rows[:1], rows[1:]",
     "scale = 10",
     "X_train, X_test, y_train, y_test = cut(list(range(4)))",
+    "md:# Title",
     "md:# Score the model",
     "score = (sum(X_train + X_test + y_train + y_test) + a + b + c + d + e + f) * scale",
   ]);
@@ -113,7 +114,7 @@ Deno.test("a heading becomes an order, and only prose that describes the code is
     "md:# Rounding\nAmounts are kept in cents. As you can see below, it works.",
     "total = round(total)",
   ]);
-  assert.deepEqual(names.slice(1, 5), ["clean_total", "remove_outliers", "evaluate_model", "sales_by_month"]);
+  assert.deepEqual(names.slice(1, 5), ["clean_data", "remove_outliers", "evaluate_model", "sales_by_month"]);
   assert.match(code, /"""Amounts are kept in cents."""/);
   assert.doesNotMatch(code, /see/);
 });

@@ -1,4 +1,4 @@
-import { calledName } from "../../source/program/expressions.ts";
+import { effectsOfStatement, type Graph, mayChangeLater, type Statement } from "../../source/program/mod.ts";
 import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import { displayedName } from "../../running/record/output_names.ts";
 import type { Context } from "../code/context.ts";
@@ -6,11 +6,6 @@ import { insertBefore, replace } from "../code/insert.ts";
 import type { Piece } from "../code/piece.ts";
 import { ownerNode } from "../../source/program/uses.ts";
 
-/** Calls whose result is new and small, so that nothing can change it later. */
-const SUMMARIES =
-  /^(len|type|str|repr|round|sum|mean|median|std|var|min|max|count|any|all|describe|value_counts|unique|nunique|corr|score|\w+_score|\w+_error|tolist|copy|format)$/;
-const NOT_DATA =
-  /^(print|display|help|shell\w*|timed|plt\.|pyplot\.|sns\.|ax\w*[.[]|fig\w*\.|os\.chdir)|\.(plot|hist|show|info|seed|append|to_csv|use|set_\w+|\w+warnings)\b/;
 /** Helpers that return a value where their magic did not. */
 const GIVES_NOTHING = /^(shell|shell_script|timed)_*\(/;
 const SHOWS_EVERY = /ast_node_interactivity\s*=\s*["']all/;
@@ -53,29 +48,31 @@ function valueOf({ children, text }: SyntaxNode): string {
 }
 
 /** Jupyter shows the value of a cell's last expression. */
-function withResultKept(piece: Piece, { facts, names }: Context, number: number | undefined): Piece[] {
+function withResultKept(piece: Piece, { facts, names, graph }: Context, number: number | undefined): Piece[] {
   const statement = piece.node;
   if (
     !statement || !isExpression(statement) ||
     !piece.cell.source.includes(statement.text) && GIVES_NOTHING.test(statement.text)
   ) return [piece];
-  const kind = facts
-    ? facts.displayed.get(piece.cell.index)
-    : NOT_DATA.test(statement.text)
-    ? undefined
-    : "data";
+  const original = graph.cells.find(({ cell }) => cell.index === piece.cell.index)?.statements.at(-1);
+  const kind = facts ? facts.displayed.get(piece.cell.index) : original && mayShowData(graph, original) ? "data" : undefined;
   let text = valueOf(statement);
   if (number) text = `Out.keep(${number}, ${text})`;
   if (kind === "figure") text = `${names.helper("display")}(${text})`;
   if (kind === "data") {
-    const kept = statement.children.every(isNew) ? text : `${names.helper("snapshot")}(${text})`;
+    const kept = original?.node.text === statement.text && statement.children.length === 1 && staysAsShown(graph, original) ? text : `${names.helper("snapshot")}(${text})`;
     text = `${displayedName(piece.cell.index)} = ${kept}`;
   }
   return kind || number ? piece.edited([replace(statement, text)]) : [piece];
 }
 
-function isNew(value: SyntaxNode): boolean {
-  if (value.type === "call") return SUMMARIES.test(calledName(value));
-  if (value.type === "attribute") return /\.(shape|ndim|size|dtypes?)$/.test(value.text);
-  return /^(string|integer|float|true|false|(binary|unary|comparison|not)_operator)$/.test(value.type);
+/** A guess, for a notebook that has not been run. */
+function mayShowData(graph: Graph, statement: Statement): boolean {
+  const { activities, mutates } = effectsOfStatement(graph, statement);
+  return !mutates.size && [...activities].every((one) => one === "looks" || one === "computes" || one === "unknown" || one === "reads data");
+}
+
+function staysAsShown(graph: Graph, shown: Statement): boolean {
+  const all = graph.cells.flatMap(({ statements }) => statements);
+  return !shown.escape && !mayChangeLater(graph, shown, new Set(all));
 }

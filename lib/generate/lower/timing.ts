@@ -1,9 +1,6 @@
-import type { CellMagic, Escape } from "../../source/program/graph.ts";
+import { type CellMagic, effectsOfStatement, type Escape, knownTouches, type Statement } from "../../source/program/mod.ts";
 import { optionsLength } from "../../source/program/syntax/magics.ts";
 import type { Context } from "../code/context.ts";
-
-const DRAWS_OR_ADVANCES =
-  /random|^next$|\.(rand\w*|normal|uniform|integers|choice|shuffle|sample|permutation|rvs)$/;
 
 /** The call for a `%timeit` of the function `code`. It runs once, unless the number of runs can matter later. */
 export function timedCall(code: string, magic: Escape | CellMagic, context: Context): string {
@@ -17,10 +14,10 @@ export function timedCall(code: string, magic: Escape | CellMagic, context: Cont
 
 function leavesTraces(magic: Escape | CellMagic, { graph }: Context): boolean {
   const own = graph.cells.find(({ syntax }) => [...syntax.escapes, ...syntax.cellMagics].includes(magic));
-  const end = "end" in magic ? magic.end : Infinity;
-  return [
-    ...graph.mutations.filter(({ accumulates }) => accumulates),
-    ...graph.calls.filter(({ name }) => DRAWS_OR_ADVANCES.test(name)),
-    ...[...graph.bindings.values()].flat().filter(({ via, kind }) => via && kind === "augmented"),
-  ].some(({ cell, at }) => cell === own?.cell && magic.start <= at.start && at.start < end);
+  const isTimed = ({ node }: Statement) => !("end" in magic) || node.start <= magic.start && magic.start < node.end;
+  return !!own?.statements.filter(isTimed).some((statement) => {
+    const { mutates, binds } = effectsOfStatement(graph, statement);
+    const drawsNumbers = knownTouches(graph, statement, "changes").some(({ kind }) => kind === "stream");
+    return mutates.size > 0 || drawsNumbers || [...binds].some((name) => graph.bindings.get(name)?.some(({ via }) => via));
+  });
 }

@@ -3,7 +3,7 @@ import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import type { Use } from "../../source/program/uses.ts";
 import type { Piece } from "../code/piece.ts";
 import type { Edit } from "../code/text.ts";
-import { readsWhenCalled } from "./late_binding.ts";
+import { type IsEager, readsWhenCalled } from "./late_binding.ts";
 import { isInString } from "./string_reads.ts";
 
 const MOST_ADDED = 6;
@@ -13,6 +13,7 @@ interface Variables {
   has(name: string): boolean;
   /** Those that `run()` gives, which are there from the start. */
   given: ReadonlySet<string>;
+  isEager: IsEager;
 }
 
 /** Only functions that are called by name, and nothing else, change. Each call passes what the variable holds then. */
@@ -44,7 +45,7 @@ function passedTo(
   const changes = (name: string) => all.filter((use) => use.name === name && use.action !== "read");
   const isSteady = (use: Use) =>
     changes(use.name).every(({ action, deferredBy }) => action === "bind" && !deferredBy) &&
-    (readsWhenCalled(use, definition) || changes(use.name).length <= 1 && !changes(use.name).some(isInLoop));
+    (readsWhenCalled(use, definition, variables.isEager) || changes(use.name).length <= 1 && !changes(use.name).some(isInLoop));
   const own = definition.part("name");
   const mentions = all.filter(({ name, node }) => name === own.name && node !== own);
   const isCall = (use: Use) =>

@@ -5,7 +5,7 @@ import { groupBy } from "../../support/collections.ts";
 import type { Context } from "../code/context.ts";
 import { replace } from "../code/insert.ts";
 import { withChartsAssigned } from "./charts.ts";
-import { commute, type Group, liveAfter, madeBy, type Unit } from "./units.ts";
+import { commute, type Group, liveAfter, madeBy, neededBy, type Unit } from "./units.ts";
 
 const PYPLOT = /^(?:matplotlib\.(?:pyplot|pylab)|pylab)\.(\w+)$/;
 
@@ -127,12 +127,15 @@ function joinedByHandles(drawings: Group[], units: readonly Unit[], graph: Graph
 }
 
 /** Moves what matters beyond a drawing to before or after it, where that cannot change anything. */
-function parted(span: Unit[], live: ReadonlySet<string>, graph: Graph) {
+function parted(span: Unit[], liveAtEnd: ReadonlySet<string>, graph: Graph) {
+  // What stands between the last stroke and the end of the figure is about to come after it.
+  const tail = span.slice(span.findLastIndex((unit) => unit.work.draws && !endsFigure(unit)) + 1);
+  const live = new Set([...liveAtEnd, ...neededBy(tail)]);
   let kept = span;
   const [before, after]: Unit[][] = [[], []];
   const isOtherWork = (unit: Unit) => {
     const { draws, reads, writes, learns, prints } = unit.work;
-    return !draws && (reads || writes || learns || prints || madeBy([unit]).some((name) => live.has(name)));
+    return !draws && (tail.includes(unit) && !unit.work.isUnknown || reads || writes || learns || prints || madeBy([unit]).some((name) => live.has(name)));
   };
   /** The unit and those of `others` that are bound to move with it, unless one of them draws. */
   const convoy = (unit: Unit, others: Unit[]) => {
@@ -143,7 +146,7 @@ function parted(span: Unit[], live: ReadonlySet<string>, graph: Graph) {
   for (const unit of span.filter(isOtherWork)) {
     const at = kept.indexOf(unit);
     if (at === -1) continue;
-    const isLast = kept.slice(at).every((one) => !one.work.draws || endsFigure(one));
+    const isLast = tail.includes(unit);
     const up = convoy(unit, kept.slice(0, at).reverse());
     const down = convoy(unit, kept.slice(at + 1));
     const moving = (isLast ? down ?? up : up ?? down) ?? [];

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { factOf, isKnownLibrary } from "../../source/program/mod.ts";
 import { append } from "../../support/collections.ts";
 import { exists } from "../../support/paths.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
-import { words } from "../../support/text.ts";
 import type { Context } from "../code/context.ts";
 import { boundName, type Import, importsIn, rootOf, targetOf } from "../code/imports.ts";
 import type { Piece } from "../code/piece.ts";
@@ -18,9 +18,6 @@ export interface FixedImports {
 /** Code that may change what an import after it finds or does. */
 const PREPARES_IMPORTS =
   /\bsys\.(path|modules|meta_path)\b|\benviron(\[.*\] *=[^=]|\.(update|setdefault))|\b(putenv|load_dotenv|addsitedir|findspark\.init)\(|\bpip\b.*\binstall\b/;
-const PRINTS = words("this antigravity __hello__");
-/** Importing from these only binds a name. */
-const INERT = words("numpy pandas matplotlib mpl_toolkits scipy sklearn seaborn statsmodels sympy tqdm PIL");
 
 export function fixedImports(
   pieces: readonly Piece[],
@@ -35,7 +32,7 @@ export function fixedImports(
     for (const one of own) {
       const root = rootOf(one);
       const isOurs = STANDARD_LIBRARY.has(root) || root === context.names.packageName;
-      const waits = PRINTS.has(root) ||
+      const waits = STANDARD_LIBRARY.has(root) && setsUp(one) ||
         !isOurs && (isPrepared && !earlyRoots.has(root) || isLocal(root, context));
       if (waits) lateNames.add(boundName(one));
       else earlyRoots.add(root);
@@ -69,7 +66,7 @@ export function isLocal(
   const file = `${root}.py`;
   const isIts = (path: string) => path === file || path.startsWith(`${root}/`) && path.endsWith(".py");
   const writes = new RegExp(`(?<![\\w/])${root}(/\\S*)?\\.py\\b`);
-  return exists(join(cwd, file)) || !INERT.has(root) && (
+  return exists(join(cwd, file)) || !isKnownLibrary(root) && (
         exists(join(cwd, root)) || [...facts?.inputs ?? [], ...facts?.outputs ?? []].some(isIts) ||
         graph.cells.some(({ cell }) => writes.test(cell.source))
       );
@@ -79,11 +76,15 @@ export function isLocal(
 export function mayActUnused(one: Import, all: readonly Import[], packageName: string): boolean {
   const root = rootOf(one);
   const loadsSubmodule = targetOf(one) !== root && all.some((other) => targetOf(other) === root);
-  return enablesOthers(one) || loadsSubmodule ||
-    !(STANDARD_LIBRARY.has(root) || INERT.has(root) || root === packageName);
+  return setsUp(one) || loadsSubmodule ||
+    !(STANDARD_LIBRARY.has(root) || isKnownLibrary(root) || root === packageName);
+}
+
+function setsUp(one: Import): boolean {
+  return [one.module, targetOf(one)].some((name) => factOf(name).importSetsUp);
 }
 
 /** Like `from sklearn.experimental import enable_iterative_imputer`, which other imports must follow. */
 export function enablesOthers(one: Import): boolean {
-  return /\.enable_/.test(targetOf(one));
+  return setsUp(one) && !STANDARD_LIBRARY.has(rootOf(one));
 }

@@ -2,18 +2,12 @@ import { append } from "../../support/collections.ts";
 import { calledName } from "../../source/program/expressions.ts";
 import { isLazy } from "../../source/program/walk/callables.ts";
 import type { SyntaxNode } from "../../source/program/syntax_node.ts";
-import { words } from "../../support/text.ts";
 import type { Piece } from "../code/piece.ts";
 import type { Use } from "../../source/program/uses.ts";
 import { isInString } from "./string_reads.ts";
 
-/** Callees that are done with a function or generator when they return. */
-const USES_AT_ONCE = words(
-  `agg aggregate all any apply apply_along_axis applymap array assign bisect brentq concat
-  curve_fit DataFrame dblquad dict extend filter fmin fromiter fsolve groupby join least_squares list map max mean min
-  minimize minimize_scalar newton next odeint pipe quad reduce rename root Series set solve_ivp sort sort_values sorted sub
-  sum timed transform tuple`,
-);
+/** Whether a callee of this name is done with a function or generator when it returns. */
+export type IsEager = (callee: string) => boolean;
 
 interface Placed extends Use {
   /** The number of its piece, and of its group. */
@@ -29,6 +23,7 @@ export function lateBoundNames(
   groups: readonly Piece[][],
   usesOf: (piece: Piece) => Use[],
   boundOnce: (name: string) => boolean,
+  isEager: IsEager,
 ): Set<string> {
   const uses = new Map<string, Placed[]>();
   const pieces = groups.flatMap((pieces, group) => pieces.map((piece) => ({ piece, group })));
@@ -43,13 +38,13 @@ export function lateBoundNames(
       const reads = uses.get(name)?.filter((use) =>
         use.action === "read" && nameOf(use.deferredBy) !== name
       ) ?? [];
-      const isCall = ({ node }: Use) => node.field === "function" || isUsedAtOnce(node);
+      const isCall = ({ node }: Use) => node.field === "function" || isUsedAtOnce(node, isEager);
       lastCalls.set(name, Math.max(-1, ...reads.map((use) => isCall(use) ? lastRun(use) : Infinity)));
     }
     return lastCalls.get(name) ?? Infinity;
   };
   const lastRun = (use: Placed): number => {
-    const [lasting, ...outer] = deferredAround(use.node).filter((code) => !isUsedAtOnce(code));
+    const [lasting, ...outer] = deferredAround(use.node).filter((code) => !isUsedAtOnce(code, isEager));
     if (!lasting) return use.at;
     const name = outer.length || lasting.type === "generator_expression" || isLazy(lasting)
       ? undefined
@@ -68,9 +63,9 @@ export function lateBoundNames(
 }
 
 /** Whether a use in a function's `definition` happens during a call of it, and never later. */
-export function readsWhenCalled({ node }: Use, definition: SyntaxNode): boolean {
+export function readsWhenCalled({ node }: Use, definition: SyntaxNode, isEager: IsEager): boolean {
   return !isLazy(definition) && !definition.text.startsWith("async") &&
-    deferredAround(node).every((code) => code === definition || isUsedAtOnce(code));
+    deferredAround(node).every((code) => code === definition || isUsedAtOnce(code, isEager));
 }
 
 /** The functions, lambdas and generators that `node` is in, innermost first. */
@@ -81,11 +76,12 @@ function deferredAround({ parent, field }: SyntaxNode): SyntaxNode[] {
   return [...isInside ? [parent] : [], ...deferredAround(parent)];
 }
 
-function isUsedAtOnce(value: SyntaxNode): boolean {
+function isUsedAtOnce(value: SyntaxNode, isEager: IsEager): boolean {
   let call = value.outer;
   while (/^(keyword_argument|argument_list)$/.test(call.type)) call = call.outer;
-  if (call.type !== "call" || !USES_AT_ONCE.has(calledName(call))) return false;
-  return !/^(map|filter)$/.test(call.children[0].text) || isUsedAtOnce(call);
+  if (call.type !== "call") return false;
+  // These two run their function when their own value is used.
+  return /^(map|filter)$/.test(call.children[0].text) ? isUsedAtOnce(call, isEager) : isEager(calledName(call));
 }
 
 /** The one global through which a function can be reached. A method or a decorated function has none. */

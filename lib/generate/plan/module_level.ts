@@ -11,6 +11,7 @@ import { selfContained } from "./definitions.ts";
 import { fixedImports } from "./imports.ts";
 import { usesWithStrings, withoutAnnotations } from "./string_reads.ts";
 import { withVersionsApart } from "./versions.ts";
+import { eagerCallees } from "./work.ts";
 import type { Definition } from "./types.ts";
 
 export interface ModuleLevel {
@@ -43,7 +44,7 @@ export function moduleLevelOf(lowered: Lowered, results: ReadonlySet<string>, co
   )
     .flatMap(({ uses }) => uses).filter(({ action, name }) => action === "bind" && !constants.has(name));
   const isVariable = new Set([...given, ...data.map(({ name }) => name)]);
-  const pieces = withGlobalsAsArguments(versioned, usesOf, { has: (name) => isVariable.has(name), given });
+  const pieces = withGlobalsAsArguments(versioned, usesOf, { has: (name) => isVariable.has(name), isEager: eagerCallees(lowered.graph), given });
 
   const declaredGlobal = new Set(
     pieces.flatMap((piece) => piece.nodes("global_statement")).filter(({ outer }) => outer.type !== "module")

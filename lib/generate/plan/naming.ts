@@ -243,7 +243,7 @@ function computing(group: Named, { title, isOwn }: Heading, { meaningOf, isUsedL
       ];
     }
     const makers = given.map((name) => evidence.makerOf(group, name));
-    const isOneThing = outputs.length === 1 || !own;
+    const isOneThing = !own || outputs.length === 1 && isUsedLater(given[0]);
     return verbed(
       inputs.length ? "compute" : "make",
       isOneThing ? meanings[0] : "",

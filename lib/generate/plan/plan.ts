@@ -26,6 +26,7 @@ import { canShare } from "./shared.ts";
 import { Signatures } from "./signatures.ts";
 import type { Plan, Stage, Value } from "./types.ts";
 import { type Group, unitsOf } from "./units.ts";
+import { eagerCallees } from "./work.ts";
 
 /** Objects with a finalizer, such as a temporary folder. They must stay alive until `run()` ends. */
 const HAS_FINALIZER = /^[\w.]*\b(\w*Temporary\w+|SharedMemory|Manager)\(/;
@@ -55,7 +56,7 @@ export function planFunctions(lowered: Lowered, results: readonly string[], cont
   const inOrder = groups.map(({ units }) => units.flatMap(({ pieces }) => pieces));
   const shared = new Set([
     ...level.declaredGlobal,
-    ...lateBoundNames(inOrder, usesOf, (name) => level.late.has(name)),
+    ...lateBoundNames(inOrder, usesOf, (name) => level.late.has(name), eagerCallees(lowered.graph)),
   ]);
   for (const piece of [...level.definitions.flatMap(({ statements }) => statements), ...rest]) {
     const stuck = usesOf(piece).find((use) => shared.has(use.name) && !canShare(use));

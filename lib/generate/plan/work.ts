@@ -1,5 +1,6 @@
 // What the planner asks about a statement. The answers come from `source/program`, which knows the libraries.
-import { type Activity, type Call, effectsOfStatement, type Graph } from "../../source/program/mod.ts";
+import { type Activity, type Call, effectsOf, effectsOfStatement, type Graph } from "../../source/program/mod.ts";
+import { calledName } from "../../source/program/expressions.ts";
 import { remembered } from "../../source/program/remembered.ts";
 import { groupBy } from "../../support/collections.ts";
 import type { Piece } from "../code/piece.ts";
@@ -56,4 +57,14 @@ export function mayBeMutated(graph: Graph, name: string): boolean {
 
 export function doesAnywhere(graph: Graph, activity: Activity): boolean {
   return allEffects(graph).some(({ activities }) => activities.has(activity));
+}
+
+/** By their last name, the callees that are done with a function when they return, in every call that the code makes. */
+export function eagerCallees(graph: Graph): (callee: string) => boolean {
+  const calls = groupBy(graph.calls, ({ node }) => calledName(node));
+  const isEager = ({ node }: Call) => {
+    const facts = effectsOf(graph).factsOf(node);
+    return facts.length > 0 && facts.every((fact) => fact.isEager);
+  };
+  return (callee) => calls.get(callee)?.every(isEager) ?? false;
 }
