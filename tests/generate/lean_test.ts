@@ -107,7 +107,11 @@ def run(*, root: Path | str | None = None, path: Path | str = "visits.xlsx") -> 
     lines: { before: 9, after: 6 },
     notes: [],
   });
-  assert.deepEqual(stages.map((stage) => stage.function), ["read_visits", "drop_robots", "compute_usual_stay"]);
+  assert.deepEqual(stages.map((stage) => stage.function), [
+    "read_visits",
+    "drop_robots",
+    "compute_usual_stay",
+  ]);
   assert.match(project.read("pkg/requirements.txt"), /\nnumpy==2.0.0\nopenpyxl==3.1.0\npandas==2.2.0\n$/);
   assert.match(project.read("pkg/constraints.txt"), /seaborn/);
   const map = JSON.parse(project.read("pkg/cells.json")).cells;
@@ -204,6 +208,7 @@ Deno.test("the project's own modules come along, and no line extends sys.path", 
   assert.doesNotMatch(code, /sys|where/);
   assert.deepEqual(written.filter((path) => /^src\/(?!nb)/.test(path)), [
     "src/base.py",
+    "src/plots.py",
     "src/tools/rates.py",
   ]);
   assert.equal(await returned(project), "Results(total=6)");

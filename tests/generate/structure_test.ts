@@ -10,7 +10,13 @@ import { python, tagged } from "./draft.ts";
 async function lean(project: Project, cells: CellSpec[], keep?: string[]) {
   const analysis = await analyzeNotebook(readNotebook(project.notebook(cells)));
   const lean = { results: chooseResults(analysis.graph, { keep }), level: "tight" as const };
-  const { stages } = await writePackage({ analysis, out: project.path("pkg"), cwd: project.dir, env: "pip", lean });
+  const { stages } = await writePackage({
+    analysis,
+    out: project.path("pkg"),
+    cwd: project.dir,
+    env: "pip",
+    lean,
+  });
   const code = project.read("pkg/src/nb/pipeline.py");
   const body = code.slice(code.lastIndexOf('"""\n') + 4, code.lastIndexOf("    return Results"));
   const run = body.replace(/\(\s+/g, "(").replace(/,?\s+\)/g, ")").trim().split(/\n +/);
@@ -106,7 +112,13 @@ Deno.test("the notebook's functions stand at module level, though they read vari
 
 Deno.test("a heading becomes an order, and only prose that describes the code is kept", async () => {
   using project = new Project();
-  const steps = ["1. Data cleaning", "Step 2: Removing the outliers", "Evaluation", "Sales by month", "Results"];
+  const steps = [
+    "1. Data cleaning",
+    "Step 2: Removing the outliers",
+    "Evaluation",
+    "Sales by month",
+    "Results",
+  ];
   const { names, code } = await lean(project, [
     "md:# Start",
     "total = abs(1)",
@@ -121,7 +133,10 @@ Deno.test("a heading becomes an order, and only prose that describes the code is
 
 Deno.test("a notebook that is %run is taken in, so the package needs no notebook", async () => {
   using project = new Project();
-  project.notebook(["%matplotlib inline\nimport math", "def side(area):\n    return math.sqrt(area)"], "common.ipynb");
+  project.notebook(
+    ["%matplotlib inline\nimport math", "def side(area):\n    return math.sqrt(area)"],
+    "common.ipynb",
+  );
   await lean(project, ["%run common.ipynb", "length = side(9)"]);
   Deno.removeSync(project.path("common.ipynb"));
   assert.equal(await printed(project, "r.length"), "3.0");

@@ -55,12 +55,19 @@ function withResultKept(piece: Piece, { facts, names, graph }: Context, number: 
     !piece.cell.source.includes(statement.text) && GIVES_NOTHING.test(statement.text)
   ) return [piece];
   const original = graph.cells.find(({ cell }) => cell.index === piece.cell.index)?.statements.at(-1);
-  const kind = facts ? facts.displayed.get(piece.cell.index) : original && mayShowData(graph, original) ? "data" : undefined;
+  const kind = facts
+    ? facts.displayed.get(piece.cell.index)
+    : original && mayShowData(graph, original)
+    ? "data"
+    : undefined;
   let text = valueOf(statement);
   if (number) text = `Out.keep(${number}, ${text})`;
   if (kind === "figure") text = `${names.helper("display")}(${text})`;
   if (kind === "data") {
-    const kept = original?.node.text === statement.text && statement.children.length === 1 && staysAsShown(graph, original) ? text : `${names.helper("snapshot")}(${text})`;
+    const kept = original?.node.text === statement.text && statement.children.length === 1 &&
+        staysAsShown(graph, original)
+      ? text
+      : `${names.helper("snapshot")}(${text})`;
     text = `${displayedName(piece.cell.index)} = ${kept}`;
   }
   return kind || number ? piece.edited([replace(statement, text)]) : [piece];
@@ -69,7 +76,10 @@ function withResultKept(piece: Piece, { facts, names, graph }: Context, number: 
 /** A guess, for a notebook that has not been run. */
 function mayShowData(graph: Graph, statement: Statement): boolean {
   const { activities, mutates } = effectsOfStatement(graph, statement);
-  return !mutates.size && [...activities].every((one) => one === "looks" || one === "computes" || one === "unknown" || one === "reads data");
+  return !mutates.size &&
+    [...activities].every((one) =>
+      one === "looks" || one === "computes" || one === "unknown" || one === "reads data"
+    );
 }
 
 function staysAsShown(graph: Graph, shown: Statement): boolean {

@@ -4,7 +4,7 @@ import { literalOf } from "../../source/program/literals.ts";
 import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import { exists } from "../../support/paths.ts";
 import type { Context } from "../code/context.ts";
-import { boundName, rootOf, type Import, importsIn, importStatements } from "../code/imports.ts";
+import { boundName, type Import, importsIn, importStatements, rootOf } from "../code/imports.ts";
 import { replace } from "../code/insert.ts";
 import type { Piece } from "../code/piece.ts";
 import { globalUses } from "../../source/program/uses.ts";
@@ -43,7 +43,10 @@ export async function withStarsSpelledOut(
         const imports = needed.map((member) => all.get(member) ?? { module, member });
         const isLoaded = imports.some((one) => one.module === module);
         const [first] = [...all].flatMap(([member, source]) => source ? [] : [{ module, member }]);
-        const texts = importStatements([...isLoaded ? [] : [!first || !context.names.taken.has(rootOf({ module })) ? { module } : first], ...imports]);
+        const texts = importStatements([
+          ...isLoaded ? [] : [!first || !context.names.taken.has(rootOf({ module })) ? { module } : first],
+          ...imports,
+        ]);
         return [replace(statement, texts.join(statement.outer.type === "module" ? "\n" : "; "))];
       }),
     )

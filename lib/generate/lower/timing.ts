@@ -1,4 +1,10 @@
-import { type CellMagic, effectsOfStatement, type Escape, knownTouches, type Statement } from "../../source/program/mod.ts";
+import {
+  type CellMagic,
+  effectsOfStatement,
+  type Escape,
+  knownTouches,
+  type Statement,
+} from "../../source/program/mod.ts";
 import { optionsLength } from "../../source/program/syntax/magics.ts";
 import type { Context } from "../code/context.ts";
 
@@ -14,10 +20,12 @@ export function timedCall(code: string, magic: Escape | CellMagic, context: Cont
 
 function leavesTraces(magic: Escape | CellMagic, { graph }: Context): boolean {
   const own = graph.cells.find(({ syntax }) => [...syntax.escapes, ...syntax.cellMagics].includes(magic));
-  const isTimed = ({ node }: Statement) => !("end" in magic) || node.start <= magic.start && magic.start < node.end;
+  const isTimed = ({ node }: Statement) =>
+    !("end" in magic) || node.start <= magic.start && magic.start < node.end;
   return !!own?.statements.filter(isTimed).some((statement) => {
     const { mutates, binds } = effectsOfStatement(graph, statement);
     const drawsNumbers = knownTouches(graph, statement, "changes").some(({ kind }) => kind === "stream");
-    return mutates.size > 0 || drawsNumbers || [...binds].some((name) => graph.bindings.get(name)?.some(({ via }) => via));
+    return mutates.size > 0 || drawsNumbers ||
+      [...binds].some((name) => graph.bindings.get(name)?.some(({ via }) => via));
   });
 }

@@ -45,7 +45,8 @@ function passedTo(
   const changes = (name: string) => all.filter((use) => use.name === name && use.action !== "read");
   const isSteady = (use: Use) =>
     changes(use.name).every(({ action, deferredBy }) => action === "bind" && !deferredBy) &&
-    (readsWhenCalled(use, definition, variables.isEager) || changes(use.name).length <= 1 && !changes(use.name).some(isInLoop));
+    (readsWhenCalled(use, definition, variables.isEager) ||
+      changes(use.name).length <= 1 && !changes(use.name).some(isInLoop));
   const own = definition.part("name");
   const mentions = all.filter(({ name, node }) => name === own.name && node !== own);
   const isCall = (use: Use) =>

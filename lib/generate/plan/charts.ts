@@ -14,7 +14,8 @@ export function withChartsAssigned(
   const all = units.map((unit, at) => {
     const charts = lean?.results.filter(({ kind, cell }) => kind === "chart" && cell === unit.cell) ?? [];
     const isLastOfCell = units[at + 1]?.cell !== unit.cell;
-    const chart = isLastOfCell && charts.length === 1 && !facts?.figures?.has(unit.cell) && isNumberedName(charts[0].name) && shownBy(unit);
+    const chart = isLastOfCell && charts.length === 1 && !facts?.figures?.has(unit.cell) &&
+      isNumberedName(charts[0].name) && shownBy(unit);
     // Later code could change the chart, which was shown as it is now.
     if (!chart || live.get(unit)?.has(chart.text)) return unit;
     const [code] = unit.code.edited([replace(unit.code.node!, `${names.fresh("chart")} = ${chart.text}`)]);

@@ -99,7 +99,8 @@ function runsOf(groups: Group[], { sections, topics, tagged, apart }: Outline): 
     const isNear = unit.isDeclaration || sections.get(unit.cell) === sections.get(cell);
     const joins = group.kind === "sets up"
       ? next?.kind === "sets up" || next?.kind === "computes" && unit.cell === cell && !unit.work.styles
-      : group.kind === "computes" && next?.kind === "computes" && isNear && !isTaggedApart && (unit.isDeclaration || apart?.get(unit.cell) === apart?.get(cell));
+      : group.kind === "computes" && next?.kind === "computes" && isNear && !isTaggedApart &&
+        (unit.isDeclaration || apart?.get(unit.cell) === apart?.get(cell));
     if (joins) next.units = [...group.units, ...next.units];
     else runs.unshift({ ...group });
   }

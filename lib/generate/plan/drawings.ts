@@ -135,7 +135,9 @@ function parted(span: Unit[], liveAtEnd: ReadonlySet<string>, graph: Graph) {
   const [before, after]: Unit[][] = [[], []];
   const isOtherWork = (unit: Unit) => {
     const { draws, reads, writes, learns, prints } = unit.work;
-    return !draws && (tail.includes(unit) && !unit.work.isUnknown || reads || writes || learns || prints || madeBy([unit]).some((name) => live.has(name)));
+    return !draws &&
+      (tail.includes(unit) && !unit.work.isUnknown || reads || writes || learns || prints ||
+        madeBy([unit]).some((name) => live.has(name)));
   };
   /** The unit and those of `others` that are bound to move with it, unless one of them draws. */
   const convoy = (unit: Unit, others: Unit[]) => {

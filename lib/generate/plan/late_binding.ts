@@ -81,7 +81,9 @@ function isUsedAtOnce(value: SyntaxNode, isEager: IsEager): boolean {
   while (/^(keyword_argument|argument_list)$/.test(call.type)) call = call.outer;
   if (call.type !== "call") return false;
   // These two run their function when their own value is used.
-  return /^(map|filter)$/.test(call.children[0].text) ? isUsedAtOnce(call, isEager) : isEager(calledName(call));
+  return /^(map|filter)$/.test(call.children[0].text)
+    ? isUsedAtOnce(call, isEager)
+    : isEager(calledName(call));
 }
 
 /** The one global through which a function can be reached. A method or a decorated function has none. */

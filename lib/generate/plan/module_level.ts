@@ -44,7 +44,11 @@ export function moduleLevelOf(lowered: Lowered, results: ReadonlySet<string>, co
   )
     .flatMap(({ uses }) => uses).filter(({ action, name }) => action === "bind" && !constants.has(name));
   const isVariable = new Set([...given, ...data.map(({ name }) => name)]);
-  const pieces = withGlobalsAsArguments(versioned, usesOf, { has: (name) => isVariable.has(name), isEager: eagerCallees(lowered.graph), given });
+  const pieces = withGlobalsAsArguments(versioned, usesOf, {
+    has: (name) => isVariable.has(name),
+    isEager: eagerCallees(lowered.graph),
+    given,
+  });
 
   const declaredGlobal = new Set(
     pieces.flatMap((piece) => piece.nodes("global_statement")).filter(({ outer }) => outer.type !== "module")

@@ -5,7 +5,8 @@ import * as evidence from "./evidence.ts";
 import type { Flow } from "./flow.ts";
 import type { Outline } from "./outline.ts";
 import {
-  isPlaceholder, isQualified,
+  isPlaceholder,
+  isQualified,
   joined,
   meaningOf,
   objectOf,
@@ -106,7 +107,13 @@ function verbed(verb: string, ...objects: string[]): string[] {
   return objects.filter(Boolean).map((object) => joined(verb, object));
 }
 
-function candidates(group: Named, heading: Heading, variables: Variables, outline: Outline, previous: string): string[] {
+function candidates(
+  group: Named,
+  heading: Heading,
+  variables: Variables,
+  outline: Outline,
+  previous: string,
+): string[] {
   const { title, isOwn, isOnlyOfKind } = heading;
   const [given, taken] = [group.outputs, group.inputs].map((values) =>
     values.map(({ name }) => variables.meaningOf(name))
@@ -134,7 +141,14 @@ function candidates(group: Named, heading: Heading, variables: Variables, outlin
         ),
       ];
     case "writes":
-      if (group.figureName) return verbed("save", ...files.slice(0, 1).map((stem) => joined(stem, "figure")), figureName(previous, "one"), "chart");
+      if (group.figureName) {
+        return verbed(
+          "save",
+          ...files.slice(0, 1).map((stem) => joined(stem, "figure")),
+          figureName(previous, "one"),
+          "chart",
+        );
+      }
       return [
         ...verbed("save", taken[0] === "model" ? "model" : "", ...files),
         ...headed,
@@ -174,7 +188,12 @@ function drawing(group: Named, { title, isOwn, isOnlyOfKind }: Heading, taken: s
   ];
 }
 
-function computing(group: Named, { title, isOwn }: Heading, { meaningOf, isUsedLater }: Variables, { topics }: Outline): string[] {
+function computing(
+  group: Named,
+  { title, isOwn }: Heading,
+  { meaningOf, isUsedLater }: Variables,
+  { topics }: Outline,
+): string[] {
   const { units, inputs, outputs } = group;
   const does = (act: "learns" | "checks" | "prints") => units.some(({ work }) => work[act]);
   const lastBound = (name: string) =>
@@ -261,7 +280,9 @@ function computing(group: Named, { title, isOwn }: Heading, { meaningOf, isUsedL
 export function tellingName(variable: string, stage: string): string | undefined {
   const subject = subjectOf(stage);
   if (!isPlaceholder(variable)) return undefined;
-  return subject.length <= 24 && subject !== stage && !isBuiltin(subject) && !/^\d|_again$/.test(subject) ? subject : "";
+  return subject.length <= 24 && subject !== stage && !isBuiltin(subject) && !/^\d|_again$/.test(subject)
+    ? subject
+    : "";
 }
 
 /** The variable for what a drawing stage returns. */

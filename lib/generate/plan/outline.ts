@@ -32,7 +32,8 @@ export function outlineOf({ graph, apart }: Context): Outline {
     tags.includes(`stage:${topics.get(index)}`)
   );
   return {
-    sections: sectionsOf(graph.notebook).byCell, apart,
+    sections: sectionsOf(graph.notebook).byCell,
+    apart,
     topics,
     tagged: new Set(tagged.map(({ index }) => index)),
   };

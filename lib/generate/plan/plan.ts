@@ -83,13 +83,23 @@ export function planFunctions(lowered: Lowered, results: readonly string[], cont
   stageName.forEach((name) => taken.add(name));
   const annotator = new Annotator(context, level.imports, definitions.map(({ name }) => name));
   const prose = proseOf(groups, outline);
-  const signatures = new Signatures(new Map([...given].filter(([name]) => isPassed(name))), { context, usesOf, pieces: rest, taken });
+  const signatures = new Signatures(new Map([...given].filter(([name]) => isPassed(name))), {
+    context,
+    usesOf,
+    pieces: rest,
+    taken,
+  });
   const stages = groups.map((group, at): Stage => ({
     name: stageName[at],
     kind: group.kind,
     ...topicOf(group, outline),
     cells: unique(group.units.map(({ cell }) => cell)).sort((a, b) => a - b),
-    ...signatures.next(stageName[at], { ...group, ...flows[at] }, bodies[at], (name, before) => annotator.after(name, groups, at, before)),
+    ...signatures.next(
+      stageName[at],
+      { ...group, ...flows[at] },
+      bodies[at],
+      (name, before) => annotator.after(name, groups, at, before),
+    ),
     prose: prose[at],
   }));
   const { held, figures } = signatures;

@@ -49,8 +49,12 @@ export class Signatures {
       const figure = this.figures[this.figures.length - 1];
       inputs.unshift({ name: group.figureName, type: figure.type, expression: figure.name });
     }
-    const deletes = group.deletes.map((one) => this.held.get(one)?.expression ?? one).filter((one) => /^\w+$/.test(one));
-    const outputs = group.outputs.map((one) => this.#output(one, typeOf(one.name, this.held.get(one.name)?.type), name, group));
+    const deletes = group.deletes.map((one) => this.held.get(one)?.expression ?? one).filter((one) =>
+      /^\w+$/.test(one)
+    );
+    const outputs = group.outputs.map((one) =>
+      this.#output(one, typeOf(one.name, this.held.get(one.name)?.type), name, group)
+    );
     if (group.figures) outputs.push(this.#figure(name, group.figures));
     const mayMutate = group.units.flatMap(({ work }) => work.mayMutate);
     const mutates = inputs.map(({ name }) => name).filter((name) => mayMutate.includes(name));
@@ -65,8 +69,11 @@ export class Signatures {
   #output(passed: Passed, type: string, stage: string, { inputs, outputs }: Flow): Value {
     const [{ name }, unset, { names }] = [passed, this.#unset(passed), this.around.context];
     const telling = outputs.length === 1 && !unset ? tellingName(name, stage) : undefined;
-    const earlier = inputs.some((one) => one.name === name) && !this.given.has(name) && this.held.get(name)?.expression;
-    const variable = telling === undefined ? name : earlier || (telling && this.#claimed(telling) === telling ? telling : name);
+    const earlier = inputs.some((one) => one.name === name) && !this.given.has(name) &&
+      this.held.get(name)?.expression;
+    const variable = telling === undefined
+      ? name
+      : earlier || (telling && this.#claimed(telling) === telling ? telling : name);
     this.held.set(name, { name, type, unset, expression: variable === name ? undefined : variable });
     const returned = unset === "UNBOUND" ? `locals().get("${name}", ${names.helper("UNBOUND")})` : name;
     return { name: variable, type, unset, expression: returned === variable ? undefined : returned };
@@ -93,9 +100,15 @@ export class Signatures {
   }
 
   /** `run()` keeps a parameter's name in capitals, and a stage takes it as any other argument. */
-  #inLowerCase(inputs: Value[], statements: Piece[], mutates: string[]): Pick<Stage, "inputs" | "statements"> {
+  #inLowerCase(
+    inputs: Value[],
+    statements: Piece[],
+    mutates: string[],
+  ): Pick<Stage, "inputs" | "statements"> {
     const uses = statements.flatMap(this.around.usesOf);
-    const spelled = new Set([...statements.flatMap((piece) => piece.nodes("identifier")), ...inputs].map(({ name }) => name));
+    const spelled = new Set(
+      [...statements.flatMap((piece) => piece.nodes("identifier")), ...inputs].map(({ name }) => name),
+    );
     const canLower = ({ name, unset }: Value) =>
       this.given.has(name) && IN_CAPITALS.test(name) && !unset && !mutates.includes(name) &&
       freeName(name.toLowerCase(), (lower) => spelled.has(lower)) === name.toLowerCase() &&
@@ -104,10 +117,16 @@ export class Signatures {
     const lowered = inputs.length > MOST_INPUTS ? [] : inputs.filter(canLower).map(({ name }) => name);
     return {
       inputs: inputs.map((input) =>
-        lowered.includes(input.name) ? { ...input, name: input.name.toLowerCase(), expression: input.expression ?? input.name } : input
+        lowered.includes(input.name)
+          ? { ...input, name: input.name.toLowerCase(), expression: input.expression ?? input.name }
+          : input
       ),
       statements: statements.flatMap((piece) =>
-        piece.edited(piece.uses.filter(({ name }) => lowered.includes(name)).map(({ name, node }) => replace(node, name.toLowerCase())))
+        piece.edited(
+          piece.uses.filter(({ name }) => lowered.includes(name)).map(({ name, node }) =>
+            replace(node, name.toLowerCase())
+          ),
+        )
       ),
     };
   }

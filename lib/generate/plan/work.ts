@@ -1,5 +1,11 @@
 // What the planner asks about a statement. The answers come from `source/program`, which knows the libraries.
-import { type Activity, type Call, effectsOf, effectsOfStatement, type Graph } from "../../source/program/mod.ts";
+import {
+  type Activity,
+  type Call,
+  effectsOf,
+  effectsOfStatement,
+  type Graph,
+} from "../../source/program/mod.ts";
 import { calledName } from "../../source/program/expressions.ts";
 import { remembered } from "../../source/program/remembered.ts";
 import { groupBy } from "../../support/collections.ts";
