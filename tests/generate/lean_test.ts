@@ -208,7 +208,6 @@ Deno.test("the project's own modules come along, and no line extends sys.path", 
   assert.doesNotMatch(code, /sys|where/);
   assert.deepEqual(written.filter((path) => /^src\/(?!nb)/.test(path)), [
     "src/base.py",
-    "src/plots.py",
     "src/tools/rates.py",
   ]);
   assert.equal(await returned(project), "Results(total=6)");
