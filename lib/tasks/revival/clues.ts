@@ -4,7 +4,7 @@ import { basename, dirname } from "node:path";
 import type { Notebook } from "../../source/notebook/notebook.ts";
 import { readText } from "../../support/encoding.ts";
 import { which } from "../../support/which.ts";
-import { dayOfVersion, daysAfter } from "../../running/environment/releases.ts";
+import { dayOfVersion, daysAfter, daysBetween } from "../../running/environment/releases.ts";
 import { type Building, runTool } from "../../running/environment/tools.ts";
 import { type Declared, nameOf, pinnedVersion } from "../../running/environment/requirements.ts";
 
@@ -36,12 +36,18 @@ export async function cluesOf(notebook: Notebook, declared: Declared, building: 
     "--",
     basename(notebook.path),
   ];
+  const commit = { date: which("git") && (await runTool(log, building)).output, from: "its last commit" };
+  // A version gives the last day on which it was the newest. A commit in the year before that day tells more.
+  const untilCommit = (clue: Partial<Clue>) => {
+    const days = commit.date && clue.date ? daysBetween(commit.date, clue.date) : 0;
+    return days > 0 && days < 365 ? commit : clue;
+  };
   const clues: Partial<Clue>[] = [
     { date: declared.asOf, from: "the date that it declares" },
     { date: ran.sort().at(-1), from: "the times at which its cells ran" },
-    ...savedVersions(notebook),
+    ...savedVersions(notebook).map(untilCommit),
     ...declaredVersions(declared),
-    { date: which("git") && (await runTool(log, building)).output, from: "its last commit" },
+    commit,
     pythonVersion(text),
   ];
   return clues.flatMap(({ date = "", from = "" }) => Date.parse(date) ? { date, from } : []);

@@ -16,6 +16,7 @@ const LANDMARKS = [
 ];
 /** Most old code that nothing dates runs here: pandas 1, numpy with `np.float`, and seaborn's positional arguments. */
 const OLD_CODE = "2022-08-31";
+const FIRST_STRIDE_DAYS = 450;
 
 /** What a run as of one date showed. */
 export interface Tried {
@@ -40,64 +41,61 @@ export interface Evidence {
 }
 
 export function nextDate(evidence: Evidence, tried: Tried[]): Clue | undefined {
-  const { clues, own, likelyLimit, today } = evidence;
-  const all = [...own ? [own] : [], ...tried];
-  const limits = all.flatMap(({ limit }) => limit ?? []).sort((a, b) => a.date.localeCompare(b.date));
-  const latest = limits[0] ?? { date: today, from: "the search" };
-  const earliest = [
-    EARLIEST,
-    ...all.filter(({ isTooEarly }) => isTooEarly).map(({ date }) => daysAfter(date, 1)),
-  ].sort().at(-1);
-  const clamped = (clue: Clue, limit: Clue) =>
-    clue.date > limit.date ? limit : { ...clue, date: [EARLIEST, clue.date].sort()[1] };
-  const first = likelyLimit && likelyLimit < latest.date
-    ? { date: likelyLimit, from: "a name in its code" }
-    : latest;
-  const isUnexplained = own?.error && !own.limit && first.date === today;
-  const guesses = [...clues.map((clue) => clamped(clue, first)), isUnexplained ? search(OLD_CODE) : first];
-  const built = tried.some(({ progress }) => progress >= 0)
-    ? all.filter(({ progress }) => progress >= 0)
-    : [];
-  const furthest = Math.max(...built.map(({ progress }) => progress));
-  const best = built.filter(({ progress }) => progress === furthest).sort((a, b) =>
-    a.date.localeCompare(b.date)
-  );
+  const all = [...evidence.own ? [evidence.own] : [], ...tried];
+  const limits = all.flatMap(({ limit }) => limit ?? []).sort(byDate);
+  const latest = limits[0] ?? search(evidence.today);
+  const guesses = guessesOf(evidence, latest);
   const others = [...LANDMARKS.map(search), latest];
-  const order = !best.length
-    ? [...guesses, ...nearest(guesses[0].date, others)]
-    : !best[0].error
-    ? [...guesses.slice(0, clues.length), ...nearest(best[0].date, others)]
-    : afterFailure(best, all, guesses, others);
+
+  const built = tried.some(({ progress }) => progress >= 0) ? all.filter(({ progress }) => progress >= 0) : [];
+  const furthest = Math.max(...built.map(({ progress }) => progress));
+  const best = built.filter(({ progress }) => progress === furthest).sort(byDate);
+  let order: Clue[];
+  if (!best.length) order = [...guesses, ...nearest(guesses[0].date, others)];
+  else if (best[0].error) order = afterFailure(best, built, guesses, others);
+  // A notebook that is older than every date can agree no better on a later one.
+  else if (best[0].date === EARLIEST) order = [];
+  else order = [...guesses.slice(0, evidence.clues.length), ...nearest(best[0].date, others)];
+
+  const isRuledOut = (date: string) => date > latest.date || all.some((one) => one.isTooEarly && date <= one.date);
   const isKnown = (date: string) =>
-    tried.some((other) => addsLittle(date, other.date) && !(other.limit?.date === date && date < other.date));
-  return order.find(({ date }) => date >= (earliest ?? EARLIEST) && date <= latest.date && !isKnown(date));
+    tried.some((one) => addsLittle(date, one.date) && !(one.limit?.date === date && date < one.date));
+  return order.find(({ date }) => !isRuledOut(date) && !isKnown(date));
 }
 
-/** `best` got furthest, and are in the order of their dates. A date beyond one that got less far is no better than that. */
+/** The clues, none later than the errors and the code allow, and then the date to take without a clue. */
+function guessesOf({ clues, own, likelyLimit, today }: Evidence, latest: Clue): Clue[] {
+  const last = likelyLimit && likelyLimit < latest.date ? { date: likelyLimit, from: "a name in its code" } : latest;
+  const within = clues.map((clue) => clue.date > last.date ? last : { ...clue, date: [EARLIEST, clue.date].sort()[1] });
+  const isUnexplained = own?.error && last.date === today;
+  return [...within, isUnexplained ? search(OLD_CODE) : last];
+}
+
+/** `best` stopped at the same statement, later than all other runs, and are in the order of their dates. */
 function afterFailure(best: Tried[], all: Tried[], guesses: Clue[], others: Clue[]): Clue[] {
   const [oldest, newest] = [best[0], best[best.length - 1]];
-  const worse = all.filter(({ progress }) => progress >= 0 && progress < oldest.progress).map(({ date }) =>
-    date
-  ).sort();
-  const [floor = "", ceiling = "9"] = [
-    worse.findLast((date) => date < oldest.date),
-    worse.find((date) => date > newest.date),
+  // A date beyond one that stopped sooner is no better than that one.
+  const worse = all.filter((one) => !best.includes(one)).map(({ date }) => date).sort();
+  const floor = worse.findLast((date) => date < oldest.date);
+  const ceiling = worse.find((date) => date > newest.date);
+  const isEarlier = ({ date }: Clue) => date < oldest.date && (!floor || date > floor);
+  const isLater = ({ date }: Clue) => date > newest.date && (!ceiling || date < ceiling);
+  // The more often an error has stayed the same, the further away its cause must lie.
+  const stride = FIRST_STRIDE_DAYS * 2 ** (best.length - 1);
+  const earlier = floor
+    ? nearest(between(floor, oldest.date), [...others, search(between(floor, oldest.date))])
+    : nearest(daysAfter(oldest.date, -stride), others);
+  const later = best.length > 2 ? [] : nearest(daysAfter(newest.date, stride), others);
+  return [
+    ...oldest.limit ? [oldest.limit] : [],
+    ...guesses.filter((clue) => isEarlier(clue) || isLater(clue)),
+    ...earlier.filter(isEarlier),
+    ...later.filter(isLater),
   ];
-  const repeats = all.filter(({ error }) => error === oldest.error).length;
-  // The more often an error has stayed the same, the further back its cause must lie.
-  const stride = 450 * 2 ** (repeats - 1);
-  const target = floor ? between(floor, oldest.date) : daysAfter(oldest.date, -stride);
-  const earlier = nearest(target, [...others, ...floor ? [search(target)] : []]).filter(({ date }) =>
-    floor < date && date < oldest.date
-  );
-  const isLateToo = all.some(({ date, error }) => date > newest.date && error === oldest.error);
-  const later = isLateToo || best.length > 2
-    ? []
-    : nearest(daysAfter(newest.date, stride), others).filter(({ date }) =>
-      newest.date < date && date < ceiling
-    );
-  const told = guesses.filter(({ date }) => floor < date && date < (isLateToo ? oldest.date : ceiling));
-  return [...oldest.limit ? [oldest.limit] : [], ...told, ...earlier, ...later];
+}
+
+function byDate(left: { date: string }, right: { date: string }): number {
+  return left.date.localeCompare(right.date);
 }
 
 function search(date: string): Clue {

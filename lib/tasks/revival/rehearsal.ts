@@ -8,6 +8,7 @@ import type { Recorder } from "../../lock/trial/recorder.ts";
 import { Blobs } from "../../running/record/blobs.ts";
 import type { Ran } from "../../running/record/run.ts";
 import { cellLabel, type Notebook, runnableCells } from "../../source/notebook/notebook.ts";
+import { logicalLines } from "../../source/program/syntax/logical_lines.ts";
 import { EXIT, UserError } from "../../support/errors.ts";
 import { count } from "../../support/text.ts";
 import { conditionsOf, launchOf } from "../proof/capture.ts";
@@ -73,9 +74,11 @@ export function errorOf({ failure }: Ran): string | undefined {
     }`;
 }
 
-/** The cells that ran, and a little more for each line of the next one. */
+/** The cells that ran, and a little more for each statement of the next one. Pythons blame different lines of a statement. */
 export function progressOf({ cellsRun, failure }: Ran): number {
-  return cellsRun + Number(/^-+> ?(\d+) /m.exec(failure?.traceback.join("\n") ?? "")?.[1] ?? 0) / 1e6;
+  const line = Number(/^-+> ?(\d+) /m.exec(failure?.traceback.join("\n") ?? "")?.[1] ?? 0);
+  const reached = failure?.cell?.source.split("\n").slice(0, line).join("\n") ?? "";
+  return cellsRun + [...logicalLines(reached)].length / 1e6;
 }
 
 /** How a run compares with the outputs that the notebook has saved, the only witness of what its author saw. */

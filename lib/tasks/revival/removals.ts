@@ -33,6 +33,7 @@ const REMOVALS: [month: string, error: RegExp, code?: RegExp][] = [
     /\bsamples_generator\b/,
   ],
   ["2021-02", /attribute 'fit_sample'/, /\.fit_sample\(/],
+  ["2022-07", /'\w+' from 'collections'|module 'collections' has no attribute/],
   [
     "2022-09",
     /\b(factorplot|tsplot|lvplot)'|\w+plot\(\) (takes from|got multiple values for argument 'data'|got an unexpected keyword argument 'size')/,
@@ -49,6 +50,7 @@ const REMOVALS: [month: string, error: RegExp, code?: RegExp][] = [
   ],
   ["2023-09", /'seaborn[\w-]*' (is not a valid package style|not found in the style library)/],
   ["2024-06", /was removed in the NumPy 2\.0 release/],
+  ["2024-07", /No module named '(imp|distutils|asyncore)'/],
 ];
 
 /** The last day on which code with this error can still have run, if the error is a well-known one. */

@@ -2,9 +2,10 @@
 import type { NeedsOfCode, Placed } from "../../lock/project/environments.ts";
 import type { Project } from "../../lock/project/project.ts";
 import type { Recorder } from "../../lock/trial/recorder.ts";
-import { distributionOf } from "../../running/environment/distributions.ts";
+import { distributionOf, knownDistribution } from "../../running/environment/distributions.ts";
 import { librariesIn, mayBeAge, missingModule } from "../../running/environment/errors.ts";
 import { mayBeOnIndex } from "../../running/environment/imports.ts";
+import { canonicalName } from "../../running/environment/packages.ts";
 import { today } from "../../running/environment/releases.ts";
 import { declaresVersions, loosened } from "../../running/environment/requirements.ts";
 import { discard, environmentAsOf, type Shared } from "../../running/environment/shared.ts";
@@ -14,6 +15,7 @@ import type { Ran } from "../../running/record/run.ts";
 import { runnableCells } from "../../source/notebook/notebook.ts";
 import type { Mend } from "../../source/program/mends/mend.ts";
 import { EXIT, UserError } from "../../support/errors.ts";
+import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
 import { shorten } from "../../support/text.ts";
 import type { Clue } from "./clues.ts";
 import { nextDate, type Tried } from "./dates_to_try.ts";
@@ -80,7 +82,8 @@ export class Search {
       return onOwn(`It runs on your own Python, and ${agreement.text}, so no date was tried.`, agreement);
     }
     checkUv();
-    const lacksLibrary = ran.failure && missingModule(ran.failure);
+    const missing = ran.failure && missingModule(ran.failure);
+    const lacksLibrary = missing && !STANDARD_LIBRARY.has(missing);
     const own = lacksLibrary
       ? undefined
       : { date: today(), ...await this.#outcomeOf(ran, today(), !clues.length) };
@@ -192,33 +195,18 @@ export class Search {
         line: `${on}: it runs, and ${agreement.text}.`,
       };
     }
-    const missing = missingModule(ran.failure);
-    const whyAbsent = missing &&
-      shared.notes.find((note) =>
-        note.startsWith(`${distributionOf(missing).toLowerCase().replaceAll("_", "-")} was left out`)
-      );
-    const isLostCause = !!missing &&
-      (whyAbsent ? IS_ON_NO_INDEX.test(whyAbsent) : !librariesIn(ran.failure).length);
-    const isFinal = isLostCause || !mayBeAge(ran.failure, this.hasStarImports);
+    const absence = absenceOf(ran.failure, shared.notes);
+    const isFinal = absence === "always" || !mayBeAge(ran.failure, this.hasStarImports);
     const outcome = await this.#outcomeOf(ran, date, !isFinal);
     const line = `${on}: ${shorten(outcome.error ?? "", 200)}`;
-    return {
-      date,
-      ...outcome,
-      shared,
-      isFinal,
-      isTooEarly: !!whyAbsent && IS_NOT_OUT_YET.test(whyAbsent),
-      line,
-    };
+    return { date, ...outcome, shared, isFinal, isTooEarly: absence === "until later", line };
   }
 
   /** Only an installed library, or IPython, may ask for one. A name in the user's own code may be anybody's. */
   #addLibrary(failure: Failure): boolean {
     const [module, { modules, own }] = [missingModule(failure), this.needs];
-    if (
-      !module || !mayBeOnIndex(module) || !librariesIn(failure).length ||
-      [...modules, ...own].includes(module)
-    ) return false;
+    const isNew = module && mayBeOnIndex(module) && ![...modules, ...own].includes(module);
+    if (!isNew || !librariesIn(failure).length) return false;
     this.needs = { ...this.needs, modules: [...modules, module] };
     this.#libraries.push(libraryMend(module, failure.cell?.index ?? null));
     return true;
@@ -246,7 +234,16 @@ export class Search {
 
 /** In uv's words. */
 const IS_ON_NO_INDEX = /was not found in the (package registry|provided package locations)/;
-const IS_NOT_OUT_YET = /there (are|is) no versions? of/;
+const IS_NOT_OUT_YET = /there (are|is) no versions? of|^(?!.*matching).*no usable wheels/;
+
+/** For how long a module that the notebook imports cannot be had, if that can be told. `notes` are the environment's. */
+function absenceOf(failure: Failure, notes: string[]): "always" | "until later" | undefined {
+  const module = missingModule(failure);
+  if (!module || STANDARD_LIBRARY.has(module)) return undefined;
+  const why = notes.find((note) => note.startsWith(`${canonicalName(distributionOf(module))} was left out`));
+  if (why) return IS_ON_NO_INDEX.test(why) ? "always" : IS_NOT_OUT_YET.test(why) ? "until later" : undefined;
+  return knownDistribution(module) || librariesIn(failure).length ? undefined : "always";
+}
 
 function libraryMend(module: string, cell: number | null): Mend {
   return {

@@ -81,14 +81,12 @@ export class Blamer {
     if (this.#changed.has(key) || this.#changed.size >= MOST_RUNS) return this.#changed.get(key);
     this.#changed.set(key, undefined);
     const { python, ...libraries } = versions;
-    const needs = {
-      ...this.needs.with(() => ""),
-      asOf: date,
-    };
+    // Every library is pinned, so the date would only hold back the tools that build one from its source.
+    const needs = { ...this.needs.with(() => ""), asOf: today() };
     needs.constraints.push(...Object.entries(libraries).map(([name, version]) => `${name}==${version}`));
     try {
       const shared = await environmentAsOf(needs, this.base, this.context, { python });
-      const trial = await this.tryOn(shared.interpreter).finally(() => discard(shared, this.context));
+      const trial = await this.tryOn({ ...shared.interpreter, why: `as of ${date}` }).finally(() => discard(shared, this.context));
       this.trials.push(trial);
       // A run that stops says nothing about its values, and another error says nothing about this one.
       const { error } = trial.verification;
