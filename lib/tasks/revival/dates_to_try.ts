@@ -47,7 +47,9 @@ export function nextDate(evidence: Evidence, tried: Tried[]): Clue | undefined {
   const guesses = guessesOf(evidence, latest);
   const others = [...LANDMARKS.map(search), latest];
 
-  const built = tried.some(({ progress }) => progress >= 0) ? all.filter(({ progress }) => progress >= 0) : [];
+  const built = tried.some(({ progress }) => progress >= 0)
+    ? all.filter(({ progress }) => progress >= 0)
+    : [];
   const furthest = Math.max(...built.map(({ progress }) => progress));
   const best = built.filter(({ progress }) => progress === furthest).sort(byDate);
   let order: Clue[];
@@ -57,7 +59,8 @@ export function nextDate(evidence: Evidence, tried: Tried[]): Clue | undefined {
   else if (best[0].date === EARLIEST) order = [];
   else order = [...guesses.slice(0, evidence.clues.length), ...nearest(best[0].date, others)];
 
-  const isRuledOut = (date: string) => date > latest.date || all.some((one) => one.isTooEarly && date <= one.date);
+  const isRuledOut = (date: string) =>
+    date > latest.date || all.some((one) => one.isTooEarly && date <= one.date);
   const isKnown = (date: string) =>
     tried.some((one) => addsLittle(date, one.date) && !(one.limit?.date === date && date < one.date));
   return order.find(({ date }) => !isRuledOut(date) && !isKnown(date));
@@ -65,8 +68,12 @@ export function nextDate(evidence: Evidence, tried: Tried[]): Clue | undefined {
 
 /** The clues, none later than the errors and the code allow, and then the date to take without a clue. */
 function guessesOf({ clues, own, likelyLimit, today }: Evidence, latest: Clue): Clue[] {
-  const last = likelyLimit && likelyLimit < latest.date ? { date: likelyLimit, from: "a name in its code" } : latest;
-  const within = clues.map((clue) => clue.date > last.date ? last : { ...clue, date: [EARLIEST, clue.date].sort()[1] });
+  const last = likelyLimit && likelyLimit < latest.date
+    ? { date: likelyLimit, from: "a name in its code" }
+    : latest;
+  const within = clues.map((clue) =>
+    clue.date > last.date ? last : { ...clue, date: [EARLIEST, clue.date].sort()[1] }
+  );
   const isUnexplained = own?.error && last.date === today;
   return [...within, isUnexplained ? search(OLD_CODE) : last];
 }

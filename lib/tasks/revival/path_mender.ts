@@ -183,7 +183,7 @@ export class PathMender {
       return this.#broadened(parent, dirname(target));
     }
     // As in `os.walk("/kaggle/input")`, which finds nothing and says nothing.
-    const above = this.#strings.map(({ text }) => text.replace(/\/+$/, ""))
+    const above = this.#strings.filter(({ isListed }) => isListed).map(({ text }) => text.replace(/\/+$/, ""))
       .filter((text) =>
         text.includes("/") && from.startsWith(`${text}/`) && isGone(text) && statOf(target)?.isDirectory
       );

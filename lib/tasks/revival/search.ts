@@ -7,7 +7,7 @@ import { librariesIn, mayBeAge, missingModule } from "../../running/environment/
 import { mayBeOnIndex } from "../../running/environment/imports.ts";
 import { canonicalName } from "../../running/environment/packages.ts";
 import { today } from "../../running/environment/releases.ts";
-import { declaresVersions, loosened } from "../../running/environment/requirements.ts";
+import { declaresVersions, loosened, nameOf } from "../../running/environment/requirements.ts";
 import { discard, environmentAsOf, type Shared } from "../../running/environment/shared.ts";
 import { CannotBuild, checkUv } from "../../running/environment/tools.ts";
 import type { Failure } from "../../running/record/execute.ts";
@@ -35,6 +35,8 @@ interface Attempt extends Tried {
   shared?: Shared;
   /** Set if it ran. */
   agreement?: Agreement;
+  /** The distributions that it loaded. */
+  loaded?: string[];
   /** No other date can do better. */
   isFinal?: boolean;
 }
@@ -50,7 +52,8 @@ export interface Found {
 
 export class Search {
   readonly #attempts: Attempt[] = [];
-  readonly #libraries: Mend[];
+  /** The libraries that a run asked for. */
+  readonly #libraries: Mend[] = [];
   /** By error, the last day before it began. */
   readonly #limits = new Map<string, Clue | undefined>();
 
@@ -60,9 +63,7 @@ export class Search {
     private readonly recorder: Recorder,
     private readonly hasStarImports: boolean,
     private readonly mender?: Mender,
-  ) {
-    this.#libraries = needs.implied.map((module) => libraryMend(module, null));
-  }
+  ) {}
 
   /** If the notebook runs nowhere, this gives where it got furthest, so that the capture fails with the most useful error. */
   async anyDate(clues: Clue[]): Promise<Found> {
@@ -123,7 +124,7 @@ export class Search {
       await this.#keepOnly(undefined);
       throw error;
     }
-    const { shared, error, date, help, agreement } = bestOf(attempts) ?? {};
+    const { shared, error, date, help, agreement, loaded = [] } = bestOf(attempts) ?? {};
     if (shared) {
       const chosen = error
         ? `No date ran the notebook. It got furthest as of ${date}.`
@@ -131,7 +132,7 @@ export class Search {
       return {
         place: shared,
         agreement,
-        libraries: this.#libraries,
+        libraries: [...this.#implied(loaded), ...this.#libraries],
         notes: [...this.#lines(), chosen, ...shared.notes],
       };
     }
@@ -141,6 +142,15 @@ export class Search {
       help ?? "Pass --as-of with a date.",
       EXIT.runFailed,
     );
+  }
+
+  /** Of the libraries that were installed in case a call needs them, those that one did and that nothing declares. */
+  #implied(loaded: string[]): Mend[] {
+    const declared = this.needs.requirements.map(nameOf);
+    return this.needs.implied.filter((module) => {
+      const name = canonicalName(distributionOf(module));
+      return loaded.includes(name) && !declared.includes(name);
+    }).map((module) => libraryMend(module, null));
   }
 
   #lines(): string[] {
@@ -187,8 +197,10 @@ export class Search {
     const on = `${start} on Python ${shared.recipe.python}`;
     if (!ran.failure) {
       const agreement = agreementOf(ran, project.notebook);
+      const { direct, indirect } = ran.recording.environment.packages;
       return {
         date,
+        loaded: Object.keys({ ...direct, ...indirect }),
         progress: progressOf(ran),
         shared,
         agreement,

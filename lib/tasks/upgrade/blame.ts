@@ -86,7 +86,9 @@ export class Blamer {
     needs.constraints.push(...Object.entries(libraries).map(([name, version]) => `${name}==${version}`));
     try {
       const shared = await environmentAsOf(needs, this.base, this.context, { python });
-      const trial = await this.tryOn({ ...shared.interpreter, why: `as of ${date}` }).finally(() => discard(shared, this.context));
+      const trial = await this.tryOn({ ...shared.interpreter, why: `as of ${date}` }).finally(() =>
+        discard(shared, this.context)
+      );
       this.trials.push(trial);
       // A run that stops says nothing about its values, and another error says nothing about this one.
       const { error } = trial.verification;

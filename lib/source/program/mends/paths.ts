@@ -17,6 +17,8 @@ export interface PathString {
   isStart: boolean;
   /** The code changes into it as its working folder. */
   isEntered: boolean;
+  /** The code lists what is below it. */
+  isListed?: boolean;
   /** The cell's source, with `text` replaced. Only the source from this string on moves. */
   replaced(source: string, text: string): string;
 }
@@ -79,6 +81,7 @@ function inPython(
     text,
     isStart: !CONTINUES_A_PATH.test(before) && (/[./]/.test(text) || TAKES_A_PATH.test(before)),
     isEntered: /\bchdir\(\s*$/.test(before),
+    isListed: /\b(?:walk|listdir|scandir)\(\s*$/.test(before),
     replaced: (source, value) => source.slice(0, opening) + literal(value) + source.slice(end + 1),
   };
 }
