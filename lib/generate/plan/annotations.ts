@@ -1,3 +1,4 @@
+import { displayedName } from "../../running/record/output_names.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
 import type { Context } from "../code/context.ts";
 import { type Import, rootOf, targetOf } from "../code/imports.ts";
@@ -29,7 +30,8 @@ export class Annotator {
   /** The type of a variable after a cell. */
   seen(name: string, cell: number): string {
     const seen = [...this.context.facts?.types ?? []].sort(([a], [b]) => a - b);
-    const type = seen.findLast(([index, types]) => index <= cell && types[name])?.[1][name];
+    const shown = seen.find(([index]) => displayedName(index) === name)?.[1]._;
+    const type = shown ?? seen.findLast(([index, types]) => index <= cell && types[name])?.[1][name];
     const text = type?.replace(/[\p{L}\w.]+/gu, (dotted) => this.#spelled(dotted) ?? "?");
     return !text || text[0] === "?" ? this.#any() : text.includes("?") ? text.split("[")[0] : text;
   }

@@ -88,7 +88,8 @@ function chosenBundles(
       const known = fields.get(maker) ?? [];
       fields.set(
         maker,
-        maker?.outputs ?? [...known, ...taken.filter(({ name }) => !known.some((one) => one.name === name))],
+        maker?.outputs.filter(canBeField) ??
+          [...known, ...taken.filter(({ name }) => !known.some((one) => one.name === name))],
       );
       count -= taken.length - 1;
     }
@@ -118,12 +119,15 @@ function chosenBundles(
 
 /** The parts of a split are one thing, and a stage's other outputs stay beside it if they are few. A figure always does. */
 function belongingTogether(outputs: Value[]): Value[] {
-  const data = outputs.filter(({ expression }) => !expression || expression.startsWith("locals("));
+  const data = outputs.filter(canBeField);
   const parts = data.filter(({ name }) => /(^|_)(train|test)$/.test(name));
-  return isSplit(parts.map(({ name }) => name)) && parts.length > 2 &&
-      outputs.length - parts.length < MOST_OUTPUTS
-    ? parts
-    : data;
+  const standsAlone = isSplit(parts.map(({ name }) => name)) && parts.length > 2;
+  return standsAlone && outputs.length - parts.length < MOST_OUTPUTS ? parts : data;
+}
+
+/** A class has attributes such as `__doc__` of its own. */
+function canBeField({ name, expression, unset }: Value): boolean {
+  return !name.startsWith("__") && (!expression || unset === "UNBOUND");
 }
 
 function className(variable: string): string {

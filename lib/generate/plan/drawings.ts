@@ -8,6 +8,7 @@ import { withChartsAssigned } from "./charts.ts";
 import { commute, type Group, liveAfter, madeBy, neededBy, type Unit } from "./units.ts";
 
 const PYPLOT = /^(?:matplotlib\.(?:pyplot|pylab)|pylab)\.(\w+)$/;
+const CHARTS = /^(?:plotly|altair|bokeh)\b/;
 
 /** Each drawing as a group, and every other unit as a group of its own, in an order that does the same. */
 export function withDrawings(
@@ -18,8 +19,10 @@ export function withDrawings(
 ): Group[] {
   const { units, assigning } = withChartsAssigned(given, liveAfter(given, results), context);
   const live = liveAfter(units, results);
+  const { facts } = context;
+  const hasPyplot = !!facts?.figures?.size;
   const found = [...groupBy(units, ({ cell }) => cell)].flatMap(([cell, own]) =>
-    drawingsIn(own, context.facts?.figures && (context.facts.figures.get(cell) ?? 0))
+    drawingsIn(own, facts?.figures && (facts.figures.get(cell) ?? 0), hasPyplot)
   );
   const groups: Group[] = [];
   let done = 0;
@@ -65,7 +68,7 @@ function startsFigure(unit: Unit): boolean {
 }
 
 /** The drawings of one cell, which a run saw to make `count` figures. */
-function drawingsIn(cell: Unit[], count: number | undefined): Group[] {
+function drawingsIn(cell: Unit[], count: number | undefined, hasPyplot: boolean): Group[] {
   if (count && !cell.some((unit) => unit.work.draws && !endsFigure(unit))) {
     // A library that nbproof does not know drew them.
     for (const { work } of cell) work.draws ||= work.isUnknown;
@@ -74,16 +77,16 @@ function drawingsIn(cell: Unit[], count: number | undefined): Group[] {
   const isOneEach = byFigure.length === count;
   const spans = isOneEach ? byFigure : cutAt(cell, (last) => isCallOf(/^show$/, last));
   return spans.map((units) => {
-    const nested = units.filter(({ code }) => code.node?.type !== "expression_statement");
-    const inBlocks = nested.flatMap(pyplotCalls);
-    const leavesNone = (count === 0 && !nested.some(({ work }) =>
-          work.draws
-        ) || units.flatMap(pyplotCalls).includes("close")) &&
-      !units.some(endsFigure);
-    const isOne = (count ?? spans.length) === spans.length &&
-      !inBlocks.some((name) => /^(show|figure|subplots)$/.test(name));
-    const usesPyplot = count || units.some((unit) => pyplotCalls(unit).length);
-    return { kind: "draws", units, figures: leavesNone || !usesPyplot ? undefined : isOne ? "one" : "many" };
+    const blocks = units.filter(({ code }) => code.node?.type !== "expression_statement");
+    const isChart = units.some(({ work }) => work.calls.some(({ name }) => CHARTS.test(name)));
+    // `df.plot()` in a branch that the run did not take must not run into the next figure either.
+    const usesPyplot = !!count || units.flatMap(pyplotCalls).length > 0 || hasPyplot && !isChart;
+    const neverDraws = count === 0 && !blocks.some(({ work }) => work.draws);
+    const closesItsOwn = units.flatMap(pyplotCalls).includes("close");
+    const leavesFigures = usesPyplot && (units.some(endsFigure) || !neverDraws && !closesItsOwn);
+    const repeats = blocks.flatMap(pyplotCalls).some((name) => /^(show|figure|subplots)$/.test(name));
+    const isOne = (count ?? spans.length) === spans.length && !repeats;
+    return { kind: "draws", units, figures: !leavesFigures ? undefined : isOne ? "one" : "many" };
   });
 }
 

@@ -74,7 +74,7 @@ export function phrase(text: string): string {
   const lastLink = kept.findLastIndex((word) => LINKS.has(word));
   if (kept.length < all.length && !LINKS.has(all[kept.length]) && lastLink > 1) kept.length = lastLink;
   while (LINKS.has(kept.at(-1) ?? "") || /^\d+$/.test(kept.at(-1) ?? "")) kept.pop();
-  while (LINKS.has(kept[0])) kept.shift();
+  while (LINKS.has(kept[0]) && !/^(by|per)$/.test(kept[0])) kept.shift();
   return kept.join("_").replace(/^[\d_]+/, "");
 }
 

@@ -74,7 +74,9 @@ export function planFunctions(lowered: Lowered, results: readonly string[], cont
 
   const taken = new Set([
     ...names.taken,
-    ...[...definitions, ...given.values(), ...context.parameters].map(({ name }) => name),
+    ...[...definitions, ...given.values(), ...context.parameters, ...lowered.paths?.keywords ?? []].map((
+      { name },
+    ) => name),
     ...level.imports.map(boundName),
     ...results,
   ]);

@@ -114,6 +114,8 @@ export function commute(graph: Graph, first: Unit, second: Unit): boolean {
     [...one.binds].some((name) => other.reads.has(name));
   const bothMay = (act: "draws" | "prints") =>
     [first, second].every(({ work }) => work[act] || work.isUnknown);
+  // A stopwatch measures whatever stands between two of its readings.
+  if (first.work.readsClock || second.work.readsClock) return false;
   return !rebinds(first, second) && !rebinds(second, first) && !bothMay("draws") && !bothMay("prints") &&
     !!first.code.statement && !!second.code.statement &&
     statementsCommute(graph, first.code.statement, second.code.statement);

@@ -20,6 +20,7 @@ export interface Work {
   prints: boolean;
   checks: boolean;
   learns: boolean;
+  readsClock: boolean;
   /** It calls something that may do any of these. */
   isUnknown: boolean;
   /** Its calls into libraries, also from the notebook's functions. */
@@ -35,6 +36,7 @@ const callsIn = remembered((graph: Graph) => groupBy(graph.calls, ({ statement }
 
 export function workOf(graph: Graph, { statement }: Piece): Work {
   const effects = statement && effectsOfStatement(graph, statement);
+  const calls = statement && callsIn(graph).get(statement) || [];
   const does = (...activities: Activity[]) => activities.some((one) => !!effects?.activities.has(one));
   return {
     reads: does("reads data"),
@@ -45,8 +47,11 @@ export function workOf(graph: Graph, { statement }: Piece): Work {
     prints: does("prints"),
     checks: does("checks"),
     learns: does("fits"),
+    readsClock: calls.some(({ node }) =>
+      effectsOf(graph).factsOf(node).some(({ clock }) => clock === "stopwatch" || clock === "date")
+    ),
     isUnknown: !effects || does("unknown"),
-    calls: statement && callsIn(graph).get(statement) || [],
+    calls,
     paths: effects?.files.map(({ path }) => path) ?? [],
     mutates: [...effects?.mutates ?? []],
     mayMutate: [...effects?.mayMutate ?? []],
