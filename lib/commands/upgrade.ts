@@ -8,11 +8,12 @@ import { environmentAsOf, type Recipe } from "../running/environment/shared.ts";
 import { CannotBuild } from "../running/environment/tools.ts";
 import { withDefaults } from "../lock/options/config.ts";
 import type { Context, Result } from "../lock/options/context.ts";
-import { UPGRADE_FLAGS, type UpgradeOptions } from "../lock/options/prove_flags.ts";
-import { configOf, openProject, withMends, workingDirectory } from "../lock/project/project.ts";
+import { type CaptureOptions, UPGRADE_FLAGS, type UpgradeOptions } from "../lock/options/prove_flags.ts";
+import { type Project, configOf, openProject, withMends, workingDirectory } from "../lock/project/project.ts";
 import { findReference, referenceOfPackage, sourceOfPackage } from "../lock/reference/find_reference.ts";
 import { readPending, writePending } from "../lock/reference/pending.ts";
 import { openReference, type Reference, setsOf } from "../lock/reference/reference.ts";
+import type { Subject } from "../running/record/subject.ts";
 import { sideOf } from "../lock/reference/aliases.ts";
 import type { RefactorSummary } from "../tasks/report/refactor_summary.ts";
 import { UserError } from "../support/errors.ts";
@@ -24,7 +25,7 @@ import { judge, type Trial } from "../lock/trial/judge.ts";
 import { saveTrial } from "../lock/trial/last_verify.ts";
 import { withRecorder } from "../lock/trial/recorder.ts";
 import { lockTestRules, notebookRules } from "../lock/trial/rules.ts";
-import { packageLabel, packageSubject, subjectOf } from "../lock/trial/target.ts";
+import { fileOf, packageLabel, packageSubject, subjectOf } from "../lock/trial/target.ts";
 import { sampleOf } from "../lock/reference/sample.ts";
 import { trialOnAny } from "../tasks/sample/trial_on_sample.ts";
 import { isRefuted, type Verdict, type Verification } from "../lock/trial/verification.ts";
@@ -119,18 +120,7 @@ export async function upgrade(
 
     const ported = agent && isRefuted(first.verification) && await refactoring?.refactor(
           agent,
-          {
-            ...withMends(
-              await openProject(
-                reference.notebook.path,
-                reference.folder,
-                { cwd, allowSideEffects },
-                context,
-              ),
-              reference.capture.mends,
-            ),
-            ...target,
-          },
+          { ...await projectToPort(reference, subject, { cwd, allowSideEffects }, context), ...target },
           recorder,
           {
             out: resolve(path),
@@ -163,6 +153,18 @@ export async function upgrade(
       next_steps: [...ported?.next_steps ?? [], ...steps],
     };
   });
+}
+
+/** Once the notebook is gone, a port has no cells to look at. */
+async function projectToPort(
+  { notebook: { path }, folder, capture }: Reference,
+  subject: Subject,
+  options: CaptureOptions,
+  context: Context,
+): Promise<Project> {
+  if (exists(path)) return withMends(await openProject(path, folder, options, context), capture.mends);
+  const project = await openProject(fileOf(subject) ?? path, folder, options, context);
+  return { ...project, notebook: { ...project.notebook, path, cells: [] } };
 }
 
 function packageIn(folder: string, reference: Reference): string {

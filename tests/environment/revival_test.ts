@@ -119,6 +119,7 @@ for path in pathlib.Path("src").glob("*/*.py"):
     await using project = await new Indexed().serving(TALLY);
     project.notebook(["import tally\nrows = tally.rows()", "n = tally.old() + 1"]);
     await project.nbproof(["pipeline", "nb.ipynb", "--as-of", "2023-06-01", "--env", "pip", "-o", "pkg"]);
+    Deno.removeSync(project.path("nb.ipynb"));
     const agent = [
       "--refactor",
       "--yes",

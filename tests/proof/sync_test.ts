@@ -38,7 +38,7 @@ Deno.test("a package follows its notebook, in a fresh clone", async (t) => {
       /changed since the package was written \(cells 4 and 6\)\. `nbproof sync pkg`/,
     );
     const { changed_cells, changed_outputs, kept } = await sync(0);
-    assert.deepEqual([changed_cells, changed_outputs, kept], [[3, 5], ["half"], [
+    assert.deepEqual([changed_cells, changed_outputs, kept], [[3, 5], ["total", "half"], [
       "README.md",
       "src/nb/pipeline.py",
     ]]);

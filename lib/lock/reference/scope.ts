@@ -31,7 +31,8 @@ export async function scopeOf(
   if (!areNamed && !options.lean && !earlier.lean && !asked && !contract) return { aliases: earlier.aliases };
 
   const { resultsIn } = await import("./results.ts");
-  const usual = await resultsIn(analysis, run, keep);
+  const found = await resultsIn(analysis, run, keep);
+  const usual = areNamed || !run ? found : [...found, ...earlierResults(earlier, run, found)];
   const predicting = asked
     ? await (await import("./predictions.ts")).withPredictions(usual, asked, analysis, run)
     : undefined;
@@ -58,6 +59,16 @@ export async function scopeOf(
       notebook: Object.fromEntries(renamed.map(({ name, output }) => [name, output])),
     },
   };
+}
+
+/** A variable that was a result stays one while the notebook sets it, since the package's callers may rely on it. */
+function earlierResults(earlier: Scope, { recording }: Observed, found: NotebookResult[]): NotebookResult[] {
+  const results = earlier.lean && !earlier.lean.areNamed ? resultsOf(earlier.lean, earlier) : [];
+  return results.flatMap((result) => {
+    const variable = recording.outputs.find(({ role, name }) => role === "variable" && name === result.output);
+    const isFound = found.some(({ name, output }) => name === result.name || output === result.output);
+    return variable?.cell && !variable.unstable?.[""] && !isFound ? { ...result, cell: variable.cell.index } : [];
+  });
 }
 
 /** The results, as the generator takes them. One notebook's variable keeps its own name in the code. */

@@ -47,9 +47,10 @@ export async function selectionToCompare(
   const roles = isNotebook ? ["variable", "chart"] : ["variable", "chart", "displayed"];
   const wanted = recording.outputs.filter(({ role }) => roles.includes(role))
     .flatMap(({ name }) => [name, renames.get(name) ?? name]).flatMap((name) => [name, rootOf(name)]);
-  if (capture.artifacts?.length || (lean && isNotebook)) return { wanted, onlyWanted: true };
-  if (!isNotebook) return { wanted, onlyWanted: false };
+  const asked = { wanted, distributions: Object.keys(recording.environment.packages.direct) };
+  if (capture.artifacts?.length || (lean && isNotebook)) return { ...asked, onlyWanted: true };
+  if (!isNotebook) return { ...asked, onlyWanted: false };
   const { analyzeNotebook } = await import("../findings/mod.ts");
   const { skipped } = await selectionToLock(analyzeNotebook(subject.notebook), capture);
-  return { wanted, onlyWanted: false, skipped };
+  return { ...asked, onlyWanted: false, skipped };
 }

@@ -23,12 +23,14 @@ const OF_THE_SHELL = ["ipython", "ipykernel", "setuptools", "pip"];
 
 /**
  * Reads installed distributions' metadata, which is quicker than asking Python. `loaded` are the top-level modules
- * that the run loaded from `searchPath`, and `imported` those that its own code names.
+ * that the run loaded from `searchPath`, and `imported` those that its own code names. The `locked`
+ * distributions count too, loaded or not.
  */
 export function describePackages(
   searchPath: string[],
   loaded: string[],
   imported: Set<string>,
+  locked: string[] = [],
 ): Packages {
   const installed = installedIn(searchPath);
   // An editable install's modules lie outside site-packages, so the run does not list them.
@@ -52,7 +54,7 @@ export function describePackages(
     for (const name of found) needsOf(name).forEach((need) => found.add(need));
     return found;
   };
-  const named = [...owners].filter(([module]) => imported.has(module)).flatMap(([, names]) => names);
+  const named = [...locked, ...[...owners].flatMap(([module, names]) => imported.has(module) ? names : [])];
   // What is left was loaded as an optional dependency, as openpyxl is by pandas, so nothing else would install it.
   const explained = withDependencies([...named, ...OF_THE_SHELL]);
   const optional = [...owners.values()].flat().filter((name) => !explained.has(name));

@@ -90,6 +90,8 @@ export interface Selection {
   everyName?: boolean;
   /** The modules that the code imports. */
   imports?: Set<string>;
+  /** The libraries whose versions are noted, even if the run does not load them. */
+  distributions?: string[];
   /** By name, the last cell that changed it in place. */
   changedIn?: Map<string, number>;
   /** The result `predictor` is not described. It is saved in `folder`, with the rows that these `predictions` are of. */

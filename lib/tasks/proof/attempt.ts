@@ -1,3 +1,4 @@
+import { readRecord } from "../../lock/project/package_record.ts";
 import type { Project } from "../../lock/project/project.ts";
 import type { Reference } from "../../lock/reference/reference.ts";
 import type { Scope } from "../../lock/reference/scope.ts";
@@ -91,14 +92,14 @@ export async function inSaferForm(proving: Proving, first: Attempt): Promise<Att
   const { project, scope, options } = proving;
   const write = (form: Form) => writeDraft(project, first.captures, scope, options, form);
   const { reason } = first.trial.verification;
-  const forms = saferForms(first.draft, reason, options.form?.level);
-  let last = first;
+  // The package's own files give the reason, and an error may quote private data.
+  const forms = saferForms(first.draft, first.reference.privacy ? "a result differed" : reason, options.form?.level);
+  const writtenCode = () =>
+    Object.entries(readRecord(options.out)?.files ?? {}).filter(([path]) => path.startsWith("src/")).join();
   for (const form of forms) {
-    const draft = await write(form);
-    if (!form.plain && !form.unpredicted && draft.lean?.lines.after === last.draft.lean?.lines.after) {
-      continue;
-    }
-    last = await retried(proving, first, draft);
+    const [before, draft] = [writtenCode(), await write(form)];
+    if (writtenCode() === before) continue;
+    const last = await retried(proving, first, draft);
     if (isRefuted(last.trial.verification)) continue;
     const failed = failuresOf(first.trial.verification).map(({ name }) => name);
     const why = `More of the notebook is kept, because the smallest slice did not verify: ${reason}${
