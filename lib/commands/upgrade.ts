@@ -9,7 +9,7 @@ import { CannotBuild } from "../running/environment/tools.ts";
 import { withDefaults } from "../lock/options/config.ts";
 import type { Context, Result } from "../lock/options/context.ts";
 import { type CaptureOptions, UPGRADE_FLAGS, type UpgradeOptions } from "../lock/options/prove_flags.ts";
-import { type Project, configOf, openProject, withMends, workingDirectory } from "../lock/project/project.ts";
+import { configOf, openProject, type Project, withMends, workingDirectory } from "../lock/project/project.ts";
 import { findReference, referenceOfPackage, sourceOfPackage } from "../lock/reference/find_reference.ts";
 import { readPending, writePending } from "../lock/reference/pending.ts";
 import { openReference, type Reference, setsOf } from "../lock/reference/reference.ts";

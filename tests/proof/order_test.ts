@@ -41,6 +41,7 @@ function scripted(folder, script, log) {
         transcript: new Transcript(blobs, scrubber),
         isSelfContained: !script.writes,
         doubts: { locked: [], left: [] },
+        consulted: { elsewhere: new Set(), url: new Set(), native: new Set() },
         seconds: script.seconds ?? 1,
         ...{ blobs, scrubber, variables: {}, boundIn: new Map(), peakBytes: 0, cellsRun: 1 },
         ...Object.fromEntries(

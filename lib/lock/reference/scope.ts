@@ -65,9 +65,13 @@ export async function scopeOf(
 function earlierResults(earlier: Scope, { recording }: Observed, found: NotebookResult[]): NotebookResult[] {
   const results = earlier.lean && !earlier.lean.areNamed ? resultsOf(earlier.lean, earlier) : [];
   return results.flatMap((result) => {
-    const variable = recording.outputs.find(({ role, name }) => role === "variable" && name === result.output);
+    const variable = recording.outputs.find(({ role, name }) =>
+      role === "variable" && name === result.output
+    );
     const isFound = found.some(({ name, output }) => name === result.name || output === result.output);
-    return variable?.cell && !variable.unstable?.[""] && !isFound ? { ...result, cell: variable.cell.index } : [];
+    return variable?.cell && !variable.unstable?.[""] && !isFound
+      ? { ...result, cell: variable.cell.index }
+      : [];
   });
 }
 

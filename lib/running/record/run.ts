@@ -250,7 +250,12 @@ export class Run {
       settings: transcript.settings.length ? transcript.settings : undefined,
       environment: {
         python: finished.at(0)?.modules.version ?? "",
-        packages: describePackages(modules("path"), modules("installed"), selection?.imports ?? new Set(), selection?.distributions),
+        packages: describePackages(
+          modules("path"),
+          modules("installed"),
+          selection?.imports ?? new Set(),
+          selection?.distributions,
+        ),
         machine: Object.assign({}, ...finished.map(({ machine }) => machine)),
       },
     };

@@ -93,7 +93,11 @@ export async function inSaferForm(proving: Proving, first: Attempt): Promise<Att
   const write = (form: Form) => writeDraft(project, first.captures, scope, options, form);
   const { reason } = first.trial.verification;
   // The package's own files give the reason, and an error may quote private data.
-  const forms = saferForms(first.draft, first.reference.privacy ? "a result differed" : reason, options.form?.level);
+  const forms = saferForms(
+    first.draft,
+    first.reference.privacy ? "a result differed" : reason,
+    options.form?.level,
+  );
   const writtenCode = () =>
     Object.entries(readRecord(options.out)?.files ?? {}).filter(([path]) => path.startsWith("src/")).join();
   for (const form of forms) {
