@@ -34,7 +34,7 @@ async function python(project: Project, code: string) {
 
 const PEOPLE = `name,email,phone,code\n${
   rows(60, (at) => `Zoë Quill${at},guest${at}@hotel.test,+31 6 226401${10 + at},${70000 + at}`)
-}Will,will@hotel.test,,\nIsa,,,\nPrice,,,\nOdalys,,,\n李小龙,,,\n`;
+}Will,will@hotel.test,,\nIsa,,,\nPrice,,,\nOdalys,,,\nCumsum,,,\n李小龙,,,\n`;
 const SPELLINGS = [
   "ZOE-QUILL7",
   "zoe\u0308_quill7",
@@ -60,7 +60,7 @@ Deno.test("a masked value is replaced in a table, and found in a file, in any sp
     "people.csv": PEOPLE,
     "notes.csv": `price,Odalys\n${notes.map((text) => `70007,${text}\n`).join("")}`,
   });
-  const code = "print(notes['price'].max())  # It will show.";
+  const code = "print(notes['price'].cumsum().max())  # It will show.";
   await cutDown(project, ["people.csv", "notes.csv"], {
     rows: 100,
     mask: ["Name", "e-mail", "phone", "code"],
@@ -183,6 +183,7 @@ book.active.title = "For Quill7"
 for row in [["name", "text", "far", "span"], *([name, "=1+1", dt.datetime(9999, 12, 31), dt.timedelta(hours=50)] for name in names)]:
     book.active.append(row)
     book.active.cell(book.active.max_row, 2).data_type = "s"
+book.active.cell(5000, 1).number_format = "0.0"
 book.save("book.xlsx")`,
   );
   const names = ["duck.parquet", "polars.parquet", "pandas.parquet", "book.xlsx"];
@@ -203,7 +204,7 @@ real, frame = pd.read_parquet("pandas.parquet"), pd.read_parquet("sample/pandas.
 pd.testing.assert_frame_equal(frame.drop(columns="name"), real.drop(columns="name").loc[frame.i].reset_index(drop=True))
 assert frame.name.is_monotonic_increasing and len(frame.name.cat.categories) == 20 and frame.attrs["by"]
 sheet = openpyxl.load_workbook("sample/book.xlsx", data_only=True).active
-assert [*sheet.values][1][1:] == ("=1+1", dt.datetime(9999, 12, 31), dt.timedelta(hours=50))
+assert sheet.max_row == 21 and [*sheet.values][-1][1:] == ("=1+1", dt.datetime(9999, 12, 31), dt.timedelta(hours=50))
 tables = [pq.read_table(f"sample/{name}.parquet") for name in ("polars", "pandas")]
 stored = [[table.schema.metadata, [field.metadata for field in table.schema], table.to_string(preview_cols=9)] for table in tables]
 assert "Quill" not in repr([stored, sheet.title, cut.rows()])`,

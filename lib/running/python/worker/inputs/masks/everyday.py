@@ -22,7 +22,9 @@ values name names email phone address city state country region group team staff
 index column columns row rows table frame series array object string text date time level label title type kind
 model train score result results report summary figure plot line bar box grid head tail join merge sort drop read
 load save write path folder code note notes item items order orders step stage start end size shape rate rank
-pandas numpy python json csv yes
+pandas numpy python json csv yes add carry colon dot general hence job less math reason skip star tab trace unique
+alpha beta gamma delta theta sigma rand cross handy ever mat con worth press link doc meta toy male female author
+chance media branch roll pace shade bright echo ridge lat lon lim val gauge friend
 """
 
 EVERYDAY_WORDS = frozenset([*_WORDS.split(), *map(str.lower, [*dir(builtins), *keyword.kwlist])])

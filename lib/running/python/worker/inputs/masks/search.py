@@ -30,6 +30,8 @@ UNPACKERS: dict[bytes, Callable[[bytes], bytes]] = {
 DEEPEST = 4
 BASE64 = re.compile(r"(?<=base64)\W{1,6}([A-Za-z0-9+/]{4,}=*)|([A-Za-z0-9+/]{200,}=*)")
 PRINTABLE = re.compile(rb"(?:[\x20-\x7e]|[\xc0-\xff][\x80-\xbf]{0,3}){9,}")
+# What code imports, the methods that it calls and their keywords. Its author did not choose these words.
+LIBRARY_NAME = re.compile(r"(?m)^\s*(?:from [\w.]+ )?import [\w., ]+$|\.[a-z_]+\(|[(,]\s*[a-z_]+=")
 PIECE, OVERLAP = 1 << 20, 1000
 #: A computed number that equals a masked one is taken for chance, if any number does so more often than this.
 CHANCE = 1e-7
@@ -42,8 +44,8 @@ class Search:
 
     def __init__(self, masker: Masker, own_text: str) -> None:
         self._masker = masker
-        words = (word for reading in readings(own_text) for word in re.findall(r"[^\W\d_]+", reading.text))
-        self._own_words = {part.casefold() for word in words for part in [word, *TOKEN.findall(word)]}
+        self._own_words = _words_in(own_text)
+        self._library_words = _words_in(" ".join(LIBRARY_NAME.findall(own_text)))
         #: The names of the sample's columns and sheets.
         self.labels: set[str] = set()
 
@@ -80,7 +82,12 @@ class Search:
         is_users = (
             origin == "user" or found.key in self._own_words or len(found.key) > 8 and origin == "sample"
         )
-        return is_quoted or (is_users and not is_everyday)
+        return is_quoted or (is_users and not is_everyday and found.key not in self._library_words)
+
+
+def _words_in(text: str) -> set[str]:
+    words = {word for reading in readings(text) for word in re.findall(r"[^\W\d_]+", reading.text)}
+    return {part.casefold() for word in words for part in [word, *TOKEN.findall(word)]}
 
 
 def is_text(path: str) -> bool:

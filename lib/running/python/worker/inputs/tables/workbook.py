@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,7 +16,11 @@ class Workbook(TableFile):
         self._path = path
         self.tables = []
         for sheet in self._sheets():
-            self.tables.append(Table([*sheet.values].__iter__))
+            rows = [*sheet.values]
+            # A format on whole columns makes a million empty rows.
+            while rows and all(cell is None for cell in rows[-1]):
+                rows.pop()
+            self.tables.append(Table(rows.__iter__))
             self.tables[-1].sheet = sheet.title
 
     def write(self, target: str, rewrite: Rewrite) -> None:
@@ -26,7 +31,8 @@ class Workbook(TableFile):
         for source, table in zip(self._sheets(), self.tables):
             book.epoch = source.parent.epoch
             sheet, row_at = book.create_sheet(rewrite.label(table.sheet)), rewritten(table, rewrite)
-            rows = ((row, row_at(at, [cell.value for cell in row])) for at, row in enumerate(source.rows))
+            filled = itertools.islice(source.rows, len(table.headings) + sum(1 for _ in table.rows()))
+            rows = ((row, row_at(at, [cell.value for cell in row])) for at, row in enumerate(filled))
             kept = ((row, values) for row, values in rows if values is not None)
             for number, (row, values) in enumerate(kept, 1):
                 for column, (old, value) in enumerate(zip(row, values), 1):
