@@ -70,7 +70,7 @@ Deno.test({
       cells,
       { "sales.csv": sales, ".gitignore": "sales.csv\n" },
     );
-    const { refactor, stages } = await scene.refactor("--lean", "--sample", "10", "--mask", "email");
+    const { refactor, results, stages } = await scene.refactor("--lean", "--sample", "10", "--mask", "email");
     const reasons = [
       /masked value in \w+\.py/,
       /with a zero in the data/,
@@ -81,6 +81,7 @@ Deno.test({
       assert.match(refactor.passes[at]?.reason ?? "", reason, refactor.summary)
     );
     assert.deepEqual(refactor.renamed, [{ from: "t", to: "revenue" }]);
+    assert.deepEqual(results.map(({ name }) => name), ["revenue"]);
     assert.match(refactor.summary, /t is now revenue[^]*said: Refunds are refused/);
     assert.match(scene.call(1).prompt, /may gain[^]*amount > 0[^]*work of pass 1/);
     assert.doesNotMatch(scene.call(0).prompt, /sweep/);

@@ -70,9 +70,16 @@ Deno.test("a package is tested on its sample where the real data is not, and no 
   project.write(module, draft.replace("../data/", `${project.path("data")}/`));
   assert.match((await project.nbproof([...verify, "-r", "pkg/tests/sample"], 2)).text, /by an absolute path/);
   project.write(module, draft);
-  project.notebook([READ, "bills = [row['email'] for row in read('people')]"], "work/nb.ipynb");
+  const plain = "bills = [row['email'] for row in read('people')]";
+  project.notebook([READ, plain], "work/nb.ipynb");
   await project.nbproof(["check", "pkg/tests/sample", "--update"], 1);
-  await project.nbproof([...PIPELINE, "--force"]);
+  // A sample that is removed for a leak leaves its masks to the next one.
+  project.notebook([READ, `${plain} + ['Guest7@hotel.test']`], "work/nb.ipynb");
+  assert.match((await project.nbproof([...PIPELINE, "--force"], 2)).text, /a masked value, in pkg.src/);
+  assert.ok(!exists(project.path("pkg/tests/sample")));
+  project.notebook([READ, plain], "work/nb.ipynb");
+  await project.nbproof([...PIPELINE, "--force", "--sample", "20"]);
+  assert.doesNotMatch(project.read("pkg/.gitignore"), /masked/);
   await git(project, "add", "-A");
   assert.equal(await git(project, "grep", "-l", "hotel.test"), "");
 });

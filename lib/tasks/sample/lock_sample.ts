@@ -11,7 +11,7 @@ import { summaryFile } from "../../lock/reference/summary.ts";
 import { writeAtomically } from "../../support/atomic_write.ts";
 import { unique } from "../../support/collections.ts";
 import { UserError } from "../../support/errors.ts";
-import { copyWritable, entriesOf, removeIfEmpty } from "../../support/file_system.ts";
+import { copyWritable, entriesOf, removeIfEmpty, textIfThere } from "../../support/file_system.ts";
 import { exists, isInside, typedPath } from "../../support/paths.ts";
 import { count, listed } from "../../support/text.ts";
 import { saveTrial } from "../../lock/trial/last_verify.ts";
@@ -63,8 +63,9 @@ export function startSampling(
   const folder = sampleFolder(opened.referenceFolder);
   // A package keeps the sample that it has, and what was masked stays masked.
   const earlier = sampleOf({ folder: opened.referenceFolder })?.conditions.sample;
-  const rows = options.sample ?? earlier?.rows;
-  const mask = unique([...earlier?.mask ?? [], ...options.mask ?? []]);
+  const asked = earlier ?? removedSampleOf(folder);
+  const rows = options.sample ?? asked?.rows;
+  const mask = unique([...asked?.mask ?? [], ...options.mask ?? []]);
   if (!rows) throw new UserError("--mask applies to a sample.", "Pass --sample ROWS too.");
   if (!earlier && entriesOf(folder).length) {
     throw new UserError(`${typedPath(folder)} holds other files, or a damaged sample.`, "Move it away.");
@@ -140,7 +141,7 @@ async function tryPackage(
 }
 
 /** With a leak there is no sample. If the rest of the package has one too, git is made to ignore all of it. */
-async function checkNoLeak({ full, out }: Request, cutter: Cutter): Promise<void> {
+async function checkNoLeak({ full, out, rows, mask }: Request, cutter: Cutter): Promise<void> {
   const folder = sampleFolder(full.folder);
   // An interrupted search has proven nothing.
   const leaks = await leaksIn(out ?? folder, folder, cutter).catch((error) => {
@@ -148,6 +149,7 @@ async function checkNoLeak({ full, out }: Request, cutter: Cutter): Promise<void
     throw error;
   });
   if (!leaks.length) return;
+  if (sampleOf(full)) writeAtomically(removedSampleFile(folder), `${JSON.stringify({ rows, mask })}\n`);
   removeSample(full);
   const isHeldBack = !!out && (await leaksIn(out, folder, cutter)).length > 0;
   if (isHeldBack) holdBack(out);
@@ -155,8 +157,23 @@ async function checkNoLeak({ full, out }: Request, cutter: Cutter): Promise<void
     `No sample was made: git would commit a masked value, in ${leaksText(leaks)}.${
       isHeldBack ? ` Until that is mended, git ignores the new files in ${typedPath(out)}.` : ""
     }`,
-    "Take such values out of the code, its comments and the names of its files. Take a file that git already tracks out with `git rm -r --cached`. Then run the same command again.",
+    "Take such values out of the code, its comments and the names of its files. Take a file that git already tracks out with `git rm -r --cached`. Then run the command again with --sample.",
   );
+}
+
+/** It outlasts a sample that was removed for a leak, so that the next one masks no fewer columns. */
+function removedSampleFile(folder: string): string {
+  return `${folder}.removed.json`;
+}
+
+function removedSampleOf(folder: string): Pick<Sample, "rows" | "mask"> | undefined {
+  const path = removedSampleFile(folder);
+  const text = textIfThere(path);
+  try {
+    return text === undefined ? undefined : JSON.parse(text);
+  } catch {
+    throw new UserError(`${typedPath(path)} is damaged.`, "Remove it, and pass --mask with every column to hide.");
+  }
 }
 
 function removeInputs(full: Reference): void {
@@ -184,6 +201,7 @@ async function store(
   const { capture, mirror } = captured;
   const [folder, { cwd }] = [sampleFolder(full.folder), full.conditions];
   removeInputs(full);
+  if (exists(removedSampleFile(folder))) Deno.removeSync(removedSampleFile(folder));
   for (const [name, text] of Object.entries(GIT_FILES)) writeAtomically(join(folder, name), text);
   const sample: Sample = { rows, mask, files: {}, links: {} };
   for (const [name, file] of captured.files) {

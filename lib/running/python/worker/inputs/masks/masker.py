@@ -19,6 +19,7 @@ from .stand_ins import StandIns
 MISSING = {"", "na", "n/a", "nan", "nat", "null", "none", "<na>", "unknown", "missing", "inf", "-inf"}
 # Too common to count as a masked value in a column of numbers, but not in the middle of a sentence.
 SHORT_NUMBER = re.compile(r"(?<![\d.,])\d{5,6}(?![.,]?\d)")
+MOST_RECENT = 500_000
 DATE_AND_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T]00:00:00([+-]\d\d:\d\d|Z)?")
 
 
@@ -40,6 +41,8 @@ class Masker:
         self.values = MaskedValues()
         self._stand_ins = StandIns(self.values)
         self._short_numbers: set[str] = set()
+        # Working out a value's keys is slow, and most values repeat.
+        self._recent: set[str] = set()
         # How many masked objects stand under each name, and how many of them have each key.
         self._objects: collections.Counter[str] = collections.Counter()
         self._keys: collections.Counter[tuple[str, str]] = collections.Counter()
@@ -113,6 +116,11 @@ class Masker:
         return word.lower() in EVERYDAY_WORDS and (word.islower() or self.is_in_code(word))
 
     def _learn_text(self, text: str) -> None:
+        if text in self._recent:
+            return
+        if len(self._recent) == MOST_RECENT:
+            self._recent.clear()
+        self._recent.add(text)
         # A file that was pasted together repeats its header.
         if (len(text) <= self._longest_name and self.is_asked_for(text)) or text.lower() in ("true", "false"):
             return
