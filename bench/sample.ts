@@ -12,7 +12,10 @@ const interpreter = { path: await virtualenvWith("tests/requirements.txt"), why:
 /** Each has 500 rows or a few more, and shares its keys with all the others. */
 function writeTables(folder: string, amount: number): Record<string, string> {
   return Object.fromEntries(Array.from({ length: amount }, (_, table) => {
-    const rows = Array.from({ length: 500 + table }, (_, at) => `${at},user${at}@shop.test,${at % 50},${at * table % 97}\n`);
+    const rows = Array.from(
+      { length: 500 + table },
+      (_, at) => `${at},user${at}@shop.test,${at % 50},${at * table % 97}\n`,
+    );
     const name = `table${table}.csv`;
     Deno.writeTextFileSync(join(folder, name), `id,email,group_id,score${table}\n${rows.join("")}`);
     return [name, join(folder, name)];
@@ -32,4 +35,8 @@ const sampling = (amount: number) => () =>
 
 const { few, many } = await alternate({ few: sampling(20), many: sampling(80) }, ROUNDS);
 console.log(`${describeMachine()}; medians of ${ROUNDS}\n`);
-printTable([["20 tables", "80 tables", "ratio"], [`${few.toFixed(2)} s`, `${many.toFixed(2)} s`, (many / few).toFixed(1)]]);
+printTable([["20 tables", "80 tables", "ratio"], [
+  `${few.toFixed(2)} s`,
+  `${many.toFixed(2)} s`,
+  (many / few).toFixed(1),
+]]);

@@ -67,7 +67,10 @@ Deno.test("a package is tested on its sample where the real data is not, and no 
 
   // None of these may lock real data where it is committed.
   const draft = project.read(module);
-  project.write(module, draft.replace("../data/", `${project.path("data")}/`));
+  project.write(
+    module,
+    draft.replace("open(", `open(${JSON.stringify(project.path("data/people.csv"))}).read() and open(`),
+  );
   assert.match((await project.nbproof([...verify, "-r", "pkg/tests/sample"], 2)).text, /by an absolute path/);
   project.write(module, draft);
   const plain = "bills = [row['email'] for row in read('people')]";

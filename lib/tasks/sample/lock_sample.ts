@@ -172,7 +172,10 @@ function removedSampleOf(folder: string): Pick<Sample, "rows" | "mask"> | undefi
   try {
     return text === undefined ? undefined : JSON.parse(text);
   } catch {
-    throw new UserError(`${typedPath(path)} is damaged.`, "Remove it, and pass --mask with every column to hide.");
+    throw new UserError(
+      `${typedPath(path)} is damaged.`,
+      "Remove it, and pass --mask with every column to hide.",
+    );
   }
 }
 
