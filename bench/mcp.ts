@@ -132,7 +132,7 @@ const ROWS: [label: string, figure: string, target?: number][] = [
   ["tools/list", "listBytes", 18_000],
   ["overview", "overviewBytes", 2000],
   ["overview", "overview", 1 / 3],
-  ["edit a cell", "edit"],
+  ["edit a cell", "edit", 1],
   ["edit a cell, less the sync", "editUnsynced", 1 / 2],
   ["first exec", "firstExec", 1 / 2],
   ["warm exec", "warmExec", 1 / 5],

@@ -121,6 +121,20 @@ const replies = await inFolder(selfCommand(), async (folder, server) => {
     verify_pipeline: await server.call("verify_pipeline", verify, '"equivalent"'),
   };
 });
+const rerun = await inFolder(selfCommand(), async (_, server) => {
+  const notebook_path = "nb.ipynb";
+  // Every cell reads the list, and only the last shows the item that changes.
+  const tables = Array.from(
+    { length: 28 },
+    (_, n) => `print(*(f"row {i}: {i * limits[0] * ${n}}" for i in range(30)), sep="\\n")`,
+  );
+  for (const source of ["limits = [2, 50]", ...tables, "print(limits[1])"]) {
+    await server.call("insert_cell", { notebook_path, source }, "Inserted");
+  }
+  await server.call("exec_all", { notebook_path, block_for: 60 }, "done");
+  await server.call("set_cell", { notebook_path, index: 0, source: "limits = [2, 60]" }, "Wrote");
+  return await server.call("exec_stale", { notebook_path, block_for: 60 }, "30 cells run");
+});
 const verdict = (isMet: boolean) => isMet ? "met" : "missed";
 printTable([
   ["", "released tools", "now", "target"],
@@ -132,8 +146,11 @@ printTable([
     `a third: ${verdict(now.text <= old.text / 3)}`,
   ],
   ["its picture, in base64", `${old.picture} B`, `${now.picture} B`, ""],
-  ...Object.entries(replies).map(([tool, reply]) => {
+  ...[
+    ...Object.entries(replies).map(([tool, reply]) => [`${tool} on sales.ipynb`, reply]),
+    ["a rerun of 30 cells that changes one output", rerun],
+  ].map(([what, reply]) => {
     const bytes = Buffer.byteLength(reply);
-    return [`${tool} on sales.ipynb`, "", `${bytes} B`, `1500 B: ${verdict(bytes < 1500)}`];
+    return [what, "", `${bytes} B`, `1500 B: ${verdict(bytes < 1500)}`];
   }),
 ]);

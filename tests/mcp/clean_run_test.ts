@@ -19,7 +19,7 @@ print(json.dumps(results))`;
 
 const OPENING = [
   "import io, os, random, sys, helper\nfrom helper import scaled\nrandom.seed(1)\nrng = random.Random(2)",
-  "a, b = 1, 2\nrows = [0]\nalias = []\nbuffer = io.StringIO()\nnumbers = iter(range(999))",
+  "a, b = 1, 2\nrows = [0]\nalias = []\ntable = {'f': int, 'rows': []}\nbuffer = io.StringIO()\nnumbers = iter(range(999))",
   "class Box:\n    n = 0\n    def bump(self):\n        self.n += 1\n        return self.n\nbox = Box()\ndef f(): return a",
   "with open('note.txt', 'w') as file:\n    file.write('')",
 ];
@@ -60,6 +60,14 @@ const LINES = [
   "sys.setrecursionlimit(100§)",
   "from math import *",
   "print(pow(2, §))",
+  "import functools\n@functools.lru_cache(maxsize=§)\ndef f(): return a + §",
+  "import functools\nclass Box:\n    n = 0\n    @staticmethod\n    @functools.cache\n    def bump(): return b\nbox = Box()",
+  "table = {'f': lambda: a * §, 'rows': rows}",
+  "print(table['f'](), table['rows'])",
+  "table['rows'].append(§)",
+  "rows = list(range(a % 2))",
+  "flag = a > §\nb = int(flag)",
+  "print(sorted(os.listdir('parts')), os.path.exists('parts/§'))",
   "print(a, b, f())",
   "print(rows, alias, buffer.getvalue(), box.n)",
   "print(open('note.txt').read())",
@@ -76,7 +84,18 @@ const source = fc.array(line, { minLength: 1, maxLength: 2 }).map((lines) => lin
 const action = fc.record({
   kind: fc.constantFrom(
     ...["write", "write", "insert", "delete", "move", "merge", "rename", "undo", "module", "data"] as const,
-    ...["exec_cell", "with_needs", "scratch", "restart", "check", "check", "check"] as const,
+    ...[
+      "exec_cell",
+      "with_needs",
+      "scratch",
+      "restart",
+      "new server",
+      "editor",
+      "new file",
+      "check",
+      "check",
+      "check",
+    ] as const,
   ),
   place: fc.nat(99),
   to: fc.nat(99),
@@ -87,7 +106,9 @@ const action = fc.record({
 Deno.test("after any edits and runs, exec_stale leaves the outputs of a clean run", async () => {
   // Without IPython, a kernel starts in a tenth of the time.
   using project = new Project({ "hidden/IPython.py": "raise ImportError" });
-  await using agent = await startAgent(project, [], { PYTHONPATH: project.path("hidden") });
+  const start = () => startAgent(project, [], { PYTHONPATH: project.path("hidden") });
+  let agent = await start();
+  await using _ = { [Symbol.asyncDispose]: () => agent.client.close() };
   let round = 0;
   const sequences = fc.array(action, { minLength: 10, maxLength: 16 });
   const property = fc.asyncProperty(
@@ -101,6 +122,11 @@ Deno.test("after any edits and runs, exec_stale leaves the outputs of a clean ru
       const call = async (tool: string, args = {}) =>
         (await agent.raw(tool, { notebook_path, ...args })).text;
       const run = (tool: string, args = {}) => call(tool, { block_for: 50, ...args });
+      const editInAnEditor = (index: number, source: string) => {
+        const notebook = JSON.parse(project.read(name));
+        Object.assign(notebook.cells[index] ?? {}, { source: [source] });
+        project.write(name, JSON.stringify(notebook));
+      };
       const check = async () => {
         const reply = await run("exec_stale");
         const cells = savedCells(project, name);
@@ -119,6 +145,7 @@ Deno.test("after any edits and runs, exec_stale leaves the outputs of a clean ru
       };
       write("helper.py", helper(1));
       write("data.txt", "1");
+      write("parts/first", "");
       await run("exec_all");
       for (const { kind, place, to, source, digit } of actions) {
         const below = (n: number) =>
@@ -140,6 +167,13 @@ Deno.test("after any edits and runs, exec_stale leaves the outputs of a clean ru
           with_needs: () => run("exec_cell", { index, with_needs: true }),
           scratch: () => run("run_scratch", { code: source }),
           restart: () => call("shutdown_kernel"),
+          "new server": async () => {
+            await agent.client.close();
+            if (digit % 2) editInAnEditor(index, source);
+            agent = await start();
+          },
+          editor: () => editInAnEditor(index, source),
+          "new file": () => write(`parts/${digit}`, ""),
           check,
         }[kind]();
       }

@@ -83,7 +83,10 @@ Deno.test("editing", async (t) => {
     project.notebook([ran, "md:text", ran, ran]);
     await agent.call("clear_outputs", { index: 0 });
     assert.deepEqual(savedCells(project).map((cell) => cell.outputs?.length), [0, undefined, 1, 1]);
-    assert.equal(await agent.call("clear_outputs"), "Cleared the outputs of 2 cells.");
+    assert.equal(
+      await agent.call("clear_outputs"),
+      "Cleared the outputs of 2 cells.\nNow stale: cells 0, 2, 3.",
+    );
     assert.equal(project.read("nb.ipynb"), clean);
   });
 

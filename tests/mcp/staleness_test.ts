@@ -19,7 +19,46 @@ const CASES: [
   ["an edit", CHAIN, [write(0, "a = 2")], [0, 2, 3], [0, 2, 3], "30"],
   ["an edit that was run", CHAIN, [write(0, "a = 2"), ["exec_cell", { index: 0 }]], [2, 3], [2, 3], "30"],
   ["an edit that was undone", CHAIN, [write(0, "a = 2"), write(0, "a = 1")], [], [], "20"],
-  ["a rerun", CHAIN, [["exec_cell", { index: 2 }]], [3], [3], "20"],
+  ["a rerun that gives the same", CHAIN, [["exec_cell", { index: 2 }]], [], [], "20"],
+  ["an edit that gives the same", CHAIN, [write(0, "a = -1")], [0, 2, 3], [0, 2], "20"],
+  [
+    "an equal list, of which another name must see a change",
+    ["r = [1]", "s = {0: r}", "n = len(r)", "pass", "print(s, n)"],
+    [write(0, "r = list([1])"), write(3, "r.append(2)")],
+    [0, 1, 2, 3, 4],
+    [0, 1, 3, 4],
+    "{0: [1, 2]} 1",
+  ],
+  [
+    "a cache over a global",
+    ["import functools\n@functools.lru_cache\ndef f(): return k", "k = 1", "print(f())"],
+    [write(1, "k = 2")],
+    [1, 2],
+    [0, 1, 2],
+    "2",
+  ],
+  [
+    "a frame that comes out the same, and a result of it that is needed again",
+    [
+      "import pandas as pd\ndf = pd.DataFrame({'a': [3, 1], 'b': ['x', 'y']}, pd.date_range('2020', periods=2))",
+      "totals = df.groupby('b').a.sum().to_dict()",
+      "df.sort_values('a', inplace=True)",
+      "print(df.a.iloc[0], totals)",
+    ],
+    [write(2, "df.sort_values('b', inplace=True)")],
+    [2, 3],
+    [0, 2, 3],
+    "3 {'x': 3, 'y': 1}",
+  ],
+  ["a rename", CHAIN, [["nb_rename", { name: "b", new_name: "c" }], write(3, "print(c)")], [3], [3], "2"],
+  [
+    "a rename that was undone",
+    CHAIN,
+    [["nb_rename", { name: "b", new_name: "c" }], ["nb_undo"], write(3, "print(b)")],
+    [3],
+    [3],
+    "2",
+  ],
   ["a new cell between", CHAIN, [["insert_cell", { index: 2, source: "a = 3" }]], [2, 3, 4], [2, 3, 4], "40"],
   ["new prose", CHAIN, [["insert_cell", { index: 0, source: "a = 3", markdown: true }]], [], [], "20"],
   ["a deleted rebinding", ["a = 1", "a = 2", "print(a)"], [["delete_cell", { index: 1 }]], [1], [0, 1], "1"],
@@ -86,7 +125,6 @@ const CASES: [
   ["a cell that ran twice", ["n = [1]", "n = n * 2", "print(n)"], [["exec_cell", { index: 1 }]], [1, 2], [
     0,
     1,
-    2,
   ], "[1, 1]"],
   [
     "scratch code",
@@ -162,10 +200,65 @@ Deno.test("staleness", async (t) => {
         /other values or settings[^]*stale: cell 2\.$/,
       );
       assert.match(await rerun(2), /1 cell run.*\n--- cell 2/);
-      assert.match(await rerun(4), /2 cells run.*\n--- cell 4/);
+      assert.match(await rerun(4), /2 cells run.*\nSame output as before: cell 4/);
       await agent.call("run_scratch", { notebook_path, code: "os.chdir('..')" });
       assert.match(await rerun(2), /restarted/);
       assert.deepEqual(printed(project, "settings.ipynb"), clean);
+    },
+  );
+
+  await t.step("a dry run tells what would run and why, and a reply shows only what changed", async () => {
+    const table = "print(*(f'row {n} of the long table: {n == 40 and k}' for n in range(60)), sep='\\n')";
+    const cells = [
+      "r = [3, 1]",
+      "print('slow', sum(r))",
+      "r.sort()\nk = r[0]",
+      table,
+      "print(k > 0)",
+      "r.clear()",
+    ];
+    const notebook_path = project.notebook(cells, "dry.ipynb");
+    await agent.call("exec_all", { notebook_path });
+    await agent.call("set_cell", { notebook_path, index: 2, source: "r.sort()\nk = r[1]" });
+    assert.deepEqual(
+      (await agent.call("exec_stale", { notebook_path, dry_run: true })).split("\n").slice(1),
+      [
+        "cell 0: cell 2 needs its `r` again",
+        "cell 2: its code, or a module that it imports, has changed",
+        "cells 3-4: only if `k` from cell 2 comes out different",
+        "cell 5: only if `r` from cell 2 comes out different",
+      ],
+    );
+    const reply = await agent.call("exec_stale", { notebook_path });
+    assert.match(
+      reply,
+      /4 cells run.*\nSame output as before: cell 4\.\n--- cell 3\nrow 0.*\n.*39 lines.*\nrow 40.*: 3\n.*19 lines.*$/,
+    );
+  });
+
+  await t.step(
+    "the next server knows what is stale, also after an editor's change and a saved error",
+    async () => {
+      project.write("parts/a", "");
+      const cells = [
+        "import os\nrate = 2",
+        "print(rate)",
+        "print(len(os.listdir('parts')))",
+        "x = 1",
+        "print(x)",
+        "print(5)",
+      ];
+      const notebook_path = project.notebook(cells, "kept.ipynb");
+      await agent.call("exec_all", { notebook_path });
+      await agent.call("set_cell", { notebook_path, index: 0, source: "import os\nrate = 3" });
+      project.write("kept.ipynb", project.read("kept.ipynb").replace("x = 1", "x = 7"));
+      project.write("parts/b", "");
+      const outputs = [{ output_type: "error", ename: "NameError", evalue: "", traceback: [] }];
+      project.notebook([{ source: "print(1)", count: 1, outputs }], "failed.ipynb");
+      await using next = await startAgent(project);
+      assert.match(await next.call("exec_stale", { notebook_path }), /5 cells run/);
+      assert.deepEqual(printed(project, "kept.ipynb"), ["", "3\n", "2\n", "", "7\n", "5\n"]);
+      assert.match(await next.call("exec_stale", { notebook_path: "failed.ipynb" }), /1 cell run/);
     },
   );
 

@@ -1,5 +1,6 @@
 import type { CellKey } from "../../source/notebook/revision.ts";
 import type { Action, Setting, Subject } from "../../source/program/effects/subjects.ts";
+import { typedPath } from "../../support/paths.ts";
 
 /** What a runnable cell takes from a kernel and leaves in it. */
 export interface CellModel {
@@ -20,12 +21,22 @@ export interface CellModel {
   fromWildcards?: string[];
 }
 
-/** What runs were seen to do. */
+/** What a cell's runs were seen to do, for as long as it holds `source`. */
+export interface Sighting {
+  source: string;
+  actions: Map<Subject, Action>;
+  /** The folders that it listed and the paths that it asked about, by `keyOfProbe`. */
+  probes: Set<string>;
+  /** The names whose objects were too large to tell whether it changed them. */
+  unsure: Set<Subject>;
+  loadsModules: boolean;
+}
+
 export interface Sightings {
-  /** What is done to each subject, for as long as the cell holds `source`. */
-  cells: Map<CellKey, { source: string; actions: Map<Subject, Action>; loadsModules: boolean }>;
-  /** The top-level names of the project's modules, and how often their files have changed. */
-  modules: Set<string>;
+  cells: Map<CellKey, Sighting>;
+  /** By path, the top-level name of each module of the project. */
+  modules: Map<string, string>;
+  /** How often their files have changed. */
   moduleEdits: number;
 }
 
@@ -33,4 +44,13 @@ export interface Sightings {
 export interface Code {
   key: CellKey;
   source: string;
+}
+
+/** As a reply calls it. */
+export function nameOfSubject(subject: Subject): string {
+  if (subject.kind === "name") return `\`${subject.name}\``;
+  if (subject.kind === "file") return typedPath(subject.path);
+  if (subject.kind === "setting") return subject.setting === "process" ? "settings" : subject.setting;
+  if (subject.kind === "stream") return "random state";
+  return subject.kind === "submodule" ? `import of ${subject.module}` : "files";
 }

@@ -22,6 +22,8 @@ export interface StartedTask {
   /** The cell's index when it began; absent for scratch code. */
   index?: number;
   area: OutputArea;
+  /** What the cell showed until then. Absent where a reply is to show the outputs in any case. */
+  before?: CellOutput[];
 }
 
 const JOBS_KEPT = 100;

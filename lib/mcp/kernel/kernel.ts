@@ -1,3 +1,4 @@
+import type { Probe } from "../../running/record/files/states.ts";
 import type { Fields } from "../../support/json_values.ts";
 import type { Action, Setting } from "../../source/program/effects/subjects.ts";
 import type { Stream } from "../../source/program/library/fact.ts";
@@ -16,6 +17,14 @@ export interface Observation {
   states: (Stream | "process")[];
   /** The names whose objects are too large to tell. */
   unsure: string[];
+  /** By name, a checksum of each value that is plain data. Equal ones mean equal values. */
+  digests: Record<string, number>;
+  /** The same for the random streams. */
+  streams: Record<string, number>;
+  /** The names that it wrote, whose objects have no part in common with those that it read. */
+  independent: string[];
+  /** What it learned of files other than by reading them. */
+  probes: Probe[];
   /** By path. */
   files: Record<string, Action>;
   /** By path, the name of each module of the project that it loaded. */
@@ -34,10 +43,12 @@ export interface Kernel {
   execute(code: string, options: { isScratch: boolean }): Promise<"ok" | "error" | "died">;
   /** The JSON from a function of `kernel_inspect.py`. Nothing if the kernel is not Python's, or has ended. */
   inspect(question: "variables" | "widgets"): Promise<string | undefined>;
-  /** Only nbproof's own Python kernel is watched. `reads` are the names that the code used. */
-  observe?(reads: string[]): Promise<Observation | undefined>;
+  /** Only nbproof's own Python kernel is watched. It gets the names that the code uses and sets. */
+  observe?(reads: string[], writes: string[]): Promise<Observation | undefined>;
   /** Unbinds names. With `modules`, the project's modules are run again when next imported. */
   forget?(names: string[], modules: boolean): Promise<unknown>;
+  /** Moves a variable to another name, or with `keepsOld` gives it both. */
+  rename?(from: string, to: string, keepsOld: boolean): Promise<unknown>;
   /** Saves a setting under a number, or puts it back and says whether it could. */
   settings?(action: "save" | "restore", setting: Setting, mark: number): Promise<boolean>;
   interrupt(): void;

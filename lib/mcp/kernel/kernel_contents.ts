@@ -2,8 +2,11 @@ import type { CellKey } from "../../source/notebook/revision.ts";
 import { type Setting, type Subject, subjects } from "../../source/program/effects/subjects.ts";
 import type { CellModel } from "./cell_model.ts";
 
-/** Stands for one value of a subject. Two are compared by identity. */
-export type Version = string | symbol | object;
+/** Stands for one value of a subject. */
+type Version = string;
+
+/** That of a value which no clean run gives. */
+const STRAY = "stray";
 
 /** A change to a setting. The kernel has saved that, as it was before, under `mark`. */
 export interface SettingChange {
@@ -76,16 +79,25 @@ export class KernelContents {
     for (const [key, later] of this.#settings) {
       if (later.setting === setting && later.mark >= mark) this.#settings.delete(key);
     }
-    this.#versions.set(subjects.setting(setting), versionBefore ?? Symbol());
+    this.#versions.set(subjects.setting(setting), versionBefore ?? STRAY);
   }
 
   /** Without a writer, the value is one that no clean run gives. */
   noteWrite(subject: Subject, writer?: CellModel): void {
-    this.#versions.set(subject, writer ? this.versionOf(subject, writer) : Symbol());
+    this.#versions.set(subject, writer ? this.versionOf(subject, writer) : STRAY);
   }
 
   noteUnbound(names: string[]): void {
     for (const name of names) this.#versions.delete(subjects.name(name));
+  }
+
+  /** The versions of the files, which outlast a server too. */
+  onDisk(): Map<Subject, Version> {
+    return new Map([...this.#versions].filter(([subject]) => subject.kind === "file"));
+  }
+
+  noteOnDisk(versions: Map<Subject, Version>): void {
+    for (const [file, version] of versions) this.#versions.set(file, version);
   }
 
   /** Files outlast a kernel. */

@@ -5,6 +5,7 @@ import type { Cells } from "../../source/notebook/revision.ts";
 import type { Action, Setting } from "../../source/program/effects/subjects.ts";
 import {
   type CellFacts,
+  effectsOf,
   type Graph,
   knownTouches,
   type Statement,
@@ -48,6 +49,7 @@ export function modelCells(
 class Modeller {
   readonly #exposed;
   readonly #imports;
+  readonly #ownModules: Set<string>;
   /** The last cell so far that wrote each subject. */
   readonly #writers = new Map<Subject, CellModel>();
   /** What the last statement that wrote each subject has in `CellModel.writes`. */
@@ -55,6 +57,7 @@ class Modeller {
   #fromWildcards: string[] = [];
 
   constructor(readonly graph: Graph, readonly seen: Sightings) {
+    this.#ownModules = new Set(seen.modules.values());
     this.#exposed = groupBy(exposedNames(graph), ([cell]) => cell.index);
     const imports = [...graph.bindings.values()].flat().filter(({ kind }) => kind === "import");
     this.#imports = groupBy(imports, ({ statement }) => statement);
@@ -63,7 +66,7 @@ class Modeller {
   fill(model: CellModel, { syntax, statements, imports }: CellFacts): void {
     const seen = this.seen.cells.get(model.key);
     if (syntax.cellMagics.every(({ body }) => body !== "foreign")) model.code = withoutComments(syntax.code);
-    model.importsOwnModule = seen?.loadsModules || [...imports].some((name) => this.seen.modules.has(name));
+    model.importsOwnModule = seen?.loadsModules || [...imports].some((name) => this.#ownModules.has(name));
     model.code += this.#moduleEdits(model.importsOwnModule);
     model.fromWildcards = this.#fromWildcards;
     const [reads, sets] = [
@@ -71,7 +74,7 @@ class Modeller {
       new Set<Subject>(),
     ];
     for (const statement of statements) {
-      const touches = this.#touchesOf(statement);
+      const touches = this.#touchesOf(statement, seen?.unsure);
       for (const subject of [...touches.reads, ...touches.changes]) {
         if (!sets.has(subject)) reads.add(subject);
       }
@@ -105,8 +108,8 @@ class Modeller {
     }
   }
 
-  /** What the statement is known to touch, with whole paths. What it only may change is left for its run to show. */
-  #touchesOf(statement: Statement): Touches {
+  /** What the statement is known to touch, with whole paths. What it only may change is left for its run to show, unless that is `unsure`. */
+  #touchesOf(statement: Statement, unsure?: Set<Subject>): Touches {
     const folder = dirname(this.graph.notebook.path);
     const known = (action: Action) =>
       new Set(
@@ -118,6 +121,8 @@ class Modeller {
     if (this.graph.wildcards.some((wildcard) => wildcard.statement === statement)) {
       changes.add(subjects.setting("process"));
     }
+    const mayChange = effectsOf(this.graph).byStatement.get(statement)?.touches.changes;
+    for (const subject of unsure ?? []) if (mayChange?.has(subject)) changes.add(subject);
     return { reads, sets, changes };
   }
 
@@ -140,7 +145,7 @@ class Modeller {
     ) {
       written.set(
         subjects.name(name),
-        origin + this.#moduleEdits(this.seen.modules.has(origin.split(".")[0])),
+        origin + this.#moduleEdits(this.#ownModules.has(origin.split(".")[0])),
       );
     }
     if (!isConstant || !written.size) {

@@ -1,6 +1,7 @@
 import type { NotebookDocument } from "../../source/notebook/document.ts";
 import type { CellChange } from "../../source/notebook/editor.ts";
 import { withoutNonFinite } from "../../source/notebook/json_spans.ts";
+import type { Cell, CellOutput } from "../../source/notebook/notebook.ts";
 import type { CellKey, Revision } from "../../source/notebook/revision.ts";
 import { widgetIds, withWidgets } from "../../source/notebook/widget_state.ts";
 import { messageOf } from "../../support/errors.ts";
@@ -33,6 +34,11 @@ export class OutputSaver {
   changed(key: CellKey): void {
     this.#unsaved.add(key);
     this.#timer ??= setTimeout(() => this.save(), this.#pause);
+  }
+
+  /** What the cell shows now. A notebook in a text format does not keep that. */
+  outputsOf(key: CellKey, { outputs }: Cell): CellOutput[] {
+    return outputs.length ? outputs : this.#runs.get(key)?.area.outputs ?? [];
   }
 
   isUnsaved(key: CellKey): boolean {

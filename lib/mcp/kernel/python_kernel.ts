@@ -11,7 +11,12 @@ import kernel_inspect from "../../running/python/worker/kernel_inspect.py" with 
 import kernel_settings from "../../running/python/worker/kernel_settings.py" with { type: "text" };
 import kernel_streams from "../../running/python/worker/kernel_streams.py" with { type: "text" };
 import kernel_watch from "../../running/python/worker/kernel_watch.py" with { type: "text" };
-import type { Kernel, KernelMessage, MessageListener } from "./kernel.ts";
+import { scopeOf } from "../../running/record/files/scope.ts";
+import { projectRoot } from "../../running/record/project_root.ts";
+import { RECORD_SERVICE } from "../../running/record/worker_sources.ts";
+import { takeFileLog } from "./file_log.ts";
+import type { Kernel, KernelMessage, MessageListener, Observation } from "./kernel.ts";
+import { unlessDiskFails } from "./records.ts";
 
 /** As long as ipykernel holds text that was not flushed. */
 const HOLD_MS = 200;
@@ -25,6 +30,7 @@ export function startPythonKernel(notebook: Notebook, listener: MessageListener)
     service: {
       module: "kernel",
       sources: {
+        ...RECORD_SERVICE.sources,
         kernel,
         kernel_bundle,
         kernel_digest,
@@ -40,22 +46,28 @@ export function startPythonKernel(notebook: Notebook, listener: MessageListener)
     onText: (name, text) => take({ type: "stream", content: { name, text } }),
     onEvent: (event) => take(event as unknown as KernelMessage),
   });
+  const log = Deno.makeTempDirSync({ prefix: "nbproof-kernel-" });
+  const logging = worker.request("log_files", { folder: log, scope: scopeOf(projectRoot(cwd), []) });
   const ask = <Answer>(method: string, parameters: object) =>
     worker.request<Answer>(method, parameters).catch((error) =>
       error instanceof WorkerDied ? undefined : Promise.reject(error)
     );
   return {
     pid: worker.pid,
-    ready: worker.request<string>("describe").then((python) =>
+    ready: Promise.all([worker.request<string>("describe"), logging]).then(([python]) =>
       `${python} at ${interpreter.path} (${interpreter.why})`
     ),
-    ended: worker.ended,
+    ended: worker.ended.finally(() => unlessDiskFails(() => Deno.removeSync(log, { recursive: true }))),
     async execute(code, { isScratch }) {
       const succeeded = await ask<boolean>("execute", { code, store: !isScratch }).finally(release);
       return succeeded === undefined ? "died" : succeeded ? "ok" : "error";
     },
     inspect: (question) => ask("inspect", { question }),
-    observe: (reads) => ask("observe", { reads }),
+    async observe(reads, writes) {
+      const observed = await ask<Observation>("observe", { reads, writes });
+      return observed && { ...observed, ...takeFileLog(log) };
+    },
+    rename: (old, renamed, keepsOld) => ask("rename", { old, new: renamed, keeps_old: keepsOld }),
     forget: (names, modules) => ask("forget", { names, modules }),
     // A library of another age may keep its settings elsewhere. Then the kernel is restarted instead.
     settings: (action, setting, mark) =>

@@ -15,7 +15,7 @@ export type StateRecord<Kind extends keyof Records> = Records[Kind] & { server: 
 let thisServer: ProcessIdentity | undefined;
 
 /** A record's file ends in `.json`. Its other files, such as a job's log, have the same id and another ending. */
-export function statePath(kind: keyof Records, name = ""): string {
+export function statePath(kind: keyof Records | "notebooks", name = ""): string {
   return join(stateFolder(), kind, name);
 }
 

@@ -1,5 +1,6 @@
 import type { NotebookDocument } from "../../source/notebook/document.ts";
 import type { CellKey, Revision } from "../../source/notebook/revision.ts";
+import type { Subject } from "../../source/program/effects/subjects.ts";
 import { shorten } from "../../support/text.ts";
 import type { CellModel } from "./cell_model.ts";
 import { Execution } from "./execution.ts";
@@ -7,7 +8,7 @@ import type { Job, StartedTask, Task } from "./job.ts";
 import type { Kernel, KernelMessage, MessageListener } from "./kernel.ts";
 import { OutputArea } from "./output_area.ts";
 import type { OutputSaver } from "./output_saver.ts";
-import type { Staleness } from "./staleness.ts";
+import type { Plan, Staleness } from "./staleness.ts";
 import { startKernel } from "./start_kernel.ts";
 
 export interface Work {
@@ -15,6 +16,14 @@ export interface Work {
   tasks: Task[] | { withNeeds: CellKey } | "stale";
   /** Seconds that each cell may run. */
   timeout?: number;
+}
+
+/** How a task comes to run. */
+interface Turn extends Pick<Work, "timeout"> {
+  /** The job names it, and no plan has added it. */
+  isAsked: boolean;
+  /** The job names no other. */
+  isAlone: boolean;
 }
 
 const REREADS = 10;
@@ -43,9 +52,14 @@ export class Runner {
   async run(job: Job, { tasks, timeout }: Work): Promise<void> {
     job.enter("running");
     const target = typeof tasks === "object" && "withNeeds" in tasks ? tasks.withNeeds : undefined;
+    const asked: unknown[] = Array.isArray(tasks) ? tasks : [target];
     for await (const task of Array.isArray(tasks) ? tasks : this.#cleanRerun(job, target)) {
       const kernel = this.kernel ?? await this.#start(job);
-      await this.#runTask(job, kernel, task, timeout);
+      await this.#runTask(job, kernel, task, {
+        timeout,
+        isAsked: asked.includes(task),
+        isAlone: asked.length === 1,
+      });
       if (job.stop) break;
     }
     const isUnsound = ({ task }: StartedTask) => typeof task !== "string" && !this.staleness.ranSoundly(task);
@@ -58,6 +72,12 @@ export class Runner {
     if (job.started.some(({ task }) => typeof task !== "string") && this.saver.showsWidgets) {
       this.saver.keepWidgets(await this.kernel?.inspect("widgets"));
     }
+  }
+
+  /** What would run now for the `target` cell, or for all. Nothing is known of what an attached kernel holds. */
+  async plan(target?: CellKey): Promise<Plan> {
+    if (this.isAttached) this.staleness.kernel.noteEnded();
+    return await this.staleness.plan(await this.#readWhole(), target);
   }
 
   interrupt(): void {
@@ -83,16 +103,13 @@ export class Runner {
   async *#cleanRerun(job: Job, target?: CellKey): AsyncIterable<CellKey> {
     if (this.isAttached) {
       job.note("The kernel is attached, so names and settings that no cell above makes stay in it.");
-      this.staleness.kernel.noteEnded();
-      const { planned } = await this.staleness.plan(await this.#readWhole(), target);
-      return yield* planned.length || !target ? planned.map(({ key }) => key) : [target];
+      const { planned } = await this.plan(target);
+      return yield* planned.size || !target ? [...planned.keys()].map(({ key }) => key) : [target];
     }
     const runsOf = (key: CellKey) => job.started.filter(({ task }) => task === key).length;
     while (!job.stop && !(target && runsOf(target) && this.staleness.ranSoundly(target))) {
-      const { planned: [next], straySetting, needsNewKernel } = await this.staleness.plan(
-        await this.#readWhole(),
-        target,
-      );
+      const { planned, straySetting, needsNewKernel } = await this.plan(target);
+      const [next] = planned.keys();
       if (!next) return yield* target && !runsOf(target) ? [target] : [];
       if (runsOf(next.key) === MOST_RUNS_OF_A_CELL) {
         const reason =
@@ -114,7 +131,7 @@ export class Runner {
     }
   }
 
-  async #runTask(job: Job, kernel: Kernel, task: Task, timeout?: number): Promise<void> {
+  async #runTask(job: Job, kernel: Kernel, task: Task, { timeout, isAsked, isAlone }: Turn): Promise<void> {
     const revision = await this.#readWhole();
     const isScratch = typeof task === "string";
     const cell = isScratch ? undefined : revision.cell(task);
@@ -128,6 +145,7 @@ export class Runner {
       task,
       index: cell?.index,
       area: new OutputArea(),
+      before: cell && !(isAsked && isAlone) ? this.saver.outputsOf(code.key, cell) : undefined,
     }];
     job.started.push(started);
     job.logLine(
@@ -144,9 +162,7 @@ export class Runner {
     if (outcome === "error" && !succeeded) {
       fail(`${name} raised an error, and the job stopped there. Mend it and run it again.`);
     }
-    const observation = await kernel.observe?.(
-      [...model?.needs.keys() ?? []].flatMap((subject) => subject.kind === "name" ? subject.name : []),
-    );
+    const observation = await kernel.observe?.(namesAmong(model?.needs), namesAmong(model?.writes));
     const { executionCount } = started.area;
     await this.staleness.noteRun({
       revision,
@@ -155,6 +171,7 @@ export class Runner {
       executionCount,
       observation,
       isShared: this.isAttached,
+      isRestoring: !isAsked,
     });
     if (this.kernel !== kernel) this.staleness.kernel.noteEnded();
     if (outcome === "died" && (this.kernel === kernel || this.#death)) await this.#reportDeath(job, kernel);
@@ -233,4 +250,8 @@ export class Runner {
       }
     }
   }
+}
+
+function namesAmong(subjects?: Map<Subject, unknown>): string[] {
+  return [...subjects?.keys() ?? []].flatMap((subject) => subject.kind === "name" ? subject.name : []);
 }

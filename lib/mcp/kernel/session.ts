@@ -17,7 +17,7 @@ const FINISHED_JOBS_KEPT = 10;
 
 /** An open notebook: its file, its kernel if it has one, and its jobs, which run one after another. */
 export class Session {
-  readonly staleness = new Staleness((key): boolean => this.saver.isUnsaved(key));
+  readonly staleness: Staleness;
   readonly document: NotebookDocument;
   readonly saver: OutputSaver;
   readonly runner: Runner;
@@ -26,6 +26,7 @@ export class Session {
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(readonly path: string) {
+    this.staleness = new Staleness(path, (key) => this.saver.isUnsaved(key));
     this.document = new NotebookDocument(path, (revision) => this.staleness.see(revision));
     this.saver = new OutputSaver(this.document);
     this.runner = new Runner(this.document, this.saver, this.staleness);
@@ -58,6 +59,7 @@ export class Session {
         job.stop ??= { state: "failed", reason: `${message} ${nextStep}` };
       }
       this.saver.save();
+      if (job.started.length) this.staleness.remember(this.document.lastRead());
       if (this.saver.failure) job.note(`The outputs are not saved yet: ${this.saver.failure}`);
       if (job.stop) job.logLine(job.stop.reason);
       job.enter(job.stop?.state ?? "done");

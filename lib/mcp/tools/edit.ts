@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { followRename, type Rename } from "../kernel/renaming.ts";
 import type { Session } from "../kernel/session.ts";
 import type { Edit } from "../../source/notebook/document.ts";
 import { hasSameCode, type Revision } from "../../source/notebook/revision.ts";
@@ -16,6 +17,9 @@ interface Editing<Table extends Shape> extends Omit<Tool<Table>, "run"> {
   creates?(args: ArgumentsOf<Table>): boolean;
   edit(revision: Revision, args: ArgumentsOf<Table>, session: Session): Edit;
 }
+
+/** For an undo, which must take the name back in the kernel too. */
+const renames = new WeakMap<Edit, Rename>();
 
 function editing<Table extends Shape>({ edit, creates, ...definition }: Editing<Table>): Tool {
   return tool({
@@ -73,6 +77,9 @@ export const EDIT_TOOLS: Tool[] = [
         }
         return { revision: now.change([...sources].map(([index, source]) => [index, { source }])), summary };
       });
+      const rename = { from: name, to: new_name, unfinished };
+      renames.set(edit, rename);
+      await followRename(session, seen, edit.revision, rename);
       return replyTo(session, edit);
     },
   }),
@@ -81,9 +88,13 @@ export const EDIT_TOOLS: Tool[] = [
     description: "Take back this server's last edit. Repeat to go further.",
     annotations: EFFECTS.changes,
     parameters: NOTEBOOK,
-    run({ notebook_path }, { workspace }) {
+    async run({ notebook_path }, { workspace }) {
       const session = workspace.session(notebook_path);
-      const { revision, summary } = session.document.undo();
+      const { before, revision, undone } = session.document.undo();
+      const [{ summary }, rename] = [undone, renames.get(undone)];
+      if (rename) {
+        await followRename(session, before, revision, { ...rename, from: rename.to, to: rename.from });
+      }
       return replyTo(session, { revision, summary: `Undone: ${summary.replace(/\n- .*/g, "")}` });
     },
   }),

@@ -4,6 +4,9 @@ import type { JobRequest, Session } from "../kernel/session.ts";
 import { within } from "../../support/timers.ts";
 import { runnableCells } from "../../source/notebook/notebook.ts";
 import { UserError } from "../../support/errors.ts";
+import { groupBy } from "../../support/collections.ts";
+import { count } from "../../support/text.ts";
+import { cellRanges } from "../output_changes.ts";
 import { insertCell } from "../edits.ts";
 import { jobReply } from "../job_text.ts";
 import type { ArgumentsOf, Shape } from "../arguments.ts";
@@ -18,9 +21,13 @@ const WAITING = {
 
 /** A tool that submits a job, and replies when that ends or `block_for` is over. */
 function running<Table extends Shape>(
-  { request, ...definition }:
+  { request, preview, ...definition }:
     & Pick<Tool<Table>, "name" | "description" | "parameters">
-    & { request(session: Session, args: ArgumentsOf<Table>): JobRequest },
+    & {
+      request(session: Session, args: ArgumentsOf<Table>): JobRequest;
+      /** A reply in place of the job. */
+      preview?(session: Session, args: ArgumentsOf<Table>): Promise<string> | undefined;
+    },
 ): Tool {
   return tool({
     ...definition,
@@ -31,6 +38,8 @@ function running<Table extends Shape>(
       { workspace },
     ) {
       const session = workspace.session(notebook_path);
+      const previewed = preview?.(session, args as ArgumentsOf<Table>);
+      if (previewed) return await previewed;
       const job = session.submit({ ...request(session, args as ArgumentsOf<Table>), timeout });
       await within(block_for, job.ended);
       const isError = !job.isActive && job.state !== "done";
@@ -82,8 +91,10 @@ export const EXEC_TOOLS: Tool[] = [
   }),
   running({
     name: "exec_stale",
-    description: "Run just what it takes for every cell's outputs to be those of a clean run.",
-    parameters: {},
+    description:
+      "Run just what it takes for every cell's outputs to be those of a clean run. dry_run only lists that, with reasons.",
+    parameters: { dry_run: z.boolean().optional() },
+    preview: (session, { dry_run }) => dry_run ? planText(session) : undefined,
     request(session) {
       session.read();
       return { what: "stale cells", tasks: "stale" };
@@ -114,6 +125,24 @@ export const EXEC_TOOLS: Tool[] = [
     },
   }),
 ];
+
+async function planText(session: Session): Promise<string> {
+  session.read();
+  const { planned, straySetting, needsNewKernel } = await session.runner.plan();
+  if (!planned.size) return "There is nothing to run.";
+  const byReason = groupBy(planned, ([, why]) => why);
+  return [
+    `exec_stale would run up to ${
+      count(planned.size, "cell")
+    }. It skips each whose inputs come out the same.`,
+    ...[...byReason].map(([why, cells]) => `${cellRanges(cells.map(([{ index }]) => index))}: ${why}`),
+    ...straySetting || needsNewKernel
+      ? [
+        "The kernel holds a setting that a clean run would not. If it must restart for that, all that these cells need runs too.",
+      ]
+      : [],
+  ].join("\n");
+}
 
 function defaultBlockFor(): number {
   const chosen = Deno.env.get("NB_MCP_BLOCK_FOR_SEC")?.trim();

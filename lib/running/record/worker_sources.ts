@@ -9,6 +9,7 @@ import audit from "../python/worker/record/files/audit.py" with { type: "text" }
 import copies from "../python/worker/record/files/copies.py" with { type: "text" };
 import databases from "../python/worker/record/files/databases.py" with { type: "text" };
 import journal from "../python/worker/record/files/journal.py" with { type: "text" };
+import log from "../python/worker/record/files/log.py" with { type: "text" };
 import lookups from "../python/worker/record/files/lookups.py" with { type: "text" };
 import native from "../python/worker/record/files/native.py" with { type: "text" };
 import openFiles from "../python/worker/record/files/open_files.py" with { type: "text" };
@@ -39,7 +40,7 @@ export const RECORD_SERVICE = {
     ...inPackage("record", { import_hooks: importHooks, package_run: packageRun, seen_types: seenTypes }),
     ...inPackage("record.files", { audit, copies, databases, journal, native, programs, scope, unclosed }),
     ...inPackage("record", { callers, drivers, observer, settings, variables }),
-    ...inPackage("record.files", { lookups, open_files: openFiles, workers }),
+    ...inPackage("record.files", { log, lookups, open_files: openFiles, workers }),
     ...BUNDLE_SOURCES,
     ...VALUE_SOURCES,
     "values.secret_forms": secretForms,

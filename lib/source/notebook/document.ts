@@ -85,14 +85,18 @@ export class NotebookDocument {
     return edit;
   }
 
-  undo(): Edit {
+  /** Gives the notebook before and after, and the edit that was `undone`. */
+  undo(): { before: Revision; revision: Revision; undone: Edit } {
     const last = this.#history.at(-1);
     if (!last) {
       throw new UserError("There is no edit to undo.", "Only this server's own edits can be taken back.");
     }
-    const { revision } = this.update((now) => ({ revision: withoutEdit(now, last.before, last.revision) }));
+    const done = this.update((now) => ({
+      before: now,
+      revision: withoutEdit(now, last.before, last.revision),
+    }));
     this.#history.pop();
-    return { revision, summary: last.summary };
+    return { ...done, undone: last };
   }
 
   /** Saves a new revision of the notebook as it is now, and starts again if another program saves it first. */
@@ -141,7 +145,7 @@ export class NotebookDocument {
         if (isSavedSince) throw new SavedMeanwhile(this.path);
       });
     } finally {
-      lock?.close();
+      release(lock);
     }
     this.#latest = { revision, bytes };
   }
@@ -172,6 +176,16 @@ function lockOf(path: string): Deno.FsFile | undefined {
     // A new file, or a file system without locks.
   }
   return file;
+}
+
+/** To close the replaced file makes the system free its blocks, which can wait until after the reply. */
+function release(lock?: Deno.FsFile): void {
+  try {
+    lock?.unlockSync();
+  } catch {
+    // It was never locked.
+  }
+  if (lock) setTimeout(() => lock.close());
 }
 
 /** File times are coarse, down to two seconds where they are whole: a young file may change again and keep its time. */

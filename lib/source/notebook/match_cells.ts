@@ -1,5 +1,7 @@
 import { groupBy } from "../../support/collections.ts";
-import type { Cell } from "./notebook.ts";
+import type { Cell as WholeCell } from "./notebook.ts";
+
+type Cell = Pick<WholeCell, "index" | "id" | "type" | "source">;
 
 /**
  * For each cell of a file that another program saved, the index that it had before, where that is certain:

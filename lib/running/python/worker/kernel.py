@@ -35,6 +35,7 @@ class Service(Frontend):
             sys.meta_path.insert(0, _FigureSetUp(self))
         watcher = Watcher(self._shell.user_ns, self._shell.user_ns_hidden)
         self.observe, self.forget = watcher.observe, watcher.forget
+        self.rename, self.log_files = watcher.rename, watcher.log_files
         self.save_settings, self.restore_settings = kernel_settings.save, kernel_settings.restore
 
     def inspect(self, question: str) -> str:

@@ -17,7 +17,7 @@ import { Claim, removeClaim } from "./lock.ts";
 import type { Pending } from "./provisional.ts";
 import { Pulse, timeOfDeath } from "./pulse.ts";
 import { type Plan, putBack, rewind } from "./rewind.ts";
-import { ignoredPrefixes, UNWATCHED_FOLDER } from "./scope.ts";
+import { scopeOf } from "./scope.ts";
 import { BY_ANOTHER, type Extent, type Observed, undo } from "./undo.ts";
 
 type Settings = Pick<RunSettings, "cwd" | "signal" | "onWait" | "provisional">;
@@ -107,12 +107,7 @@ export class Guard {
   async startJournal(worker: Worker & { cwd: string }, own: string, onWarning?: (text: string) => void) {
     const { root, claim: { folder } } = this;
     worker.touchAtEnd(this.#pulse.endMark);
-    const scope = {
-      root,
-      own: [dirname(folder), own].map((path) => join(realPath(path), "/")),
-      ignored: ignoredPrefixes(),
-      tool_folder: UNWATCHED_FOLDER.source,
-    };
+    const scope = scopeOf(root, [dirname(folder), own]);
     const request = { folder, cwd: worker.cwd, expected: [...this.names.keys()], scope };
     const reply = await worker.request<Unprotected & Pick<Journal, "failed">>("guard", request);
     checkCopies(reply);

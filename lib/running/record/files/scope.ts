@@ -46,3 +46,13 @@ export function ignoredPrefixes(): string[] {
     ),
   ];
 }
+
+/** What the observer needs to tell the user's paths from others. `own` are folders of nbproof's. */
+export function scopeOf(root: string, own: string[]): object {
+  return {
+    root,
+    own: own.map((path) => join(realPath(path), "/")),
+    ignored: ignoredPrefixes(),
+    tool_folder: UNWATCHED_FOLDER.source,
+  };
+}

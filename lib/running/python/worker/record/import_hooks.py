@@ -128,13 +128,16 @@ def _dispatch(event: str, arguments: tuple[Any, ...]) -> None:
             handler(*arguments)
 
 
-def compile_project_from_source(on_source: Callable[[str], None]) -> None:
+def compile_project_from_source(
+    on_source: Callable[[str], None] = lambda _: None, on_module: Callable[[str, str], None] = lambda *_: None
+) -> None:
     """A `.pyc` is trusted by size and second, so it can survive an edit. The project's are neither read nor written."""
 
     def get_code(original: Callable[..., CodeType], loader: SourceFileLoader, name: str) -> CodeType:
         if is_library_path(loader.path):
             return original(loader, name)
         source = loader.get_data(loader.path)
+        on_module(name, loader.path)
         on_source(source.decode("utf-8", "replace"))
         return loader.source_to_code(source, loader.path)
 

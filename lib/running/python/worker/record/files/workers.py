@@ -13,6 +13,7 @@ from typing import Any
 from ..import_hooks import after_import, wrap
 from .audit import FileAudit
 from .journal import Journal
+from .log import Log
 
 # Each sends a new worker a pickled dict to prepare it, and ignores the keys that it does not know.
 POOLS = ("multiprocessing", "multiprocess", "loky.backend", "joblib.externals.loky.backend")
@@ -82,7 +83,11 @@ def _start_up_folder(journal: Journal) -> str:
         constants = {
             "SOURCES": {name.partition(".")[2]: text for name, text in sources.items()},
             "MODULE": __name__,
-            "ARGUMENTS": {"folder": journal.folder, "scope": journal.scope.arguments},
+            "ARGUMENTS": {
+                "folder": journal.folder,
+                "scope": journal.scope.arguments,
+                "is_log": isinstance(journal, Log),
+            },
         }
         join = "".join(f"{name} = {value!r}\n" for name, value in constants.items()) + JOIN
         # Forked children may get here at the same time.
@@ -96,7 +101,7 @@ def _start_up_folder(journal: Journal) -> str:
     return folder
 
 
-def join(folder: str, scope: dict[str, Any]) -> None:
+def join(folder: str, scope: dict[str, Any], is_log: bool) -> None:
     """Makes this process write to the journal of the run that started it."""
     if not hasattr(sys, "addaudithook"):
         from ...audit_events import provide_audit_hooks
@@ -107,6 +112,6 @@ def join(folder: str, scope: dict[str, Any]) -> None:
     from ..observer import install_observer
     from .scope import Scope
 
-    journal = install_observer().journal = Journal(folder, Scope(**scope))
+    journal = install_observer().journal = (Log if is_log else Journal)(folder, Scope(**scope))
     watch_effects(lambda what: journal.note_once("effect", what), lambda: journal.note_once("connected", ""))
-    compile_project_from_source(lambda _: None)
+    compile_project_from_source()
