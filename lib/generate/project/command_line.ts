@@ -78,8 +78,8 @@ function saversOf({ analysis, facts, additions, code }: PackageSpec): string[] {
     ...analysis.graph.cells.flatMap(({ imports }) => [...imports]),
     ...additions.flatMap(({ dependencies = [] }) => dependencies.map((line) => line.split(/\W/)[0])),
   ]);
-  // Some libraries of models do without joblib.
-  const hasJoblib = used.has("sklearn") || used.has("joblib") || "joblib" in { ...facts?.packages.indirect };
+  // Some libraries of models do without joblib, as did scikit-learn before 0.21.
+  const hasJoblib = used.has("joblib") || (facts ? "joblib" in facts.packages.indirect : used.has("sklearn"));
   return Object.keys(SAVERS).filter((saver) =>
     SAVERS[saver].some((library) => used.has(library)) && (saver !== "save_models" || hasJoblib)
   );
