@@ -32,8 +32,9 @@ export function cutIntoGroups(
 
 function withKind(group: Group): Group {
   if (group.kind !== "computes") return group;
-  const [{ work, binds, isDeclaration }] = group.units;
+  const [{ work, binds, code, isDeclaration }] = group.units;
   if (isDeclaration || work.learns) return group;
+  if (work.onlyOpens && (work.reads || code.assignment)) return { ...group, kind: "reads" };
   if (work.writes) return { ...group, kind: "writes" };
   if (work.reads) return { ...group, kind: "reads" };
   return (work.styles || work.setsUp) && !binds.size ? { ...group, kind: "sets up" } : group;
@@ -56,6 +57,7 @@ function goesOn(last: Group, { kind, units: [unit], figureName }: Group): boolea
   if (!usesIt || figureName || last.kind !== "reads" && last.kind !== "writes") return false;
   if (kind === last.kind) return true;
   const needsNothingElse = [...unit.reads].every((name) => made.includes(name));
+  if (unit.work.onlyOpens && needsNothingElse) return true;
   const unpacks = !unit.work.calls.length && !unit.work.mutates.length &&
     !unit.code.nodes("call", "binary_operator", "comparison_operator").length;
   const gathers = previous.code.node?.type === "for_statement" && unit.lines === 1;

@@ -168,28 +168,34 @@ function withoutEnding(units: Unit[]): Unit[] {
   return end === -1 ? units : units.slice(0, end + 1);
 }
 
-/** A `savefig` that ends a drawing is a stage of its own, which takes the figure. */
-function withSavingApart(drawing: Group, { names, facts }: Context): Group[] {
-  const last = drawing.units[drawing.units.length - 1];
-  const callee = last.code.node?.children[0]?.child("function");
-  const owner = callee?.child("attribute")?.text === "savefig" ? callee.child("object") : undefined;
-  const isFigure = isCallOf(/^savefig$/, last) ||
-    drawing.units.some(({ cell }) =>
-      facts?.types?.get(cell)?.[owner?.text ?? ""] === "matplotlib.figure.Figure"
+/** The calls of `savefig` that end a drawing are a stage of their own, which takes the figure. */
+function withSavingApart(drawing: Group, { names, facts, graph }: Context): Group[] {
+  const savedFigure = (unit: Unit) => {
+    const callee = unit.code.node?.children[0]?.child("function");
+    const owner = callee?.child("attribute")?.text === "savefig" ? callee.child("object") : undefined;
+    const types = drawing.units.map(({ cell }) => facts?.types?.get(cell)?.[owner?.text ?? ""]);
+    const needsAxes = [...unit.reads].some((name) =>
+      name !== owner?.text && madeBy(drawing.units).includes(name)
     );
+    return (isCallOf(/^savefig$/, unit) || types.includes("matplotlib.figure.Figure")) && !needsAxes
+      ? owner
+      : undefined;
+  };
+  const start = drawing.units.findLastIndex((unit) => !savedFigure(unit)) + 1;
   // Such a layout moves a little with each draw, so the figure is only the same once it has been saved.
-  const settles = names.graph.cells.some(({ cell }) =>
+  const settles = graph.cells.some(({ cell }) =>
     /constrained|layout *=|autolayout|set_\w*layout/.test(cell.source)
   );
-  if (!owner || !isFigure || settles || drawing.figures !== "one" || drawing.units.length < 2) {
-    return [drawing];
-  }
+  if (!start || settles || drawing.figures !== "one") return [drawing];
   const figureName = names.fresh("figure");
-  const [code] = last.code.edited([replace(owner, figureName)]);
-  const pieces = last.pieces.map((piece) => piece === last.code ? code : piece);
-  const reads = new Set([...last.reads].filter((name) => code.uses.some((use) => use.name === name)));
-  return [
-    { ...drawing, units: drawing.units.slice(0, -1) },
-    { kind: "writes", units: [{ ...last, code, pieces, reads }], figureName },
-  ];
+  const saving = drawing.units.slice(start).map((unit) => {
+    const [code] = unit.code.edited([replace(savedFigure(unit)!, figureName)]);
+    const reads = new Set([...unit.reads].filter((name) => code.uses.some((use) => use.name === name)));
+    return { ...unit, code, pieces: unit.pieces.map((piece) => piece === unit.code ? code : piece), reads };
+  });
+  return [{ ...drawing, units: drawing.units.slice(0, start) }, {
+    kind: "writes",
+    units: saving,
+    figureName,
+  }];
 }

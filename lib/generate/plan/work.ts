@@ -14,6 +14,8 @@ import type { Piece } from "../code/piece.ts";
 export interface Work {
   reads: boolean;
   writes: boolean;
+  /** It only opens what it may write to, as a database. */
+  onlyOpens: boolean;
   draws: boolean;
   styles: boolean;
   setsUp: boolean;
@@ -41,6 +43,7 @@ export function workOf(graph: Graph, { statement }: Piece): Work {
   return {
     reads: does("reads data"),
     writes: does("writes file"),
+    onlyOpens: !!effects?.files.length && effects.files.every(({ access }) => access === "update"),
     draws: does("draws"),
     styles: does("sets plot style"),
     setsUp: does("sets up", "sets print options", "alters disk", "seeds"),
