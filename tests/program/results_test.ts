@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
-import { chooseResults, type SeenOutput } from "../../lib/source/program/mod.ts";
+import { chooseResults, mayMatchOutput, type SeenOutput } from "../../lib/source/program/mod.ts";
 import type { CellSpec } from "../support/project.ts";
 import { analysisOf, cellsOf } from "./support.ts";
 
-const DATA = "import time, pandas as pd\ndf = pd.read_csv('a.csv')";
+const MODEL = "m = SVC() | m.fit(df, df.y)";
+const DATA =
+  "import joblib, time, pandas as pd\nfrom sklearn.metrics import roc_auc_score\nfrom sklearn.svm import SVC\ndf = pd.read_csv('a.csv')";
 
 async function chosen(cells: CellSpec[], options: { keep?: string[]; outputs?: SeenOutput[] } = {}) {
   const { graph } = await analysisOf([DATA, ...cells]);
@@ -27,6 +29,21 @@ const DEFAULTS: [cells: string, results: string[]][] = [
   ["old = df.copy() | names = df.columns.tolist() | new = df.copy() | new['y'] = 1", ["new"]],
   ["a, spare = df.x.align(df.y) | b = a.sum()", ["b"]],
   ["a = df.x.sum() | df['y'] = 1", ["a", "df"]],
+  [`${MODEL} | auc = round(roc_auc_score(df.y, m.predict(df)), 2) | report = {'auc': auc}`, [
+    "m",
+    "auc",
+    "report",
+  ]],
+  [`corr = df.corr() | ${MODEL} | acc = m.score(df, df.y) | print(acc)`, ["m", "acc"]],
+  [`means = df.mean() | means | ${MODEL} | joblib.dump(m, 'm.pkl')`, ["means", "m", "file m.pkl"]],
+  [`m = SVC(C=2).fit(df, df.y) | m.score(df, df.y) | ${MODEL} | acc = m.score(df, df.y)`, ["m", "acc"]],
+  [`unused = SVC().fit(df, df.y) | ${MODEL} | acc = m.score(df, df.y)`, ["m", "acc"]],
+  [
+    "scores = [] | for c in (1, 2):\n    m = SVC(C=c).fit(df, df.y)\n    acc = m.score(df, df.y)\n    scores.append(acc)",
+    ["scores"],
+  ],
+  ["top = 0 | for x in df.x:\n    if x > top:\n        top = x", ["top"]],
+  ["total = 0 | last = 0 | for x in df.x:\n    total += x\n    last = x * 2", ["total"]],
 ];
 
 Deno.test("the default results are where the work ends, and never a mere look", async () => {
@@ -58,4 +75,19 @@ Deno.test("an output that is left out whole is a result only by name", async () 
   const cells = cellsOf("a = df.x.sum() | b = id(df)");
   assert.deepEqual(await chosen(cells, { outputs }), ["a"]);
   assert.deepEqual(await chosen(cells, { outputs, keep: ["b"] }), ["b"]);
+});
+
+Deno.test("the code alone rules out only a name that no run could match", async () => {
+  const ruledOut = async (cells: string, globs: string) => {
+    const { graph } = await analysisOf([DATA, ...cellsOf(cells)]);
+    return globs.split(" ").filter((glob) => !mayMatchOutput(graph, glob)).join(" ");
+  };
+  const cells =
+    "auc = df.x.sum() | df.price.mean() | df.to_csv(f'out/{auc}.csv') | df.to_json('b.json') | df.plot()";
+  assert.equal(
+    await ruledOut(cells, "auc a* aucc price_mean 1.csv out/b.json c.json figure_2 fig*"),
+    "aucc c.json",
+  );
+  assert.equal(await ruledOut("import lib | lib.save(df, 'model')", "model c.json aucc"), "aucc");
+  assert.equal(await ruledOut("exec(input())", "aucc"), "");
 });

@@ -104,6 +104,23 @@ const SLICES: Record<string, string> = {
   "code in a string": "a = [] | eval('a.append(1)') | a",
   "a quoted annotation": "import decimal | def f(x: 'decimal.Decimal'): pass | f",
   "a loop that may not run": "x = 1 | n = int(input()) | for i in range(n): x = 2 | x",
+  "a defaultdict's lookup": "import collections | d = collections.defaultdict(int) | d['a'] | len(d)",
+  "a cursor that is looked at": "import lib | rows = lib.query() | for row in rows: print(row) | list(rows)",
+  "a file in chunks":
+    "import pandas as pd | chunks = pd.read_csv('a', chunksize=2) | for one in chunks: break | pd.concat(chunks)",
+  "not a look at what a file gave":
+    "rows = [line for line in open('a')] | pairs = list(zip(rows, rows)) | ~print(pairs[0]) | len(pairs)",
+  "a shallow copy": "F | other = df.copy(deep=False) | other.iloc[0] = 1 | df",
+  "a flag in its place": "N | np.nan_to_num(a, False) | a",
+  "the fit of a model that is drawn":
+    "from sklearn import tree | m = tree.DecisionTreeClassifier(random_state=0) | m.fit(1) | tree.plot_tree(m)",
+  "the fit of a model that is described":
+    "from sklearn import tree | m = tree.DecisionTreeClassifier(random_state=0) | m.fit(1) | tree.export_text(m)",
+  "the data that a model keeps":
+    "N | from sklearn.neighbors import NearestNeighbors | m = NearestNeighbors().fit(a) | a[0] = 1 | m.kneighbors()",
+  "not print options for a number": "N | ~np.set_printoptions(2) | text = f'{a.sum():.1f}' + '%d' % a.max()",
+  "a path made with %": "for n in 'ab': open('%s.txt' % n, 'w') | open('a.txt')",
+  "a loop that calls a function": "a = [] | def f(x): return [x] | ~for i in range(3): f(i) | len(a), f",
 };
 
 /** Cells that many rows start with. */

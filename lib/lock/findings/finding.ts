@@ -30,7 +30,7 @@ const KINDS_BY_CATEGORY = {
     "shell_access",
   ],
   "unpinned deps": ["unpinned_deps"],
-  "care": ["secret", "leakage", "runtime_warning"],
+  "care": ["secret", "repeated_parameter", "leakage", "runtime_warning"],
 } as const;
 
 const SEVERITIES = ["error", "warning", "info"] as const;

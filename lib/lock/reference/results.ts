@@ -1,10 +1,13 @@
-import { analyzeParts, type PartAnalysis } from "../findings/analyze_parts.ts";
+import { analyzeParts } from "../findings/analyze_parts.ts";
 import type { Analysis } from "../findings/mod.ts";
 import {
   chooseResults,
   hasResultTag,
+  matchesOutput,
+  mayMatchOutput,
   type NotebookResult,
   type SeenOutput,
+  unmatchedKeep,
 } from "../../source/program/mod.ts";
 import { ownNames, type Part, partAt, qualified } from "../../source/program/parts.ts";
 import type { PrintedLine, Stored } from "../../running/record/recording.ts";
@@ -32,10 +35,9 @@ export async function resultsIn(
     if (!part) return [];
     const outputs = seenInPart(seen, part, writes);
     const own = (keep ?? []).flatMap((glob) => {
-      const local = ownNames(part, [glob])[0] ?? glob;
-      if (!matchesAny(analysis, outputs, local)) return [];
-      unmatched.delete(glob);
-      return local;
+      const matching = spellingsIn(part, glob).filter((one) => matchesOutput(graph, one, outputs));
+      if (matching.length) unmatched.delete(glob);
+      return matching;
     });
     // A file that a later notebook reads must be written, whether it was asked for or not.
     const handedOn = outputs.filter(({ role, name }) => role === "file" && read.includes(name)).map((
@@ -52,12 +54,7 @@ export async function resultsIn(
       notebook: part.file,
     }));
   });
-  for (const glob of unmatched) {
-    throw new UserError(
-      `--keep ${glob} matches no variable, file or figure of these notebooks.`,
-      "`nbproof analyze` lists the results of each.",
-    );
-  }
+  for (const glob of unmatched) throw unmatchedInAny(glob);
   return all.map((one) => {
     const isTaken = /value|chart/.test(one.kind) &&
       all.some((other) => other !== one && other.name === one.name);
@@ -86,11 +83,24 @@ function seenInPart(seen: SeenOutput[], part: Part, writes: string[]): SeenOutpu
   });
 }
 
-function matchesAny({ graph }: PartAnalysis, outputs: SeenOutput[], glob: string): boolean {
-  try {
-    return chooseResults(graph, { keep: [glob], outputs }).length > 0;
-  } catch (error) {
-    if (error instanceof UserError) return false;
-    throw error;
-  }
+/** Refuses a `--keep` that no run of this code could match, which saves the user the wait for the run. */
+export async function refuseUnmatchable(whole: Analysis, keep: string[]): Promise<void> {
+  const analyses = await analyzeParts(whole);
+  const mayMatch = (glob: string) =>
+    analyses.some(({ part, graph }) => spellingsIn(part, glob).some((one) => mayMatchOutput(graph, one)));
+  const unmatched = keep.find((glob) => !mayMatch(glob));
+  if (unmatched === undefined) return;
+  throw analyses.length === 1 ? unmatchedKeep(whole.graph, unmatched) : unmatchedInAny(unmatched);
+}
+
+/** In the notebook `02_features`, `features.parquet` is a file, or its variable `parquet`. */
+function spellingsIn(part: Part | undefined, glob: string): string[] {
+  return [glob, ...part ? ownNames(part, [glob]) : []];
+}
+
+function unmatchedInAny(glob: string): UserError {
+  return new UserError(
+    `--keep ${glob} matches no variable, file or figure of these notebooks.`,
+    "`nbproof analyze` lists the results of each.",
+  );
 }

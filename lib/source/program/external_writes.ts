@@ -10,54 +10,16 @@ import {
 } from "./expressions.ts";
 import { fileUse, isWrite } from "./file_uses.ts";
 import type { Call, Graph, ShellCommand } from "./graph.ts";
+import { factOf, valueFactOf } from "./library/lookup.ts";
+import { BUCKET, DATABASE, HTTP, MAIL, REMOTE } from "./library/network.ts";
 import { shellCommands } from "./shell_commands.ts";
 import type { SyntaxNode } from "./syntax_node.ts";
 
-const [HTTP, DATABASE, MAIL, BUCKET, REMOTE] = [
-  "a web service",
-  "a database server",
-  "a mail server",
-  "a cloud service",
-  "another machine",
-];
-
-const HTTP_CLIENT =
-  "^(?:requests|httpx|aiohttp|urllib3)\\.(?:[\\w.]*(?:[sS]ession|Client|Manager)\\(\\)\\.)?";
-const SENDS_METHOD = new RegExp(
-  `${HTTP_CLIENT}(?:request|stream)$|^http\\.client\\.HTTPS?Connection\\(\\)\\.(?:put)?request$`,
-);
 const WRITING_METHOD = /^(?:POST|PUT|PATCH|DELETE)$/i;
-const SQL_DRIVERS =
-  /^(?:psycopg2?|pg8000|asyncpg|pymysql|MySQLdb|mysql\.connector|mariadb|pymssql|pyodbc|cx_Oracle|oracledb|snowflake\.connector|redshift_connector|databricks\.sql|trino|google\.cloud\.bigquery)\./;
 const SERVER_URL = /^(?!sqlite|duckdb)[a-z][\w+]*:\/\//;
 const SQL_WRITE =
   /(?:^|;|\)\s)\s*(?:--.*\s*)*(?:insert\s+into|update\s+\S+\s+set|delete\s+from|merge\s+into|replace\s+into|create(?!\s+temp)|drop|alter|truncate)\s/i;
 const BUCKET_URL = /^(?:s3a?|gc?s|az|abfss?|wasbs?):\/\//;
-
-/** Calls that are a write whatever their arguments, by dotted name. */
-const CALLS: [string, RegExp][] = [
-  [HTTP, new RegExp(`${HTTP_CLIENT}(?:post|put|patch|delete)$`)],
-  [MAIL, /^(?:smtplib\.\w+\(\)\.send(?:mail|_message)|(?:yagmail|sendgrid)\..*\.send)$/],
-  [
-    DATABASE,
-    /^(?:pymongo|motor)\..*\.(?:(?:insert|update|delete|replace)_(?:one|many)|bulk_write|find_one_and_\w+|drop\w*)$/,
-  ],
-  [DATABASE, /^redis\..*\.(?:[hm]?set\w*|[lr]push|[szx]add|incr\w*|decr\w*|delete|publish|flush\w+)$/],
-  [
-    DATABASE,
-    /^pandas_gbq\.to_gbq$|\.to_gbq$|^snowflake\..*write_pandas$|\.write\b.*\.jdbc$|^psycopg.*\.copy_from$/,
-  ],
-  [
-    BUCKET,
-    /^boto3\..*\.(?:(?:put|upload|delete|update|send|copy)_\w+|create_(?:bucket|table)|publish|Object\(\)\.(?:put|delete))$/,
-  ],
-  [BUCKET, /^(?:google\.cloud|azure)\..*\.(?:upload_\w+|delete\w*|load_table_\w+|insert_rows\w*)$/],
-  [
-    BUCKET,
-    /^(?:s3fs|gcsfs)\..*\.(?:put\w*|rm|upload)$|^awswrangler\.\w+\.(?:to_\w+|upload|delete_\w+)$|\.push_to_hub$/,
-  ],
-  [REMOTE, /^ftplib\..*\.(?:stor\w+|delete|rename|mkd|rmd)$|^paramiko\..*\.put(?:fo)?$/],
-];
 
 const COMMANDS: [string, RegExp][] = [
   [
@@ -84,7 +46,7 @@ export interface ExternalWrite {
 export function externalWrites(graph: Graph): ExternalWrite[] {
   const calls = graph.calls.map((site) => ({
     site,
-    place: CALLS.find(([, pattern]) => pattern.test(site.name))?.[0] ?? byArguments(graph, site),
+    place: factOf(site.name).sendsTo ?? byArguments(graph, site),
   }));
   const commands = shellCommands(graph).map((site) => ({
     site,
@@ -96,27 +58,28 @@ export function externalWrites(graph: Graph): ExternalWrite[] {
 function byArguments(graph: Graph, call: Call): string | undefined {
   const { resolved } = graph;
   const { name, node } = call;
-  const method = calledName(node);
   const argument = (at: number, keyword: string) =>
     keywordArgument(node, keyword) ?? positionalArguments(node)[at];
-  if (SENDS_METHOD.test(name)) {
+  if (factOf(name).sendsIf === "method") {
     return WRITING_METHOD.test(textOf(resolved, argument(0, "method"))) ? HTTP : undefined;
   }
-  if (name === "urllib.request.urlopen") {
+  if (factOf(name).sendsIf === "data") {
     const requests = [
       node,
       ...callsBehind(resolved, argument(0, "url")).filter((made) => calledName(made) === "Request"),
     ];
     return requests.some((request) => sendsData(graph, request)) ? HTTP : undefined;
   }
-  if (/^(?:to_sql|write_database)$/.test(method)) {
+  if (factOf(name).sendsIf === "connection") {
     const connection = argument(1, "con") ?? keywordArgument(node, "connection");
     return isServer(graph, connection) ? DATABASE : undefined;
   }
-  if (/^(?:execute\w*|exec_driver_sql|query)$/.test(method)) {
+  if (factOf(name).sendsIf === "query") {
     const writes = argumentTexts(resolved, node).some((text) => SQL_WRITE.test(text));
     return writes && isServer(graph, node.children[0]) ? DATABASE : undefined;
   }
+  // Spark reads and writes through methods of one name.
+  if (calledName(node) === "jdbc" && name.includes(".write")) return DATABASE;
   const file = fileUse(resolved, call);
   return file && isWrite(file.access) && BUCKET_URL.test(file.path) ? BUCKET : undefined;
 }
@@ -133,7 +96,7 @@ function sendsData({ resolved }: Graph, request: SyntaxNode): boolean {
 function isServer({ resolved }: Graph, connection: SyntaxNode | undefined): boolean {
   if (!connection) return false;
   return SERVER_URL.test(textOf(resolved, connection)) ||
-    SQL_DRIVERS.test(dottedName(resolved, connection)) ||
+    !!valueFactOf(dottedName(resolved, connection)).isOnServer ||
     callsBehind(resolved, connection).some((made) =>
       /^create_(?:async_)?engine$/.test(calledName(made)) &&
       SERVER_URL.test(argumentTexts(resolved, made)[0] ?? "")

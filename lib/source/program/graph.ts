@@ -109,14 +109,21 @@ export interface Read extends Site {
   deletion?: Site;
 }
 
-/** A change in place to the object that `binding` holds. */
-export interface Mutation extends Site {
-  name: string;
-  binding: Binding;
+/** How an object is changed in place. */
+export interface Change {
+  means: "item assignment" | "attribute assignment" | "deletion" | "operator" | "call" | "fit";
+  /** The method that does it. */
+  method?: string;
   /** As a message shows it: `.append()`, `item assignment`. */
   how: string;
   /** Doing it twice gives another result than doing it once. */
   accumulates: boolean;
+}
+
+/** A change in place to the object that `binding` holds. */
+export interface Mutation extends Site, Change {
+  name: string;
+  binding: Binding;
   /** The other name of the object, through which it was changed. */
   through?: Binding;
 }

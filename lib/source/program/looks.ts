@@ -59,7 +59,9 @@ function countsGaps(graph: Graph, call: SyntaxNode): boolean {
 function isTime(graph: Graph, expression: SyntaxNode, depth = 0): boolean {
   const node = valueOf(graph.resolved, expression);
   if (depth > 8) return false;
-  if (isCallThat(graph, node, ({ clock }) => clock === "date" || clock === "stopwatch")) return true;
+  if (
+    isCallThat(graph, node, ({ clock }) => clock === "date" || clock === "timestamp" || clock === "stopwatch")
+  ) return true;
   const parts = node.type === "binary_operator" ? node.children : [];
   const owner = node.type === "call" || node.type === "attribute" ? [node.children[0]] : [];
   return [...parts, ...owner].some((part) => isTime(graph, part, depth + 1));

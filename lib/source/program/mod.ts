@@ -17,7 +17,15 @@ export { type Effects, effectsOf } from "./effects/effects.ts";
 export type { Activity } from "./effects/ledger.ts";
 export { type Subject, subjects } from "./effects/subjects.ts";
 export { inSource } from "./parameters.ts";
-export { chooseResults, hasResultTag, type NotebookResult, type SeenOutput } from "./results.ts";
+export {
+  chooseResults,
+  hasResultTag,
+  matchesOutput,
+  mayMatchOutput,
+  type NotebookResult,
+  type SeenOutput,
+  unmatchedKeep,
+} from "./results.ts";
 export { type FileUse, fileUses } from "./file_uses.ts";
 export type { Fact, FileAccess, Role } from "./library/fact.ts";
 export { factOf, isKnownLibrary } from "./library/lookup.ts";

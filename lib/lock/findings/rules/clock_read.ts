@@ -3,13 +3,8 @@ import type { Finding } from "../finding.ts";
 import type { Call, Graph } from "../../../source/program/graph.ts";
 import { shellCommands } from "../../../source/program/shell_commands.ts";
 import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
+import { factOf } from "../../../source/program/library/lookup.ts";
 import { actor, placeOf, shownCall } from "./rule.ts";
-
-const CLOCKS =
-  /^(?:(?:datetime\.date(?:time)?|pandas\.(?:Timestamp|Period)|arrow|pendulum)\.(?:now|utcnow|today|yesterday)|time\.time(?:_ns)?)$/;
-/** These read the clock when they are given no time. */
-const BY_DEFAULT = /^time\.(?:localtime|gmtime|ctime|asctime|strftime)$/;
-const PARSERS = /^(?:pandas\.(?:Timestamp|to_datetime|date_range)|numpy\.datetime64)$/;
 
 /** A cell reads the date or the time, which can agree across two runs today and differ tomorrow. */
 export function* clockRead(graph: Graph): Iterable<Finding> {
@@ -32,14 +27,17 @@ export function* clockRead(graph: Graph): Iterable<Finding> {
 /** Whether the code may read the date or the time of day, on which two quick runs can agree. */
 export function tellsTheTime(graph: Graph): boolean {
   const nodes = graph.cells.flatMap(({ syntax }) => syntax.tree.descendants());
-  return graph.calls.some((call) => !call.name.startsWith("time.time") && readsClock(graph, call)) ||
-    nodes.some(({ field, text }) => field === "attribute" && /^(?:now|utcnow|today)$/.test(text)) ||
+  return graph.calls.some((call) => factOf(call.name).clock !== "timestamp" && readsClock(graph, call)) ||
+    nodes.some(({ field, text }) => field === "attribute" && factOf(`datetime.${text}`).clock === "date") ||
     shellCommands(graph).some(({ command }) => /(?:^|\$\(|`)date\b/.test(command));
 }
 
 function readsClock({ resolved }: Graph, { name, node }: Call): boolean {
-  if (BY_DEFAULT.test(name)) return positionalArguments(node).length === (name === "time.strftime" ? 1 : 0);
-  if (!PARSERS.test(name)) return CLOCKS.test(name);
+  const { clock } = factOf(name);
+  if (clock === "date by default") {
+    return positionalArguments(node).length === (name === "time.strftime" ? 1 : 0);
+  }
+  if (clock !== "parses now") return clock === "date" || clock === "timestamp";
   return node.children[1].children.some((given) =>
     /^(?:now|today)$/.test(textOf(resolved, given.child("value") ?? given))
   );

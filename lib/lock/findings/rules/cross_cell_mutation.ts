@@ -34,6 +34,6 @@ export function* crossCellMutation(graph: Graph): Iterable<Finding> {
 }
 
 /** Setting a named column is how frames are used, and `alias` warns of a change through another name. */
-function isMild({ node, how, accumulates, through }: Mutation): boolean {
-  return !!through || (how === "item assignment" && !accumulates && node.children[1].type === "string");
+function isMild({ node, means, accumulates, through }: Mutation): boolean {
+  return !!through || (means === "item assignment" && !accumulates && node.children[1].type === "string");
 }

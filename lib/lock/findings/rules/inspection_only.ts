@@ -1,10 +1,8 @@
 import { cellLabel } from "../../../source/notebook/notebook.ts";
 import { groupBy } from "../../../support/collections.ts";
+import { factOf } from "../../../source/program/library/lookup.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../../../source/program/graph.ts";
-
-const SHOWS =
-  /^(?:print|display|len|type|dir|help|repr|sum|min|max|sorted|round|IPython\.display\..*)$|\.(?:head|tail|info|describe|value_counts|n?unique|isna|isnull|sum|mean|median|std|min|max|count|corr|keys|summary|format|groupby|sort_values)$/;
 
 /** A cell only looks at data: no other cell depends on it. A figure is a result, not a look. */
 export function* inspectionOnly(graph: Graph): Iterable<Finding> {
@@ -14,7 +12,7 @@ export function* inspectionOnly(graph: Graph): Iterable<Finding> {
       continue;
     }
     if (statements.some(({ node }) => node.type !== "expression_statement")) continue;
-    if (calls.get(cell)?.some(({ name }) => !SHOWS.test(name))) continue;
+    if (calls.get(cell)?.some(({ name }) => !onlyShows(name))) continue;
     yield {
       kind: "inspection_only",
       severity: "info",
@@ -24,4 +22,9 @@ export function* inspectionOnly(graph: Graph): Iterable<Finding> {
         "To keep it out of the lock and the package, tag it `skip-execution`.",
     };
   }
+}
+
+function onlyShows(callee: string): boolean {
+  const { role, summarizes } = factOf(callee);
+  return role === "looks" || role === "prints" || !!summarizes;
 }

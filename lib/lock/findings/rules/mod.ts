@@ -15,6 +15,7 @@ import { noExecutionHistory } from "./no_execution_history.ts";
 import { outOfOrderExecution } from "./out_of_order_execution.ts";
 import { parseError } from "./parse_error.ts";
 import { redefinedAcrossCells } from "./redefined_across_cells.ts";
+import { repeatedParameter } from "./repeated_parameter.ts";
 import { rerunHazard } from "./rerun_hazard.ts";
 import type { Rule } from "./rule.ts";
 import { secret } from "./secret.ts";
@@ -48,6 +49,7 @@ export const RULES: readonly Rule[] = [
   noExecutionHistory,
   outOfOrderExecution,
   redefinedAcrossCells,
+  repeatedParameter,
   rerunHazard,
   secret,
   sharedEstimator,

@@ -1,31 +1,22 @@
-import { argumentTexts, calledName } from "../../../source/program/expressions.ts";
+import { argumentTexts } from "../../../source/program/expressions.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph, Site } from "../../../source/program/graph.ts";
 import { shellCommands } from "../../../source/program/shell_commands.ts";
+import { factOf } from "../../../source/program/library/lookup.ts";
 import { actor, placeOf, shownCall } from "./rule.ts";
 
-const CLIENTS = new RegExp(
-  "^(?:(?:requests|httpx|aiohttp|urllib3)\\.(?:\\w*(?:[sS]ession|Client|Manager)\\(\\)\\.)?(?:get|head|post|put|patch|delete|request|stream)" +
-    "|urllib\\.request\\.url(?:open|retrieve)|http\\.client\\.HTTPS?Connection|ftplib\\.FTP\\w*|socket\\.create_connection" +
-    "|sklearn\\.datasets\\.fetch_\\w+|(?:seaborn|datasets)\\.load_dataset|statsmodels\\.[\\w.]*get_rdataset" +
-    "|yfinance\\.(?:download|Tickers?)|pandas_datareader\\.[\\w.]*(?:DataReader|get_\\w+)|(?:nltk|wget|gdown)\\.download" +
-    "|kagglehub\\.\\w+_download|huggingface_hub\\.\\w+_download|torch\\.hub\\.load|pooch\\.retrieve" +
-    "|boto3\\.(?:client|resource)|pandas\\.read_gbq|google\\.cloud\\.\\w+\\.Client)$",
-);
-const READERS =
-  /^(?:read_?\w*|scan_\w+|load\w*|open\w*|genfromtxt|imread|from_\w+|get_file|download\w*|parse)$/;
 const DOWNLOADERS = /^(?:curl|wget|gsutil|gdown|kaggle|scp|aws s3|git (?:clone|pull|fetch))\b/;
 const HOST = /(?:https?|ftp|s3a?|gc?s|az|abfss?|hf):\/\/(?:\S*@)?([\w.-]*)/;
 
 /** A cell reads from the network, where data can change or vanish. */
 export function* networkAccess(graph: Graph): Iterable<Finding> {
   for (const call of graph.calls) {
-    const isClient = CLIENTS.test(call.name);
-    if (!isClient && !READERS.test(calledName(call.node))) continue;
+    const { network } = factOf(call.name);
+    if (!network) continue;
     const url = argumentTexts(graph.resolved, call.node).map((text) => HOST.exec(text)).find((url) =>
       url?.index === 0
     );
-    if (isClient || url) yield access(call, shownCall(call), url?.[1] || call.name);
+    if (network === "always" || url) yield access(call, shownCall(call), url?.[1] || call.name);
   }
   for (const site of shellCommands(graph)) {
     const program = DOWNLOADERS.exec(site.command)?.[0];

@@ -1,18 +1,11 @@
 import { groupBy } from "../../../support/collections.ts";
-import { words } from "../../../support/text.ts";
+import { factOf } from "../../../source/program/library/lookup.ts";
 import { feedsOnItself } from "../../../source/program/edges.ts";
 import { calledName, keywordArgument, positionalArguments } from "../../../source/program/expressions.ts";
 import type { Finding } from "../finding.ts";
 import type { Binding, Graph, Site } from "../../../source/program/graph.ts";
 import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
 import { actor, placeOf } from "./rule.ts";
-
-/** Doing one of these a second time changes nothing more. */
-const SETTLES = words(
-  `abs array asarray astype bfill clip copy DataFrame dict drop_duplicates drop_nulls dropna ffill fill_null fillna
-  filter fit flatten float head int list lower query ravel reindex rename reshape round set sort sort_index
-  sort_values sorted str strip to to_datetime to_numeric tuple unique upper`,
-);
 
 /** A cell builds on the value that it replaces, so running it twice gives another result than running it once. */
 export function* rerunHazard(graph: Graph): Iterable<Finding> {
@@ -35,7 +28,7 @@ export function* rerunHazard(graph: Graph): Iterable<Finding> {
   const cleared = new Map<Binding, Site>();
   for (const mutation of graph.mutations) {
     const { binding, cell, name, how, accumulates, guessed, through, node } = mutation;
-    if (how === "`.clear()`") cleared.set(binding, mutation);
+    if (mutation.method === "clear") cleared.set(binding, mutation);
     if (cleared.get(binding)?.cell === cell) continue;
     if (!accumulates || guessed || through || binding.cell === cell || binding.kind === "import") continue;
     const value = node.parent?.type === "assignment" ? node.parent.child("right") : undefined;
@@ -65,9 +58,9 @@ function settles(value: SyntaxNode, subject: string): boolean {
   }
   if (value.type !== "call") return false;
   const name = calledName(value);
-  const isSettling = name === "reset_index"
+  const isIdempotent = name === "reset_index"
     ? keywordArgument(value, "drop")?.type === "true"
-    : SETTLES.has(name);
-  return isSettling &&
+    : !!factOf(`?.${name}`).isIdempotent;
+  return isIdempotent &&
     [inner.child("object"), positionalArguments(value)[0]].some((part) => part && settles(part, subject));
 }

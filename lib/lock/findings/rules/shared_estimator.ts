@@ -4,10 +4,8 @@ import { quoted } from "../../../support/text.ts";
 import { calledName, keywordArgument } from "../../../source/program/expressions.ts";
 import type { Finding } from "../finding.ts";
 import type { Binding, Call, Graph } from "../../../source/program/graph.ts";
+import { factOf, valueFactOf } from "../../../source/program/library/lookup.ts";
 import { placeOf } from "./rule.ts";
-
-/** These fit the very objects that they are given; searches, ensembles and ColumnTransformer fit clones. */
-const FITS_IN_PLACE = /^(?:sklearn|imblearn)\.pipeline\.(?:Pipeline|make_pipeline|FeatureUnion|make_union)$/;
 
 /** One estimator object serves as two models, so fitting one of them refits the other. */
 export function* sharedEstimator(graph: Graph): Iterable<Finding> {
@@ -18,7 +16,8 @@ export function* sharedEstimator(graph: Graph): Iterable<Finding> {
 function* sharedSteps(graph: Graph): Iterable<Finding> {
   const uses = new Map<Binding, Call[]>();
   for (const call of graph.calls) {
-    if (!FITS_IN_PLACE.test(call.name) || keywordArgument(call.node, "memory")) continue;
+    const makesPipeline = factOf(call.name).returns === "holder" && valueFactOf(call.name).fitsItsSteps;
+    if (!makesPipeline || keywordArgument(call.node, "memory")) continue;
     for (const step of call.given.filter(mayBeEstimator)) append(uses, step, call);
   }
   for (const [step, calls] of uses) {

@@ -1,23 +1,12 @@
 import { unique } from "../../../support/collections.ts";
-import type { Fact, Role } from "../library/fact.ts";
 import { valueFactOf } from "../library/lookup.ts";
+import type { LibraryCall } from "./call.ts";
 import { runMethods, runSpecialMethods } from "./classes.ts";
-import { allOf, anyOf, type Arguments, type Context, once } from "./context.ts";
-import { type HeapObject, isCode, reach, type Values } from "./heap.ts";
-import { isData } from "./values.ts";
-
-/** A call into a library. */
-interface Caller {
-  name: string;
-  fact: Fact;
-  role: Role;
-  given: Arguments;
-  /** Its receiver and its arguments. */
-  inputs: Values;
-}
+import { allOf, anyOf, type Context, once } from "./context.ts";
+import { type HeapObject, isCode, isData, reach, type Values } from "./heap.ts";
 
 /** Runs the code that a library may call, with any of the data that it was given, and gives what that returns. */
-export function runCallbacks(context: Context, { name, fact, role, given, inputs }: Caller): Values {
+export function runCallbacks(context: Context, { name, fact, role, given, inputs }: LibraryCall): Values {
   if (fact.stores && role !== "unknown") return [];
   const { node } = given;
   // Python's own functions call only what they are handed, and never what lies in a list.

@@ -25,7 +25,7 @@ function accessOf({ code }: HeapObject): Access {
 }
 
 /** The classes of an instance or a class, with all their bases. */
-export function lineageOf(object: HeapObject): HeapObject[] {
+function lineageOf(object: HeapObject): HeapObject[] {
   const found = new Set(object.form === "class" ? [object] : object.classes);
   for (const one of found) one.classes.forEach((base) => found.add(base));
   return [...found];
@@ -33,6 +33,35 @@ export function lineageOf(object: HeapObject): HeapObject[] {
 
 export function hasLibraryBase(object: HeapObject): boolean {
   return lineageOf(object).some(({ form, name }) => form !== "class" && name !== "object");
+}
+
+/** The class in whose body `member` is bound. */
+export function classAround({ heap }: Context, member: SyntaxNode): HeapObject {
+  let node = member.outer.type === "class_definition" ? member.outer.outer : member.outer;
+  while (node.parent && node.type !== "class_definition") node = node.parent;
+  return heap.make(node, "class", UNKNOWN);
+}
+
+/** Completes a class whose body has run. */
+export function defineClass(context: Context, node: SyntaxNode): HeapObject {
+  const { heap, ledger } = context;
+  const type = heap.make(node, "class", UNKNOWN);
+  const bases = node.child("superclasses")?.children.flatMap((base) => context.valuesOf(base)) ?? [];
+  type.classes = unique([...type.classes, ...bases]);
+  // A base or a metaclass may register its subclasses, and `__subclasses__()` finds them in any case.
+  const own = lineageOf(type).filter((base) => base.form === "class" && base !== type);
+  for (const base of own) heap.link(base.keeps, [type]);
+  heap.link(type.keeps, own);
+  ledger.mutate(own, false);
+  const isMetaclass = (base: HeapObject) =>
+    lineageOf(base).some(({ name }) => name === "type" || name === "abc.ABCMeta");
+  const hooks = own.flatMap((base) =>
+    (isMetaclass(base) ? CONSTRUCTORS : ["__init_subclass__"]).flatMap((
+      name,
+    ) => [...base.fields.get(name) ?? []])
+  );
+  context.invoke(hooks, anyOf(node, [type]));
+  return type;
 }
 
 export function instantiate(context: Context, type: HeapObject, given: Arguments): Values {
@@ -54,27 +83,35 @@ export function instantiate(context: Context, type: HeapObject, given: Arguments
 
 /** What the classes of `owner` hold under a name, with functions bound to it. A method hides none of its bases'. */
 export function membersOf(context: Context, owner: HeapObject, name: string, node: SyntaxNode): Values {
-  const { heap, ledger } = context;
+  const { ledger } = context;
   const classes = lineageOf(owner).filter(({ form }) => form === "class");
   for (const type of classes) ledger.touch(type, "reads");
   return classes.flatMap((type) => [...type.fields.get(name) ?? []]).map((member) => {
     const access = accessOf(member);
     const takesSelf = access === "classmethod" || access !== "staticmethod" && owner.form === "instance";
     if (!member.code || !takesSelf) return member;
-    const self = access === "classmethod" ? classes[0] : owner;
-    const method = heap.make(node, "function", UNKNOWN, `${member.id} ${self.id}`);
-    method.code = { ...member.code, self };
-    heap.link(method.keeps, [member, self]);
-    for (const [parameter, defaults] of member.fields) method.fields.set(parameter, defaults);
-    return method;
+    return boundMethod(context, member, access === "classmethod" ? classes[0] : owner, node);
   });
+}
+
+export function boundMethod(
+  { heap }: Context,
+  member: HeapObject,
+  self: HeapObject,
+  node: SyntaxNode,
+): HeapObject {
+  const method = heap.make(node, "function", UNKNOWN, `${member.id} ${self.id}`);
+  method.code = member.code && { ...member.code, self };
+  heap.link(method.keeps, [member, self]);
+  for (const [parameter, defaults] of member.fields) method.fields.set(parameter, defaults);
+  return method;
 }
 
 /** `owner.name`, for an instance or a class. */
 export function attributeOf(context: Context, owner: HeapObject, name: string, node: SyntaxNode): Values {
   const members = membersOf(context, owner, name, node).filter((member) => accessOf(member) !== "setter");
   const values = members.flatMap((member) =>
-    accessOf(member) === "property" ? context.run(member, anyOf(node, [])) : member
+    accessOf(member) === "property" ? context.invoke([member], anyOf(node, [])) : member
   );
   context.ledger.use(values);
   // A method that a library has wrapped gets its object in a way that is not known.
@@ -102,7 +139,7 @@ export function runMethods(
     const others = anyOf(given.node, allOf(given).filter((value) => value !== instance));
     return names.filter((name) => !CONSTRUCTORS.includes(name)).flatMap((name) =>
       membersOf(context, instance, name, given.node).filter((method) => method.code && picks(name, method))
-        .flatMap((method) => context.run(method, others))
+        .flatMap((method) => context.invoke([method], others))
     );
   });
 }

@@ -1,9 +1,12 @@
 import type { Graph } from "../graph.ts";
 import type { Fact } from "../library/fact.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
+import type { Scope } from "../walk/scope.ts";
+import type { Walker } from "../walk/walk.ts";
 import type { Heap, HeapObject, Values } from "./heap.ts";
 import type { Ledger } from "./ledger.ts";
-import type { Paths } from "./variables.ts";
+import type { Branches } from "./branches.ts";
+import type { Variables } from "./variables.ts";
 
 /** What a call is given. */
 export interface Arguments {
@@ -22,7 +25,8 @@ export interface Context {
   readonly graph: Graph;
   readonly heap: Heap;
   readonly ledger: Ledger;
-  readonly paths: Paths;
+  readonly branches: Branches;
+  readonly variables: Variables;
   /** For each call into a library, the facts of the callees that it may have. */
   readonly facts: Map<SyntaxNode, Set<Fact>>;
   /** The functions and instances whose code a library call that is under way will run, or is running. */
@@ -30,12 +34,7 @@ export interface Context {
   /** The values of an expression that has been evaluated. */
   valuesOf(node: SyntaxNode | undefined): Values;
   invoke(callees: Values, given: Arguments): Values;
-  /** Runs one of the project's functions. */
-  run(callee: HeapObject, given: Arguments): Values;
-  /** Reads a variable of one of the project's modules, or without one a global. */
-  readVariable(name: string, module?: HeapObject): Values;
-  /** Reads every global, and gives an object that may be any of them. */
-  readAllGlobals(node: SyntaxNode): Values;
+  walker(scope: Scope | undefined): Walker;
 }
 
 export function allOf({ positional, keywords, spread }: Arguments): Values {

@@ -43,7 +43,7 @@ export const effectsOf = remembered((graph: Graph): NotebookEffects => {
     valuesOf: (node) => interpreter.valuesOf(node),
     factsOf: (call) => [...interpreter.facts.get(call) ?? []],
     makersOf(name) {
-      const { values = [], setBy = [] } = interpreter.globals.get(name)?.slot ?? {};
+      const { values, setBy } = interpreter.variables.peek(name);
       const parts = [...reach(values)].flatMap((object) => object.fit ? [object, object.fit] : object);
       return [...setBy, ...parts.flatMap((part) => interpreter.ledger.writers.get(part) ?? [])];
     },
@@ -77,13 +77,13 @@ class Run {
   }
 
   #runStatement(statement: Statement, facts: CellFacts, scope: Scope | undefined): void {
-    const { interpreter, interpreter: { ledger, paths } } = this;
+    const { interpreter, interpreter: { ledger, branches } } = this;
     const { node, cell } = statement;
     interpreter.startStatement(statement);
     this.#readAsTheGraphDoes(statement);
     const pieces = node.type === "cell_magic" ? facts.syntax.embedded.get(node.start) ?? [] : [node];
     const walk = () => new Walker(interpreter, scope).visitAll(pieces);
-    if (cell.tags.includes("raises-exception")) paths.branch([walk]);
+    if (cell.tags.includes("raises-exception")) branches.branch([walk]);
     else walk();
     this.#runMagics(statement);
     ledger.finish();
@@ -107,12 +107,12 @@ class Run {
         ledger.note(subjects.name(name), "reads");
       }
       const isInString = !node.parent;
-      if (isInString) ledger.useFits(interpreter.readVariable(name));
+      if (isInString) ledger.useFits(interpreter.variables.read(name));
     }
   }
 
   #runMagics(statement: Statement): void {
-    const { interpreter, interpreter: { ledger, paths } } = this;
+    const { interpreter, interpreter: { ledger, variables } } = this;
     const { node, escape } = statement;
     const role = roleOfMagic(
       escape?.name ?? (node.type === "cell_magic" ? /\w+/.exec(node.text)?.[0] : undefined),
@@ -124,23 +124,25 @@ class Run {
       ledger.readFiles("{}");
     }
     for (const { module, node } of this.#sites.wildcards(statement)) {
-      if (module) interpreter.addStarImport(module);
-      else interpreter.runUnseenCode(node);
+      if (module) interpreter.modules.starred.add(module);
+      else variables.runUnseenCode(node);
     }
     const isUnseen = ({ name }: { name: string }) => !ledger.entry.touches.sets.has(subjects.name(name));
-    for (const { name } of this.#sites.deletions(statement).filter(isUnseen)) interpreter.assign(name, []);
+    for (const { name } of this.#sites.deletions(statement).filter(isUnseen)) variables.assign(name, []);
     for (const { name, node } of this.#sites.bindings(statement).filter(isUnseen)) {
-      paths.branch([() => interpreter.assign(name, [interpreter.heap.make(node, "opaque", UNKNOWN)])]);
+      variables.assign(name, [interpreter.heap.make(node, "opaque", UNKNOWN)], undefined, {
+        mayBeSkipped: true,
+      });
     }
   }
 
   /** Tells by their names the objects that the statement touched. */
   #names(statement: Statement): Pick<Effects, "reads" | "binds" | "mutates" | "mayMutate"> {
-    const { ledger, ledger: { entry: { touches, activities } }, globals } = this.interpreter;
+    const { ledger, ledger: { entry: { touches, activities } }, variables } = this.interpreter;
     const namesIn = (touched: Entry["touches"]["reads"]) =>
       new Set([...touched.keys()].flatMap((subject) => subject.kind === "name" ? subject.name : []));
     const [reads, binds] = [namesIn(touches.reads), namesIn(touches.sets)];
-    const valuesOf = (name: string) => globals.get(name)?.slot.values ?? [];
+    const valuesOf = (name: string) => variables.peek(name).values;
     const holdersOf = (object: HeapObject) =>
       (this.#holders.get(object) ?? []).filter((name) =>
         !binds.has(name) && wholesOf(valuesOf(name)).has(object)
@@ -200,18 +202,20 @@ class Run {
       for (const { name } of unreached) need(statement, name, (site) => site.order < order);
     }
     for (const statement of this.effects.keys()) {
-      for (const name of quotedAnnotations(statement.node).filter((word) => graph.bindings.has(word))) {
+      for (const name of namesInAnnotations(statement.node).filter((word) => graph.bindings.has(word))) {
         need(statement, name, (site) => site.cell.index <= statement.cell.index);
       }
     }
   }
 }
 
-/** The words of annotations such as `x: "pd.DataFrame"`. */
-function quotedAnnotations(statement: SyntaxNode): string[] {
-  if (!/(?::|->)[^=\n]*["']/.test(statement.text)) return [];
-  return statement.descendants().filter(({ type }) => type === "type").flatMap((type) => type.descendants())
-    .flatMap(({ type, text }) => type === "string_content" && text.match(/(?<![.\w])[^\W\d]\w*/g) || []);
+/** The names in annotations, quoted ones too. Python may look them up much later, or never. */
+function namesInAnnotations(statement: SyntaxNode): string[] {
+  if (!statement.text.includes(":")) return [];
+  const annotations = statement.descendants().filter(({ type, parent }) =>
+    type === "type" && parent?.type !== "type"
+  );
+  return annotations.flatMap(({ text }) => text.match(/(?<![.\w])[^\W\d]\w*/g) ?? []);
 }
 
 function isShownBy(statement: Statement, { statements, syntax }: CellFacts): boolean {

@@ -23,6 +23,22 @@ export type Form =
 /** The objects that an expression may stand for. */
 export type Values = readonly HeapObject[];
 
+/** The file that an open file reads or writes, or the random stream that an estimator will draw from. */
+export interface Carried {
+  state: State;
+  action: "reads" | "changes";
+  isKnown: boolean;
+  /** What a statement that uses the open file is said to do. */
+  activity?: "reads data" | "writes file";
+}
+
+/** A function's definition and the scope that it was made in. A bound method also has its object. */
+export interface Code {
+  node: SyntaxNode;
+  scope: Scope | undefined;
+  self?: HeapObject;
+}
+
 /** The key of the items and attributes whose own key is not known. */
 export const ANY_KEY = "*";
 
@@ -47,12 +63,11 @@ export class HeapObject {
   /** Using it changes it, as with an iterator. `resume` runs the code behind it. */
   advances?: boolean;
   resume?: () => void;
-  /** The file that an open file reads or writes, or the random stream that an estimator will draw from. */
-  carries?: { state: State; action: "reads" | "changes"; isKnown: boolean }[];
+  carries: readonly Carried[] = [];
   /** For an estimator, what it has learned. */
   fit?: HeapObject;
-  /** For a function, its definition and the scope that it was made in. For a bound method, also its object. */
-  code?: { node: SyntaxNode; scope: Scope | undefined; self?: HeapObject };
+  hasPredicted?: boolean;
+  code?: Code;
   /** For an instance, its class. For a class, its bases. */
   classes: Values = [];
 
@@ -126,7 +141,16 @@ export class Heap {
     return unique(values.flatMap((value) => {
       if (value.form === "constant") return CONSTANT;
       if (value.form === "container") return [...fieldOf(value, key), ...key === ANY_KEY ? [CONSTANT] : []];
-      return [...fieldOf(value, key), this.view(node, value, valueName(value.name))];
+      const name = valueName(value.name);
+      const isIterator = value.advances && !!valueFactOf(name).role;
+      if (!isIterator) return [...fieldOf(value, key), this.view(node, value, name)];
+      // An iterator's item is a part of what it goes through. Using the item does not advance the iterator.
+      const item = this.make(node, "opaque", name, "view");
+      this.link(
+        item.shares,
+        [...value.keeps, ...value.shares].filter((source) => !source.advances && !isCode(source)),
+      );
+      return [...fieldOf(value, key), item];
     }));
   }
 
@@ -165,6 +189,11 @@ export function wholesOf(values: Values): Set<HeapObject> {
   const found = new Set(values.filter(({ form }) => form !== "constant" && form !== "library"));
   for (const object of found) object.shares.forEach((whole) => whole.form !== "library" && found.add(whole));
   return found;
+}
+
+/** An array or a frame. */
+export function isData({ form, name }: HeapObject): boolean {
+  return form === "opaque" && !!valueFactOf(name).isData;
 }
 
 export function isCode({ form }: HeapObject): boolean {

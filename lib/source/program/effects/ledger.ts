@@ -43,10 +43,11 @@ export class Ledger {
   /** The last statement that changed each subject. That one needs the change before it, and so on. */
   readonly writers = new Map<Subject | HeapObject, Statement>();
   readonly #writtenPaths = new Set<string>();
-  /** What the statement has used so far, whose fits it has read, and what it may have changed with all that they reach. */
+  /** The statement may have changed all that these reach. */
+  #mayBeChanged = new Set<HeapObject>();
+  // These three keep a statement from doing the same work twice.
   #used = new Set<HeapObject>();
   #fitsUsed = new Set<HeapObject>();
-  #mayBeChanged = new Set<HeapObject>();
   #called = new Set<HeapObject>();
 
   start(statement: Statement): void {
@@ -101,9 +102,9 @@ export class Ledger {
   }
 
   /** An import in a function counts as a call of unknown effect. Any other may set up what later code relies on. */
-  importForEffect(isTopLevel: boolean): void {
-    if (isTopLevel) this.entry.activities.add("sets up");
-    this.touch(isTopLevel ? subjects.setting("process") : subjects.unknown, "changes", false);
+  importForEffect(isInFunction: boolean): void {
+    if (!isInFunction) this.entry.activities.add("sets up");
+    this.touch(isInFunction ? subjects.unknown : subjects.setting("process"), "changes", false);
   }
 
   /** The values are used, so all that they reach is read, and each iterator among that advances. */
@@ -136,6 +137,9 @@ export class Ledger {
       }
       this.#changeOne(value, isKnown);
       this.mayMutateAll([...value.shares]);
+      if (isKnown && value.advances && value.carries.some(({ action }) => action === "changes")) {
+        this.act("writes file");
+      }
       // A part of plain data, such as parsed JSON, is no copy.
       if (!isKnown || !valueFactOf(value.name).isPlain) continue;
       for (const whole of value.shares) if (whole.form === "opaque") this.touch(whole, "changes");
@@ -156,7 +160,6 @@ export class Ledger {
       this.entry.files.push({ path, access });
     }
     if (access === "make folder") return;
-    this.act(access === "read" || access === "list" ? "reads data" : "writes file");
     if (access !== "write") this.readFiles(access === "list" ? "{}" : path);
     if (access === "read") this.touch(subjects.file(path), "reads");
     if (access === "read" || access === "list") return;
@@ -181,9 +184,10 @@ export class Ledger {
     if (object.form === "library" && isKnownLibrary(libraryOf(object.name))) return;
     this.touch(object, "changes", isKnown);
     if (object === this.figures && isKnown) this.act("draws");
-    for (const { state, action } of object.advances && object.carries || []) {
+    for (const { state, action, activity } of object.advances ? object.carries : []) {
       this.touch(state, action, isKnown);
-      if (state.kind === "file" && isKnown) {
+      if (state.kind === "file" && activity && isKnown) {
+        this.act(activity);
         this.useFile(state.path, action === "reads" ? "read" : "update", false);
       }
     }

@@ -10,6 +10,7 @@ import {
   CONSTANT,
   fieldOf,
   type HeapObject,
+  isData,
   reach,
   textOfValues,
   valueName,
@@ -47,6 +48,7 @@ export function evaluate(context: Context, node: SyntaxNode): Values | undefined
       return [...inner(), ...context.heap.items(node, inner())];
     case "list_splat":
     case "dictionary_splat":
+      iterate(context, inner());
       return itemsOf(context, inner(), node);
     case "list":
     case "set":
@@ -73,7 +75,13 @@ export function evaluate(context: Context, node: SyntaxNode): Values | undefined
   }
 }
 
-/** What a loop over the values may give. */
+/** Going through an object that the table does not know may use it up, as it does a cursor. */
+export function iterate({ ledger }: Context, values: Values): void {
+  ledger.useFits(values);
+  ledger.mayMutateAll(values.filter(({ form, name }) => form === "opaque" && !valueFactOf(name).role));
+}
+
+/** What indexing the values, or looping over them, may give. */
 export function itemsOf(context: Context, values: Values, node: SyntaxNode, key = ANY_KEY): Values {
   const computed = runSpecialMethods(context, values, node);
   return unique([
@@ -104,7 +112,7 @@ function attribute(context: Context, owners: Values, name: string, node: SyntaxN
   }
   return unique(owners.flatMap((owner) => {
     if (owner.form === "instance" || owner.form === "class") return attributeOf(context, owner, name, node);
-    const own = owner.form === "namespace" ? context.readVariable(name, owner) : [];
+    const own = owner.form === "namespace" ? context.variables.read(name, owner) : [];
     if (own.length) return own;
     const stored = owner.form === "container" ? [] : owner.fields.get(name) ?? [];
     const view = heap.view(node, owner, shortened(`${owner.name}.${name}`));
@@ -143,11 +151,6 @@ export function putInto({ heap }: Context, holders: Values, key: string, items: 
   }
 }
 
-/** An array or a frame. */
-export function isData({ form, name }: HeapObject): boolean {
-  return form === "opaque" && !!valueFactOf(name).isData;
-}
-
 function isPythonObject(object: HeapObject): boolean {
   return object.form !== "constant" && object.form !== "library" && !isData(object);
 }
@@ -155,6 +158,7 @@ function isPythonObject(object: HeapObject): boolean {
 /** `target += operand` and its like. Gives what the target holds afterwards. */
 export function augment(context: Context, target: SyntaxNode, operand: SyntaxNode): Values {
   const [old, added] = [context.valuesOf(target), context.valuesOf(operand)];
+  iterate(context, added.filter(() => old.some(({ form }) => form === "container")));
   const mutable = old.filter(({ form }) => form !== "constant");
   runSetters(context, mutable, ANY_KEY, target, added);
   context.ledger.mutate(mutable, false);
@@ -191,6 +195,7 @@ function subscript(context: Context, node: SyntaxNode): Values {
   const selectsCopy = indices.some((all) => all.length && all.every((one) => one.selectsCopy));
   const key = index.type === "integer" ? index.text : keyOf(index);
   context.ledger.useFits(values);
+  context.ledger.mutate(values.filter(({ name }) => valueFactOf(name).addsMissingKeys), false);
   return unique(values.flatMap((value) => {
     if (isData(value) && selectsCopy) return copyOfData(context, node, valueName(value.name), [value]);
     if (value.form === "container" && index.type === "slice") {
@@ -215,13 +220,19 @@ function operation(context: Context, node: SyntaxNode, operands: SyntaxNode[]): 
   const sides = operands.map((operand) => context.valuesOf(operand));
   const objects = sides.flat().filter(({ form }) => form !== "constant");
   const text = operator === "+" || operator === "/" ? joinedText(sides, operator) : undefined;
-  const isPath = sides.flat().some(({ name }) => libraryOf(name) === "pathlib");
+  const isPath = operator === "/" && !objects.some(isData) &&
+    sides.flat().some(({ name }) => libraryOf(name) === "pathlib");
   if (!objects.length || isPath) return [constant(context, node, isPath ? "pathlib.Path()" : BUILTIN, text)];
   const computed = runSpecialMethods(context, objects, node, objects);
   // An operator whose value nobody uses is there for its effect, as in `first >> second`.
   const foreign = objects.filter(({ name }) => !isKnownLibrary(libraryOf(name)));
   if (node.outer.type === "expression_statement") ledger.mayMutateAll(foreign);
-  if (operator === "%") readPrintOptions(context, objects);
+  if (operator === "%" && /%[^a-z]*[sra]|\{\}/.test(textOfValues(sides[0]))) {
+    readPrintOptions(context, objects);
+  }
+  if (node.children.some(({ type }) => type === "in" || type === "not in")) {
+    iterate(context, sides.at(-1) ?? []);
+  }
   const hasData = objects.some(isData);
   const kinds = objects.filter(({ name }) => !hasData || libraryOf(name) !== "builtins");
   const results = kinds.map((object) => {
@@ -264,7 +275,7 @@ function stringOf(context: Context, node: SyntaxNode): HeapObject {
     if (part.type === "string_content") return part.text;
     const values = context.valuesOf(part.type === "interpolation" ? part.children[0] : part);
     runSpecialMethods(context, values, part);
-    readPrintOptions(context, values);
+    if (!part.child("format_specifier")) readPrintOptions(context, values);
     return part.children.length > 1 && part.type === "interpolation" ? "{}" : textOfValues(values);
   });
   return constant(context, node, BUILTIN, texts.join(""));

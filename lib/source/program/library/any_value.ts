@@ -32,8 +32,19 @@ export const ANY_VALUE: Row[] = [
   { on: "*", names: "setdefault set_params", mutates: "self", stores: true },
   { on: "*", names: "partial_fit", fits: "further", accumulates: true },
   { on: "*", names: "fit fit_transform fit_predict fit_resample", fits: "further" },
+  { on: "*", names: "sum mean median std min max count corr groupby sort_values", summarizes: true },
+  { in: "builtins numpy statistics", names: "sum mean median std min max", summarizes: true },
   { on: "*", names: "drop", accumulates: true },
-  { on: "*", names: "fit_transform predict score", isEager: true },
+  { on: "*", names: "items keys values iterrows itertuples", keepsLength: true },
+  {
+    on: "*",
+    names:
+      `abs array asarray astype bfill clip copy DataFrame dict drop_duplicates drop_nulls dropna ffill fill_null fillna
+      filter fit flatten float head int list lower query ravel reindex rename reshape round set sort sort_index
+      sort_values sorted str strip to to_datetime to_numeric tuple unique upper`,
+    isIdempotent: true,
+  },
+  { on: "*", names: "fit_transform predict score extend sort", isEager: true },
 ];
 
 /** Methods that change nothing. These rows count only where the method's own library gives it no role. */

@@ -5,7 +5,11 @@ const NUMPY = "numpy pylab";
 /** numpy and the libraries that compute with its arrays. Their calls give new values, apart from these rows. */
 export const ARRAYS: Row[] = [
   { in: "numpy", names: "set_printoptions", role: "sets print options" },
-  { in: "numpy scipy sympy", names: "seterr* init_printing var init_session", role: "sets up" },
+  {
+    in: "numpy scipy sympy",
+    names: "seterr* set_* register_* init_printing var init_session",
+    role: "sets up",
+  },
   { in: "numpy.testing", names: "assert_*", role: "checks" },
 
   { in: NUMPY, names: "fill_diagonal put put_along_axis putmask place copyto at", mutates: 0 },
@@ -24,6 +28,7 @@ export const ARRAYS: Row[] = [
       arctan2 logical_and logical_or logical_xor dot matmul round around`,
     mutates: 2,
   },
+  { in: NUMPY, names: "nan_to_num", copyFlag: 1 },
   { in: NUMPY, names: "clip cumsum cumprod", mutates: 3 },
   { on: "numpy", names: "__call__", mutates: undefined },
   { on: "numpy", names: "partition itemset setfield setflags byteswap __*__", mutates: "self" },
@@ -35,7 +40,7 @@ export const ARRAYS: Row[] = [
     names:
       `as*array* asmatrix as_strided sliding_window_view atleast_* reshape ravel transpose permute_dims squeeze
       expand_dims swapaxes moveaxis rollaxis flip* rot90 diag diagonal real* imag broadcast* *split unstack trim_zeros
-      require frombuffer ndarray matrix einsum masked_* MaskedArray ma.array nan_to_num`,
+      require frombuffer ndarray matrix einsum masked_* MaskedArray ma.array float32 float64 int32 int64 uint8`,
     returns: "view or copy",
   },
   { in: NUMPY, names: "nditer ndenumerate", returns: "view or copy", advances: true },
@@ -52,7 +57,13 @@ export const ARRAYS: Row[] = [
 
   { in: "scipy.io", names: "loadmat savemat wavfile.*", role: "computes" },
   { in: "scipy.io", names: "*", role: "unknown" },
-  { in: "scipy.optimize", names: "minimize* curve_fit", isEager: true },
+  {
+    in: "scipy.optimize",
+    names: "minimize* curve_fit fsolve brent* bisect newton root* least_squares fmin*",
+    isEager: true,
+  },
+  { in: "scipy.integrate", names: "*quad odeint solve_ivp", isEager: true },
+  { in: "numpy", names: "apply_along_axis array fromiter fromfunction", isEager: true },
   { in: "scipy.sparse", names: "*_matrix *_array", returns: "view or copy" },
   { in: "scipy.interpolate scipy.spatial", names: "*", returns: "holder" },
   { in: "scipy.integrate", names: "ode complex_ode", advances: true, returns: "holder" },

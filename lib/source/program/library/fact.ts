@@ -99,7 +99,9 @@ export interface Fact {
   role?: Role;
   /** The role holds only if the first argument starts with one of these. Otherwise the call sets up. */
   topics?: string[];
-  /** Importing this name has an effect. */
+  /** It runs code that may use any global, or with no argument it lists them. */
+  globals?: "runs" | "lists";
+  /** Importing this name has an effect. With `false`, a library whose calls have no role is known to have none. */
   importSetsUp?: boolean;
 
   returns?: Returns;
@@ -107,10 +109,18 @@ export interface Fact {
   gives?: string;
   /** Using its value changes that value, as with an iterator, a random generator or an open file. */
   advances?: boolean;
-  /** It runs the functions and iterators that it is given before it returns, and keeps none of them. */
+  /** The keywords with which its value is an iterator. */
+  advancesWith?: string[];
+  /** It is done with the functions that it is given when it returns. */
   isEager?: boolean;
+  /** It goes through the iterators that it is given before it returns. */
+  consumes?: boolean;
   /** The argument that it calls, besides `key`. The project's own functions count wherever they are given. */
   callback?: number;
+  /** Its value has as many items as its object, or as a function's first argument. */
+  keepsLength?: boolean;
+  /** Doing it again to its own value changes nothing more. */
+  isIdempotent?: boolean;
   /** Its value is an array of truth values. */
   givesMask?: boolean;
   /** Its value is the path that its arguments make together. */
@@ -119,21 +129,34 @@ export interface Fact {
   formats?: boolean;
   /** Its value is no result even when it gets a name, as that of `df.head()`. This counts for attributes too. */
   isGlance?: boolean;
+  /** It sums data up, as people do when they look around. */
+  summarizes?: boolean;
   /** Its value is its object in another form. */
   converts?: boolean;
   /** What it tells of the time. */
-  clock?: "date" | "stopwatch" | "date by default" | "parses now";
+  clock?: "date" | "timestamp" | "stopwatch" | "date by default" | "parses now";
 
-  // These three describe the values that have the method, in rows for all their methods.
+  // These describe the values that have the method, in rows for all their methods.
   /** They are arrays or frames, which copy the numbers that they are given. */
   isData?: boolean;
   /** They are Python's own, and call nothing that lies inside them. */
   isPlain?: boolean;
   /** They fit the very estimators that they were given, and no clones. */
   fitsItsSteps?: boolean;
+  /** They behave as scikit-learn's estimators do. Some keep the very data that they were fitted on. */
+  isEstimator?: boolean;
+  keepsItsData?: boolean;
+  /** They are connections to a database server. */
+  isOnServer?: boolean;
+  /** Importing their library loads all its submodules. */
+  loadsItsSubmodules?: boolean;
+  /** Looking up a key adds it. */
+  addsMissingKeys?: boolean;
 
   /** What it changes in place. The keywords `inplace`, `out` and `copy` count for every call, and need no row. */
   mutates?: Argument;
+  /** The place of the flag that, unless it is true, lets it work in place. */
+  copyFlag?: number;
   /** It puts its other arguments, or their items, into what it mutates. */
   stores?: boolean;
   /** Doing it twice gives another result than doing it once. */
@@ -143,8 +166,19 @@ export interface Fact {
   /** What it does with the rows of a table, where that is more than treating each on its own. */
   rows?: RowUse;
 
+  /** It applies a fitted model. */
+  predicts?: boolean;
+  /** It measures how good a model is. */
+  scores?: boolean;
+
   /** The file that it uses. With `mode`, a mode such as `"w"` at that place can change the access. */
   file?: { access: FileAccess; path: Argument; mode?: number };
+  /** It uses the network: always, or where it is given an address. */
+  network?: "always" | "with a URL";
+  /** It writes to this place, where nothing can be put back. */
+  sendsTo?: string;
+  /** It may do so, and this argument tells. */
+  sendsIf?: "method" | "data" | "connection" | "query";
   /** It gets a data set that no path names. */
   loadsData?: boolean;
 
@@ -168,6 +202,6 @@ export interface Fact {
  *
  * - `in` lists modules, each with its submodules. `builtins` is Python's own, and `*` is any.
  * - `on` lists the modules whose values have the method. `?` is a value of unknown origin, and `*` is any value.
- * - In `names`, `*` stands for any part of a name.
+ * - In `names`, `*` stands for any part of a name, and `[A-Z]*` for the name of a class.
  */
 export type Row = ({ in: string } | { on: string }) & { names: string } & Fact;

@@ -1,5 +1,5 @@
 import { STANDARD_LIBRARY } from "../../../support/standard_library.ts";
-import { escapeRegExp, words } from "../../../support/text.ts";
+import { words } from "../../../support/text.ts";
 import { isBuiltin } from "../walk/provided_names.ts";
 import { ANY_VALUE, HARMLESS_METHODS } from "./any_value.ts";
 import { ARRAYS } from "./arrays.ts";
@@ -8,12 +8,14 @@ import { FILES } from "./files.ts";
 import { FRAMES } from "./frames.ts";
 import { LEARNING } from "./learning.ts";
 import { MODELS } from "./models.ts";
+import { NETWORK } from "./network.ts";
 import { PLOTS } from "./plots.ts";
 import { PYTHON } from "./python.ts";
 import { RANDOMNESS } from "./randomness.ts";
 
 /** The table of library facts. Where several rows match a name, each field comes from the first row that has it. */
-const TABLE: Row[] = [FILES, RANDOMNESS, PLOTS, PYTHON, ARRAYS, FRAMES, MODELS, LEARNING, ANY_VALUE].flat();
+const TABLE: Row[] = [FILES, RANDOMNESS, PLOTS, PYTHON, ARRAYS, FRAMES, MODELS, LEARNING, ANY_VALUE, NETWORK]
+  .flat();
 
 const MAX_REMEMBERED = 20_000;
 const facts = new Map<string, Fact>();
@@ -64,9 +66,12 @@ function firstWord(qualified: string): string {
   return qualified.split(/[.([]/, 1)[0];
 }
 
-/** Whether a top-level module has rows in the table, or comes with Python. Importing it does nothing else. */
+/** Whether the table gives roles to calls of a top-level module, or it comes with Python. Importing it does nothing else. */
 export function isKnownLibrary(library: string): boolean {
-  return STANDARD_LIBRARY.has(library) || matchersFor(library).some(({ owners }) => !owners.includes("*"));
+  return STANDARD_LIBRARY.has(library) ||
+    matchersFor(library).some(({ owners, fact }) =>
+      (fact.role || fact.importSetsUp === false) && !owners.includes("*")
+    );
 }
 
 function isProvidedFunction(name: string): boolean {
@@ -97,7 +102,7 @@ function nameMatcher(names: string): (qualified: string) => boolean {
     if (!plain) {
       plain = words(names);
       const globs = [...plain].filter((name) => /[*.]/.test(name));
-      const sources = globs.map((glob) => glob.split("*").map(escapeRegExp).join("\\w*"));
+      const sources = globs.map((glob) => glob.replace(/[.()]/g, "\\$&").replaceAll("*", "\\w*"));
       pattern = globs.length ? new RegExp(`\\.(?:${sources.join("|")})$`) : undefined;
     }
     return plain.has(qualified.slice(qualified.lastIndexOf(".") + 1)) || !!pattern?.test(qualified);

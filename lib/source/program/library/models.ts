@@ -6,6 +6,15 @@ const ESTIMATORS = "sklearn imblearn xgboost lightgbm catboost";
 /** Libraries that train models. A method that has no row here may change its model. */
 export const MODELS: Row[] = [
   { on: "sklearn.pipeline imblearn.pipeline", names: "*", fitsItsSteps: true },
+  {
+    on: "sklearn.neighbors sklearn.gaussian_process sklearn.kernel_ridge sklearn.semi_supervised",
+    names: "*",
+    keepsItsData: true,
+  },
+  { on: ESTIMATORS, names: "*", isEstimator: true },
+  { on: "*", names: "predict* decision_function score evaluate forecast", predicts: true },
+  { on: "*", names: "score", scores: true },
+  { in: "sklearn.metrics sklearn.model_selection", names: "*_score *_error *_loss auc", scores: true },
   { on: ESTIMATORS, names: "fit", role: "computes", fits: "afresh", returns: "self" },
   {
     on: ESTIMATORS,
@@ -42,7 +51,7 @@ export const MODELS: Row[] = [
     advances: true,
   },
 
-  { in: "sklearn", names: "set_config", role: "sets up" },
+  { in: ESTIMATORS, names: "set_config register_*", role: "sets up" },
   { in: "sklearn", names: "experimental enable_*", importSetsUp: true },
   {
     in: "sklearn.utils",
@@ -63,7 +72,14 @@ export const MODELS: Row[] = [
   },
   { in: "sklearn.metrics sklearn.datasets", names: "*", returns: "new", gives: "pandas" },
   { in: "xgboost lightgbm", names: "train cv", role: "computes", returns: "new" },
-  { in: ESTIMATORS, names: "*", role: "computes", returns: "holder" },
+  {
+    in: ESTIMATORS,
+    names: "[A-Z]* make_pipeline make_union make_column_*",
+    role: "computes",
+    returns: "holder",
+    gives: undefined,
+  },
+  { in: ESTIMATORS, names: "*", role: "computes", gives: "numpy" },
 
   // A model keeps its data, and `fit` gives a new object with the results.
   { in: "statsmodels", names: "*", role: "computes", returns: "holder" },

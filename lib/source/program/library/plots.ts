@@ -54,6 +54,7 @@ export const PLOTS: Row[] = [
     in: "sklearn scipy statsmodels xgboost lightgbm networkx shap",
     names: "plot plot_* *_plot *Display *Display.* dendrogram qqplot probplot draw draw_*",
     role: "draws",
+    returns: "new",
     gives: "matplotlib",
   },
   { on: "sklearn statsmodels", names: "plot plot_*", role: "draws", gives: "matplotlib" },

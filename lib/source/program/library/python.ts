@@ -21,7 +21,7 @@ export const PYTHON: Row[] = [
   { in: "logging warnings", names: "debug info warning warn error exception critical", role: "prints" },
   { on: "logging", names: "debug info warning error exception critical", role: "prints" },
   { in: "logging", names: "getLogger", role: "computes" },
-  { in: "tqdm", names: "*", role: "looks", returns: "items", gives: "builtins" },
+  { in: "tqdm", names: "*", role: "looks", returns: "items", gives: "builtins", advances: true },
   { in: "builtins", names: "len", role: "looks", isEager: true },
   { in: "builtins", names: "dir repr str format round int float bool isinstance range id", role: "looks" },
   { in: "builtins", names: "type", role: "looks", returns: "view or copy", gives: "?" },
@@ -29,6 +29,19 @@ export const PYTHON: Row[] = [
   { on: "builtins", names: "format ljust rjust center", role: "looks" },
 
   // Collections and iterators.
+  { in: "builtins", names: "list tuple set frozenset dict sorted sum min max any all next", consumes: true },
+  {
+    in: "collections functools statistics math asyncio",
+    names: "deque Counter reduce mean median fsum prod run",
+    consumes: true,
+  },
+  { on: "builtins ?", names: "join", consumes: true },
+  {
+    in: "builtins numpy pandas",
+    names: "sorted list tuple enumerate reversed array Series",
+    keepsLength: true,
+  },
+  { on: "collections.defaultdict", names: "*", addsMissingKeys: true },
   { in: "builtins", names: "list", converts: true },
   { in: "builtins", names: "list sorted", role: "looks", returns: "items", isEager: true },
   { in: "builtins", names: "tuple set frozenset dict sum", returns: "items", isEager: true },
@@ -42,12 +55,18 @@ export const PYTHON: Row[] = [
     returns: "item",
     isEager: true,
   },
-  { in: "builtins", names: "any all", isEager: true },
+  { in: "builtins re", names: "any all sub subn", isEager: true },
   { in: "builtins", names: "setattr delattr", mutates: 0, stores: true },
   { in: "builtins", names: "getattr vars", returns: "view or copy", gives: "?" },
   { in: "builtins", names: "staticmethod classmethod property", returns: "holder" },
   { in: "builtins", names: "memoryview super", returns: "view or copy" },
   { in: "builtins", names: "exec eval __import__ get_ipython input breakpoint exit quit", role: "unknown" },
+  {
+    in: "builtins timeit unittest doctest cProfile profile",
+    names: "exec eval timeit repeat Timer main testmod run",
+    globals: "runs",
+  },
+  { in: "builtins", names: "globals locals vars dir", globals: "lists" },
   { in: "builtins", names: "list.* dict.* set.* object.*", role: "unknown" },
   { in: "collections", names: "deque OrderedDict defaultdict Counter", returns: "items" },
   {
@@ -127,7 +146,7 @@ export const PYTHON: Row[] = [
   // Files and text.
   { in: "pathlib os.path", names: "Path PurePath join", joinsPath: true },
   { in: "builtins os", names: "str fspath", joinsPath: true },
-  { in: "builtins", names: "str repr format", formats: true },
+  { in: "builtins", names: "str repr format print", formats: true },
   { on: "builtins", names: "format", formats: true },
   {
     in: "csv io",
@@ -152,13 +171,21 @@ export const PYTHON: Row[] = [
   { in: "datetime pandas arrow pendulum", names: "now utcnow today yesterday", clock: "date" },
   {
     in: "time timeit",
-    names: "time time_ns perf_counter* process_time* monotonic* clock default_timer",
+    names: "perf_counter* process_time* monotonic* clock default_timer",
     clock: "stopwatch",
   },
+  { in: "time", names: "time time_ns", clock: "timestamp" },
   { in: "time", names: "localtime gmtime ctime asctime strftime", clock: "date by default" },
   { in: "pandas numpy", names: "Timestamp to_datetime date_range datetime64", clock: "parses now" },
 
   // The process.
+  {
+    in:
+      "requests bs4 lxml PIL cv2 skimage networkx nltk openpyxl xlrd pyarrow sqlalchemy IPython ipywidgets shap",
+    names: "*",
+    importSetsUp: false,
+  },
+  { on: "numpy pandas os datetime", names: "*", loadsItsSubmodules: true },
   { in: "this antigravity", names: "*", importSetsUp: true },
   {
     in: "os",
@@ -170,6 +197,7 @@ export const PYTHON: Row[] = [
   { in: "os sys.path", names: "*", role: "sets up" },
   { in: "decimal", names: "getcontext", returns: "view" },
   { in: "decimal calendar time", names: "setcontext localcontext setfirstweekday tzset", role: "sets up" },
+  { in: "csv", names: "*register_dialect field_size_limit", role: "sets up" },
   { in: "warnings", names: "filterwarnings simplefilter", role: "sets up" },
   { in: "gc sys timeit", names: "collect getsizeof default_timer", role: "looks" },
 

@@ -5,7 +5,13 @@ export const SEED_KEYWORDS = ["random_state", "seed", "generator", "rng"];
 
 /** Calls that seed a random generator, make one, or draw from one. */
 export const RANDOMNESS: Row[] = [
-  { in: "numpy.random pylab", names: "seed set_state", seeds: ["numpy.random"], drawsFrom: undefined },
+  {
+    in: "numpy.random pylab",
+    names: "seed set_state",
+    role: "computes",
+    seeds: ["numpy.random"],
+    drawsFrom: undefined,
+  },
   { in: "random", names: "seed setstate", seeds: ["random"], drawsFrom: undefined },
   { in: "torch", names: "manual_seed", role: "computes", seeds: ["torch"] },
   { in: "tensorflow.random", names: "set_seed", role: "computes", seeds: ["tensorflow"] },

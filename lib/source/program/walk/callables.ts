@@ -1,8 +1,8 @@
 import { unique } from "../../../support/collections.ts";
-import { words } from "../../../support/text.ts";
 import { remembered } from "../remembered.ts";
-import { calledName, keywordArgument, positionalArguments } from "../expressions.ts";
+import { calledName, dottedName, keywordArgument, positionalArguments } from "../expressions.ts";
 import type { Binding } from "../graph.ts";
+import { factOf } from "../library/lookup.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
 import type { Constants } from "./constants.ts";
 import type { Listener } from "./listener.ts";
@@ -11,11 +11,6 @@ import type { Trace } from "./trace.ts";
 import { ownNodes, parametersOf, type Scope } from "./scope.ts";
 import { Walker } from "./walk.ts";
 
-/** These are done with a function when they return, so their result does not hold on to it. */
-const EAGER = words(
-  `apply applymap agg aggregate transform pipe assign sorted min max sum list tuple len reduce
-  sort_values fit_transform predict score cross_val_score minimize curve_fit print`,
-);
 const HOLDERS =
   /^(list|tuple|set|dictionary|pair|expression_list|argument_list|keyword_argument|parenthesized_expression|conditional_expression|\w+_comprehension)$/;
 const MAX_CALL_DEPTH = 24;
@@ -153,7 +148,7 @@ export class Callables {
     if (node.type !== "call") return HOLDERS.test(node.type) ? inAll(node.children) : [];
     const callee = this.#callee(node);
     if (callee?.code.type !== "function_definition" || callee.self === node || isLazy(callee.code)) {
-      return EAGER.has(calledName(node)) ? [] : inAll(node.children);
+      return factOf(dottedName(this.trace.resolved, node.children[0])).isEager ? [] : inAll(node.children);
     }
     const returns = ownNodes(callee.code).filter((part) => part.type === "return_statement" && depth < 3);
     return inAll(returns.flatMap((statement) => statement.children), 1);
@@ -209,5 +204,5 @@ export const isLazy = remembered((code: SyntaxNode) =>
 function isConsumed({ outer, field }: SyntaxNode): boolean {
   if (outer.type === "await" || (outer.type === "for_statement" && field === "right")) return true;
   return outer.type === "argument_list" &&
-    /^(?:list|tuple|set|dict|sum|sorted|next|asyncio\.run)$/.test(outer.outer.children[0].text);
+    !!factOf(outer.outer.children[0].text).consumes;
 }

@@ -1,14 +1,12 @@
 import { calledName, dottedName, keywordArgument, positionalArguments } from "../expressions.ts";
 import type { Binding } from "../graph.ts";
+import { factOf } from "../library/lookup.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
 import type { Trace } from "./trace.ts";
 
 type Constant = number | string | null;
 
 const MAX_DEPTH = 12;
-const ONLY_LOOKS = /^(?:print|display|len|sum|min|max|sorted|list|enumerate|zip|reversed|map|filter)$/;
-const KEEPS_LENGTH = /^(?:sorted|list|tuple|numpy\.array|pandas\.Series)$/;
-const ITERATORS = /^(?:enumerate|reversed|zip)$/;
 
 const OPERATORS: Record<string, (left: number, right: number) => number | boolean> = {
   "+": (a, b) => a + b,
@@ -77,7 +75,7 @@ export class Constants {
       }
       case "call":
         // An iterator that has a name may be used up.
-        return node !== expression && ITERATORS.test(calledName(node))
+        return node !== expression && factOf(calledName(node)).advances
           ? undefined
           : this.#lengthOfCall(node, depth + 1);
     }
@@ -106,10 +104,9 @@ export class Constants {
       const column = given[0].children[0]?.child("value");
       return column?.type === "string" ? undefined : this.length(column, depth) || undefined;
     }
-    if (KEEPS_LENGTH.test(name) || ITERATORS.test(name)) return this.length(given[0], depth);
-    return /^(?:items|keys|values|iterrows|itertuples)$/.test(calledName(call))
-      ? this.length(call.children[0].child("object"), depth)
-      : undefined;
+    const isMethod = factOf(`?.${calledName(call)}`).keepsLength;
+    if (!isMethod && factOf(name).keepsLength) return this.length(given[0], depth);
+    return isMethod ? this.length(call.children[0].child("object"), depth) : undefined;
   }
 
   /** As in Python, True is 1. */
@@ -172,9 +169,15 @@ function applied(
 }
 
 function isOnlyLookedAt({ parent, field }: SyntaxNode): boolean {
-  if (parent?.type === "argument_list") return ONLY_LOOKS.test(parent.outer.children[0].text);
+  if (parent?.type === "argument_list") {
+    const callee = parent.outer.children[0];
+    const { role, mutates, returns } = factOf(callee.type === "identifier" ? callee.text : "?");
+    return !!role && role !== "unknown" && mutates === undefined &&
+      (!returns || returns === "items" || returns === "item");
+  }
   if (parent?.type === "attribute") {
-    return /^(?:items|keys|values|iterrows|itertuples|head|apply|map|shape)$/.test(parent.children[1].text);
+    const { keepsLength, isGlance, isEager, fits, mutates } = factOf(`?.${parent.last.text}`);
+    return !!(keepsLength || isGlance || isEager && !fits && !mutates);
   }
   return field === "condition" ||
     /^(?:for_\w+|subscript|interpolation|expression_statement|\w+_operator)$/.test(parent?.type ?? "") &&

@@ -1,4 +1,3 @@
-import { words } from "../../../support/text.ts";
 import {
   calledName,
   keywordArgument,
@@ -7,53 +6,50 @@ import {
   rootBinding,
   valueOf,
 } from "../expressions.ts";
+import type { Change } from "../graph.ts";
+import { factOf } from "../library/lookup.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
 
-export interface InPlace {
+export interface InPlace extends Change {
   target: SyntaxNode;
-  how: string;
-  accumulates: boolean;
 }
 
-/** These return nothing, so where the result is used it is a namesake that returns a copy. */
-const STATEMENT_METHODS = words(
-  `append appendleft extend extendleft insert remove reverse rotate sort clear update add
-  discard difference_update intersection_update subtract fill resize put add_node add_nodes_from add_edge add_edges_from
-  remove_node remove_edge compile load_state_dict load_weights`,
-);
-const METHODS = words(
-  "pop popleft popitem setdefault fit partial_fit fit_transform fit_predict fit_resample set_params",
-);
-const ACCUMULATING = words(
-  `append appendleft extend extendleft insert remove reverse rotate subtract pop popleft popitem
-  partial_fit shuffle next heappush heappop insort drop`,
-);
-const CHANGES_FIRST_ARGUMENT =
-  /^(?:next|setattr|delattr|heapq\.heap\w+|bisect\.insort\w*|numpy\.(?:fill_diagonal|put|putmask|place|copyto|\w+\.at)|(?:numpy\.)?random\.(?:.*\.)?shuffle)$/;
-const MODULE_STATE = /\.(?:path|environ|rcParams|argv)\.\w+$/;
-
-/** What a call into a library changes in place. `name` is the callee's dotted name. */
+/** What a call into a library is sure to change in place. `name` is the callee's dotted name. */
 export function changeBy(resolved: Resolved, call: SyntaxNode, name: string): InPlace | undefined {
-  const method = calledName(call);
-  const accumulates = ACCUMULATING.has(method);
-  const [first, out] = [positionalArguments(call)[0], keywordArgument(call, "out")];
-  if (out) return { target: out, how: "`out=`", accumulates: false };
-  if (first && CHANGES_FIRST_ARGUMENT.test(name)) {
-    return { target: first, how: `\`${method}()\``, accumulates };
-  }
+  const [fact, method] = [factOf(name), calledName(call)];
+  const { mutates, accumulates = false } = fact;
+  const out = keywordArgument(call, "out");
+  if (out) return { target: out, means: "call", how: "`out=`", accumulates: false };
+  const argument = typeof mutates === "number" && positionalArguments(call)[mutates];
+  if (argument) return { target: argument, means: "call", how: `\`${method}()\``, accumulates };
   const target = call.children[0].child("object");
-  if (!target || (rootBinding(resolved, target)?.kind === "import" && !MODULE_STATE.test(name))) return;
+  if (!target) return;
+  const change = {
+    target,
+    means: fact.fits ? "fit" : "call",
+    method,
+    how: `\`.${method}()\``,
+    accumulates,
+  } as const;
+  // `np.append(a, 1)` is a function, but `sys.path.append(p)` changes the library's list.
+  if (rootBinding(resolved, target)?.kind === "import") {
+    const asMethod = factOf(`?.${method}`);
+    const isSetting = fact.role === "sets up" || fact.role === "sets plot style";
+    const isOfMember = target.type === "attribute" && asMethod.mutates === "self";
+    return isSetting && isOfMember ? { ...change, accumulates: !!asMethod.accumulates } : undefined;
+  }
   if (keywordArgument(call, "inplace")?.type === "true") {
-    return { target, how: `\`.${method}(inplace=True)\``, accumulates };
+    return { ...change, how: `\`.${method}(inplace=True)\`` };
   }
-  const unused = /^(expression_statement|lambda|list_comprehension)$/.test(call.outer.type);
+  if (fact.fits) return change;
+  // Most libraries have other mutators than Python's own, but those are not certain enough for a finding.
+  const isCommon = mutates === "self" && factOf(`?.${method}`).mutates === "self";
+  if (isCommon && factOf(`?.${method}`).returns !== "nothing") return change;
+  // Where the value of `append` is used, it is a namesake that returns a copy.
+  const isUnused = ["expression_statement", "lambda", "list_comprehension"].includes(call.outer.type);
   const isBuiltin = /^(list|set|dictionary)/.test(valueOf(resolved, target).type);
-  const returnsCopy = /^(pandas|polars|numpy)\./.test(name) && /^(add|subtract|append)$/.test(method) ||
-    /^(polars|pyspark|PIL)\./.test(name);
-  if (
-    METHODS.has(method) || (isBuiltin && STATEMENT_METHODS.has(method)) ||
-    (unused && !returnsCopy && (STATEMENT_METHODS.has(method) || /[a-z]_$/.test(method)))
-  ) {
-    return { target, how: `\`.${method}()\``, accumulates };
-  }
+  const mayGiveCopy = fact.isData && method === "append";
+  // By torch's convention, a name that ends in an underscore works in place.
+  const isMarked = /[a-z]_$/.test(method);
+  return isCommon && isBuiltin || isUnused && (isCommon && !mayGiveCopy || isMarked) ? change : undefined;
 }

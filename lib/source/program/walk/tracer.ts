@@ -63,7 +63,12 @@ export class Tracer implements Listener {
     const previous = kind === "augmented" ? trace.resolved.get(node) : undefined;
     const inPlace = previous && isMutable(previous, node.outer.part("right")) ? previous : undefined;
     if (inPlace) {
-      this.#change({ target: node, how: `\`${node.outer.part("operator").text}\``, accumulates: true });
+      this.#change({
+        target: node,
+        means: "operator",
+        how: `\`${node.outer.part("operator").text}\``,
+        accumulates: true,
+      });
     }
     binding.origin = bound.origin ?? previous?.origin ?? this.#originOf(value);
     this.#objects.add(binding, inPlace);
@@ -101,7 +106,11 @@ export class Tracer implements Listener {
       type === target.type && text === target.text
     );
     const accumulates = deletes || !!feedsOnItself || target.outer.type === "augmented_assignment";
-    this.#change({ target, how: `${part} ${deletes ? "deletion" : "assignment"}`, accumulates }, value);
+    const means = deletes ? "deletion" : `${part} assignment` as const;
+    this.#change(
+      { target, means, how: `${part} ${deletes ? "deletion" : "assignment"}`, accumulates },
+      value,
+    );
     if (REACHES_NAMESPACE.test(dottedName(this.trace.resolved, target))) this.trace.wildcard(target);
   }
 
@@ -186,22 +195,22 @@ export class Tracer implements Listener {
     }
   }
 
-  #change({ target, how, accumulates }: InPlace, stored?: SyntaxNode): void {
+  #change({ target, ...change }: InPlace, stored?: SyntaxNode): void {
     const { trace } = this;
     // In `decimal.getcontext().prec = 3`, what changes is the library's.
     const library = rootBinding(trace.resolved, target, true);
-    const changed = how === "attribute assignment" && library?.kind === "import"
+    const changed = change.means === "attribute assignment" && library?.kind === "import"
       ? library
       : rootBinding(trace.resolved, target);
     if (!changed) return;
     const named = this.#globalBehind(changed);
     for (const binding of this.#objects.sharing(changed)) {
       trace.unsettled.add(binding);
-      if (!/^`\.fit/.test(how)) this.callables.hold(binding, stored);
+      if (change.means !== "fit") this.callables.hold(binding, stored);
       if (!trace.isLive(binding)) continue;
       const through = binding === named ? undefined : named;
       trace.graph.mutations.push(
-        trace.site(target, { name: binding.name, binding, how, accumulates, through }),
+        trace.site(target, { name: binding.name, binding, through, ...change }),
       );
     }
   }

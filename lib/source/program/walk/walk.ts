@@ -1,4 +1,4 @@
-import { words } from "../../../support/text.ts";
+import { factOf } from "../library/lookup.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
 import type { Bound, Listener } from "./listener.ts";
 import {
@@ -13,8 +13,6 @@ import {
   typeParametersOf,
 } from "./scope.ts";
 import { CONTROL_FLOW } from "./walk_control_flow.ts";
-
-const CONSUMERS = words("list tuple set dict sorted sum min max join any all next");
 
 /** Goes through code as Python would run it, with Python's scoping, and tells a listener what happens. */
 export class Walker {
@@ -102,8 +100,8 @@ function comprehension(walker: Walker, node: SyntaxNode): void {
   walker.visitAll(node.children[1].childrenOf("right"));
   const given = node.outer.type === "argument_list" && node.outer.children[0] === node ? node.outer : node;
   const consumer = given.field === "arguments" ? given.outer.children[0] : undefined;
-  const atOnce = node.type !== "generator_expression" ||
-    CONSUMERS.has((consumer?.child("attribute") ?? consumer)?.text ?? "");
+  const name = consumer?.type === "attribute" ? `?.${consumer.last.text}` : consumer?.text ?? "?";
+  const atOnce = node.type !== "generator_expression" || factOf(name).consumes;
   if (!atOnce) return walker.listener.defer(node, walker.scope);
   walker.comprehend(node);
   if (node.type === "generator_expression") walker.listener.consumed?.(node);
