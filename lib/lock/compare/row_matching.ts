@@ -8,7 +8,7 @@ export interface SharedColumn {
   name: string;
   sides: [reference: Elements, candidate: Elements];
   isIndex: boolean;
-  /** An index without a name, whose numbers may be only what a filter or a sort left. */
+  /** The values of a Series, which are no key, or an index whose numbers may be only what a filter or a sort left. */
   isUnnamed: boolean;
   /** Equal stored numbers mean equal elements. */
   hasOneDtype: boolean;
@@ -72,7 +72,8 @@ function* waysToMatch(columns: SharedColumn[], rows: [number, number]): Iterable
   const isLeftOver = index.length === 1 && index[0].isUnnamed && sortOf(index[0]) === "whole";
   const values = columns.filter(({ isIndex }) => !isIndex);
   // A whole number is a count as often as an id, so text and dates are tried first.
-  const labels = ["label", "whole"].flatMap((sort) => values.filter((column) => sortOf(column) === sort));
+  const named = values.filter(({ isUnnamed }) => !isUnnamed);
+  const labels = ["label", "whole"].flatMap((sort) => named.filter((column) => sortOf(column) === sort));
 
   if (!isLeftOver) yield* byKey(index);
   const singles = labels.filter(startsUnique).slice(0, MOST_SINGLE_KEYS);
