@@ -104,7 +104,8 @@ Deno.test("code that relies on its folder works there, also once the notebooks a
     "import glob, os",
     "sizes = [int(path.split('_')[1][0]) * len(path) for path in glob.glob('../data/*_*.txt')]",
     "settings = dict(file=os.environ.get('NO_SUCH_SETTING', '../data/b.txt'))",
-    "total = sum(sizes) + int(open(settings['file']).read())\nopen('../seen.txt', 'w').write('1');",
+    "import linecache\nmore = int(linecache.getline('../extra/c.txt', 1)) if os.path.exists('../extra/c.txt') else 0",
+    "total = more + sum(sizes) + int(open(settings['file']).read())\nopen('../seen.txt', 'w').write('1');",
   ]);
   // The data lies on another disk.
   Deno.renameSync(project.path("data"), `${project.home}/disk`);
@@ -114,6 +115,7 @@ Deno.test("code that relies on its folder works there, also once the notebooks a
   Deno.removeSync(project.path("notebooks"), { recursive: true });
   project.copyTo("copy");
   assert.deepEqual([await project.total("."), await project.total("copy")], [17, 35]);
+  assert.equal(await project.total(".", "c_txt='copy/data/b.txt'"), 37);
   const tried = await verify({ pipeline: `${project.path("pkg/src/nb/pipeline.py")}:run`, python: PYTHON });
   assert.equal(tried.verdict, "equivalent");
   assert.ok(!exists(project.path("notebooks")) && !exists(project.path("copy/notebooks")));

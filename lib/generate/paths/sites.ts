@@ -4,7 +4,7 @@ import { dottedName, positionalArguments } from "../../source/program/expression
 import { factOf, type SyntaxNode } from "../../source/program/mod.ts";
 import { portableRelative } from "../../support/paths.ts";
 import { Evaluator, type PathValue } from "./evaluate.ts";
-import { Flow, LISTS_PATHS, PASSES_ITEMS } from "./flow.ts";
+import { callTaking, Flow, LISTS_PATHS, PASSES_ITEMS } from "./flow.ts";
 import { type Access, type Taker, takersIn } from "./takers.ts";
 import {
   fromFolder,
@@ -83,6 +83,24 @@ export class Sites {
       if (trees.has(treeOf(node))) this.#follow(node, taker, true);
       else this.hasDoubt = true;
     }
+    for (const node of [...trees].flatMap((tree) => tree.descendants())) this.#addIfRepeated(node);
+  }
+
+  /** An argument that spells a site's path again, for a call that the table lacks, must move with the same keyword. */
+  #addIfRepeated(node: SyntaxNode): void {
+    const call = /^(string|identifier|binary_operator)$/.test(node.type) && node.field !== "name" &&
+      callTaking(node);
+    if (!call || this.#nameOf(call.children[0]) === "print" || this.#isFollowed(node)) return;
+    const value = this.evaluator.valueOf(node);
+    const isPlainPath = value.parts.every((part) => !isHole(part)) && /\/.*\.\w+$/.test(spelled(value.parts));
+    const path = isPlainPath && spelled(this.#fromRoot(value.parts));
+    if (path && [...this.found.values()].some((site) => spelled(wholePath(site)) === path)) {
+      this.#add(node, value, { call, access: "alter", need: "text", isCertain: true }, true);
+    }
+  }
+
+  #isFollowed(node: SyntaxNode | undefined): boolean {
+    return !!node && (this.#followed.has(node) || this.#isFollowed(node.parent));
   }
 
   #namesSeenFile(node: SyntaxNode): boolean {
