@@ -4,7 +4,7 @@
 //   3. a small value that only one later group needs moves there.
 import type { Graph } from "../../source/program/graph.ts";
 import type { Context } from "../code/context.ts";
-import { withDrawings } from "./drawings.ts";
+import { mayRearrange, withDrawings } from "./drawings.ts";
 import type { Outline } from "./outline.ts";
 import type { Kind } from "./types.ts";
 import { commute, type Group, linesOf, liveAfter, madeBy, neededBy, splitsData, type Unit } from "./units.ts";
@@ -27,7 +27,7 @@ export function cutIntoGroups(
   const live = liveAfter(single.flatMap(({ units }) => units), results);
   const groups = runsOf(withPreparation(joinedByFile(single), live), outline)
     .flatMap((run) => run.kind === "computes" ? cutByFlow(run.units, live, outline) : [run]);
-  return withValuesMovedDown(groups, graph, results, outline);
+  return mayRearrange(context) ? withValuesMovedDown(groups, graph, results, outline) : groups;
 }
 
 function withKind(group: Group): Group {

@@ -10,6 +10,11 @@ import { commute, type Group, liveAfter, madeBy, neededBy, type Unit } from "./u
 const PYPLOT = /^(?:matplotlib\.(?:pyplot|pylab)|pylab)\.(\w+)$/;
 const CHARTS = /^(?:plotly|altair|bokeh)\b/;
 
+/** A slice that is not tight is a second try, so it also leaves every statement as and where it is. */
+export function mayRearrange({ lean }: Context): boolean {
+  return (lean?.level ?? "tight") === "tight";
+}
+
 /** Each drawing as a group, and every other unit as a group of its own, in an order that does the same. */
 export function withDrawings(
   given: readonly Unit[],
@@ -17,7 +22,8 @@ export function withDrawings(
   results: ReadonlySet<string>,
   context: Context,
 ): Group[] {
-  const { units, assigning } = withChartsAssigned(given, liveAfter(given, results), context);
+  const isFree = mayRearrange(context);
+  const { units, assigning } = isFree ? withChartsAssigned(given, liveAfter(given, results), context) : { units: given, assigning: new Set() };
   const live = liveAfter(units, results);
   const { facts } = context;
   const hasPyplot = !!facts?.figures?.size;
@@ -28,7 +34,7 @@ export function withDrawings(
   let done = 0;
   for (const drawing of joinedByHandles(found, units, graph)) {
     const [first, last] = [drawing.units[0], drawing.units[drawing.units.length - 1]];
-    const { before, kept, after } = parted(drawing.units, live.get(last) ?? new Set(), graph);
+    const { before, kept, after } = isFree ? parted(drawing.units, live.get(last) ?? new Set(), graph) : { before: [], kept: drawing.units, after: [] };
     if (kept.some((unit) => assigning.has(unit))) drawing.figures = "chart";
     groups.push(
       ...[...units.slice(done, units.indexOf(first)), ...before].map(alone),
@@ -169,7 +175,8 @@ function withoutEnding(units: Unit[]): Unit[] {
 }
 
 /** The calls of `savefig` that end a drawing are a stage of their own, which takes the figure. */
-function withSavingApart(drawing: Group, { names, facts, graph }: Context): Group[] {
+function withSavingApart(drawing: Group, context: Context): Group[] {
+  const { names, facts, graph } = context;
   const savedFigure = (unit: Unit) => {
     const callee = unit.code.node?.children[0]?.child("function");
     const owner = callee?.child("attribute")?.text === "savefig" ? callee.child("object") : undefined;
@@ -186,7 +193,7 @@ function withSavingApart(drawing: Group, { names, facts, graph }: Context): Grou
   const settles = graph.cells.some(({ cell }) =>
     /constrained|layout *=|autolayout|set_\w*layout/.test(cell.source)
   );
-  if (!start || settles || drawing.figures !== "one") return [drawing];
+  if (!start || settles || !mayRearrange(context) || drawing.figures !== "one") return [drawing];
   const figureName = names.fresh("figure");
   const saving = drawing.units.slice(start).map((unit) => {
     const [code] = unit.code.edited([replace(savedFigure(unit)!, figureName)]);

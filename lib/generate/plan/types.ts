@@ -1,4 +1,4 @@
-// A plan says where each statement of one notebook goes. It is plain data: further plans change it, and `print/`
+// A plan says where each statement of one notebook goes. It is only data: further plans change it, and `print/`
 // turns it into modules without deciding anything.
 import type { Graph, StageName } from "../../source/program/graph.ts";
 import type { Context } from "../code/context.ts";
