@@ -9,16 +9,38 @@ import { facts, python } from "./draft.ts";
 
 /** A lean package of the notebooks, each of which has one result: `<its name>_total`, in its last cell. */
 async function packaged(project: Project, notebooks: Record<string, string[]>, seen: Partial<RunFacts> = {}) {
-  const joined = joinNotebooks(Object.entries(notebooks).map(([name, cells]) => readNotebook(project.notebook(cells, name))));
+  const joined = joinNotebooks(
+    Object.entries(notebooks).map(([name, cells]) => readNotebook(project.notebook(cells, name))),
+  );
   const results = joined.parts.map(({ name, file, end }): NotebookResult => (
-    { name: `${name}_total`, output: `${name}.${name}_total`, kind: "value", cell: end - 1, why: "", notebook: file }
+    {
+      name: `${name}_total`,
+      output: `${name}.${name}_total`,
+      kind: "value",
+      cell: end - 1,
+      why: "",
+      notebook: file,
+    }
   ));
   const drawing = joined.cells.filter(({ source }) => source.includes("plt.plot"));
   for (const { index: cell } of drawing) {
-    results.push({ name: "figure_1", output: "figure_1", kind: "figure", cell, why: "", notebook: partAt(joined.parts, cell)?.file });
+    results.push({
+      name: "figure_1",
+      output: "figure_1",
+      kind: "figure",
+      cell,
+      why: "",
+      notebook: partAt(joined.parts, cell)?.file,
+    });
   }
   const cwd = project.path(Object.keys(notebooks)[0], "..");
-  const request = { analysis: await analyzeNotebook(joined), out: project.path("pkg"), cwd, package: "nb", env: "pip" as const };
+  const request = {
+    analysis: await analyzeNotebook(joined),
+    out: project.path("pkg"),
+    cwd,
+    package: "nb",
+    env: "pip" as const,
+  };
   return writePackage({ ...request, facts: facts(seen), lean: { results, level: "tight" } });
 }
 
@@ -48,27 +70,46 @@ Deno.test("a parameter is offered only if it reaches every notebook that uses it
     "use.ipynb": ["%run common.ipynb", "use_total = RATE * 2"],
     "other.ipynb": ["start = 5", "other_total = abs(start)"],
   });
-  assert.equal(await printed(project, "*inspect.signature(run).parameters, r.use_total, run(start=7).other_total"), "root start 6 7");
+  assert.equal(
+    await printed(project, "*inspect.signature(run).parameters, r.use_total, run(start=7).other_total"),
+    "root start 6 7",
+  );
 });
 
 Deno.test("what notebooks repeat is written once, and no figure is drawn among the features", async () => {
   using project = new Project();
   const opening = "import math\ndef side(area):\n    return math.sqrt(area)";
   await packaged(project, {
-    "features.ipynb": [opening, "import matplotlib.pyplot as plt\nplt.plot([side(4)])", "features_total = side(9)"],
+    "features.ipynb": [
+      opening,
+      "import matplotlib.pyplot as plt\nplt.plot([side(4)])",
+      "features_total = side(9)",
+    ],
     "model.ipynb": [opening, "model_total = side(16)"],
   }, { figures: new Map([[1, 1]]), cellsLeavingFigures: new Set([1]) });
   const holding = (text: string) =>
-    ["features", "features_plots", "model", "shared"].filter((module) => project.read(`pkg/src/nb/${module}.py`).includes(text));
+    ["features", "features_plots", "model", "shared"].filter((module) =>
+      project.read(`pkg/src/nb/${module}.py`).includes(text)
+    );
   assert.deepEqual([holding("def side"), holding("plt.plot")], [["shared"], ["features_plots"]]);
-  assert.equal(await printed(project, "*(type(value).__name__ for value in vars(r).values())"), "float Figure float");
+  assert.equal(
+    await printed(project, "*(type(value).__name__ for value in vars(r).values())"),
+    "float Figure float",
+  );
 });
 
 Deno.test("a module that git ignores is imported from its place, and never copied", async () => {
-  using project = new Project({ ".gitignore": "creds.py\n", "src/creds.py": "TOKEN = 'abc'\n", "src/api.py": "from creds import TOKEN\n" });
+  using project = new Project({
+    ".gitignore": "creds.py\n",
+    "src/creds.py": "TOKEN = 'abc'\n",
+    "src/api.py": "from creds import TOKEN\n",
+  });
   await project.run(["git", "init", "-q"]);
   const { written } = await packaged(project, {
-    "notebooks/first.ipynb": ["import sys\nsys.path.append('../src')\nimport api", "first_total = len(api.TOKEN)"],
+    "notebooks/first.ipynb": [
+      "import sys\nsys.path.append('../src')\nimport api",
+      "first_total = len(api.TOKEN)",
+    ],
     "notebooks/second.ipynb": ["second_total = abs(1)"],
   }, { inputs: ["../src/api.py", "../src/creds.py"] });
   assert.deepEqual(written.filter((path) => /^src\/\w+\.py/.test(path)), ["src/api.py"]);

@@ -25,9 +25,15 @@ export function cutIntoGroups(
 ): Group[] {
   const single = withDrawings(units, graph, results, context).map(withKind);
   const live = liveAfter(single.flatMap(({ units }) => units), results);
-  const groups = runsOf(withPreparation(joinedByFile(single), live), outline)
+  const groups = runsOf(withPreparation(joinedByFile(single, outline), live), outline)
     .flatMap((run) => run.kind === "computes" ? cutByFlow(run.units, live, outline) : [run]);
   return mayRearrange(context) ? withValuesMovedDown(groups, graph, results, outline) : groups;
+}
+
+/** A tag, or a plan that needs two cells in two stages, keeps them apart. Only a drawing spans such cells. */
+function mayJoin(cell: number, other: number, { topics, tagged, apart }: Outline): boolean {
+  const isTaggedApart = (tagged.has(cell) || tagged.has(other)) && topics.get(cell) !== topics.get(other);
+  return !isTaggedApart && apart?.get(cell) === apart?.get(other);
 }
 
 function withKind(group: Group): Group {
@@ -41,12 +47,13 @@ function withKind(group: Group): Group {
 }
 
 /** A read or a write takes in the statements after it that go on with the same file, or only unpack what was read. */
-function joinedByFile(groups: Group[]): Group[] {
+function joinedByFile(groups: Group[], outline: Outline): Group[] {
   const joined: Group[] = [];
   for (const group of groups) {
     const last = joined.at(-1);
-    if (last && goesOn(last, group)) last.units = [...last.units, ...group.units];
-    else joined.push({ ...group });
+    if (last && mayJoin(last.units[0].cell, group.units[0].cell, outline) && goesOn(last, group)) {
+      last.units = [...last.units, ...group.units];
+    } else joined.push({ ...group });
   }
   return joined;
 }
@@ -90,21 +97,20 @@ function withPreparation(groups: Group[], live: Map<Unit, Set<string>>): Group[]
 }
 
 /** Joins the computing in a row under one heading, and the setting up in a row. */
-function runsOf(groups: Group[], { sections, topics, tagged, apart }: Outline): Group[] {
+function runsOf(groups: Group[], outline: Outline): Group[] {
+  const { sections } = outline;
   const runs: Group[] = [];
   // From the end, since a declaration or a seed belongs with the work that follows it.
   for (const group of groups.toReversed()) {
     const [next, [unit]] = [runs[0], group.units];
     const cell = next?.units.find(({ isDeclaration }) => !isDeclaration)?.cell ?? unit.cell;
-    const isTaggedApart = (tagged.has(unit.cell) || tagged.has(cell)) &&
-      topics.get(unit.cell) !== topics.get(cell);
     const isNear = unit.isDeclaration || sections.get(unit.cell) === sections.get(cell);
     const joins = group.kind === "sets up"
       ? next?.kind === "sets up" || next?.kind === "computes" && unit.cell === cell && !unit.work.styles
-      : group.kind === "computes" && next?.kind === "computes" && isNear && !isTaggedApart &&
-        (unit.isDeclaration || apart?.get(unit.cell) === apart?.get(cell));
-    if (joins) next.units = [...group.units, ...next.units];
-    else runs.unshift({ ...group });
+      : group.kind === "computes" && next?.kind === "computes" && isNear;
+    if (joins && (unit.isDeclaration || mayJoin(unit.cell, cell, outline))) {
+      next.units = [...group.units, ...next.units];
+    } else runs.unshift({ ...group });
   }
   return runs;
 }
@@ -161,7 +167,7 @@ function withValuesMovedDown(
   groups: Group[],
   graph: Graph,
   results: ReadonlySet<string>,
-  { sections }: Outline,
+  outline: Outline,
 ): Group[] {
   for (const source of groups.filter(({ kind }) => kind === "computes").reverse()) {
     for (const unit of source.units.toReversed()) {
@@ -174,7 +180,10 @@ function withValuesMovedDown(
       );
       const target = groups.find(({ units }) => user && units.includes(user));
       if (!target || target === source) continue;
-      if (isWholeWork && sections.get(unit.cell) !== sections.get(target.units[0].cell)) continue;
+      const [{ sections }, { cell }] = [outline, target.units[target.units.length - 1]];
+      if (
+        !mayJoin(unit.cell, cell, outline) || isWholeWork && sections.get(unit.cell) !== sections.get(cell)
+      ) continue;
       const isNeededLater = liveAfter(all, results).get(target.units[target.units.length - 1])?.has(name);
       const isFinishedThere = target.kind === "computes" && madeBy(target.units).includes(name);
       const between = all.slice(all.indexOf(unit) + 1, all.indexOf(target.units[0]));

@@ -23,7 +23,9 @@ export function withDrawings(
   context: Context,
 ): Group[] {
   const isFree = mayRearrange(context);
-  const { units, assigning } = isFree ? withChartsAssigned(given, liveAfter(given, results), context) : { units: given, assigning: new Set() };
+  const { units, assigning } = isFree
+    ? withChartsAssigned(given, liveAfter(given, results), context)
+    : { units: given, assigning: new Set() };
   const live = liveAfter(units, results);
   const { facts } = context;
   const hasPyplot = !!facts?.figures?.size;
@@ -34,7 +36,9 @@ export function withDrawings(
   let done = 0;
   for (const drawing of joinedByHandles(found, units, graph)) {
     const [first, last] = [drawing.units[0], drawing.units[drawing.units.length - 1]];
-    const { before, kept, after } = isFree ? parted(drawing.units, live.get(last) ?? new Set(), graph) : { before: [], kept: drawing.units, after: [] };
+    const { before, kept, after } = isFree
+      ? parted(drawing.units, live.get(last) ?? new Set(), graph)
+      : { before: [], kept: drawing.units, after: [] };
     if (kept.some((unit) => assigning.has(unit))) drawing.figures = "chart";
     groups.push(
       ...[...units.slice(done, units.indexOf(first)), ...before].map(alone),
@@ -69,7 +73,7 @@ function endsFigure(unit: Unit): boolean {
 
 /** `plt.figure(1)` may go back to an earlier figure, so only a call with no number surely starts one. */
 function startsFigure(unit: Unit): boolean {
-  return isCallOf(/^subplots$/, unit) ||
+  return isCallOf(/^(subplots|matshow)$/, unit) ||
     isCallOf(/^figure$/, unit) && !/figure\((?!\s*(\w+ *=|\)))|num *=/.test(unit.code.text);
 }
 

@@ -7,7 +7,7 @@ import type { Use } from "../../source/program/uses.ts";
 import { isInString } from "./string_reads.ts";
 
 /** Whether a callee of this name is done with a function or generator when it returns. */
-export type IsEager = (callee: string) => boolean;
+export type IsEager = (callee: string, given: "function" | "iterator") => boolean;
 
 interface Placed extends Use {
   /** The number of its piece, and of its group. */
@@ -83,7 +83,7 @@ function isUsedAtOnce(value: SyntaxNode, isEager: IsEager): boolean {
   // These two run their function when their own value is used.
   return /^(map|filter)$/.test(call.children[0].text)
     ? isUsedAtOnce(call, isEager)
-    : isEager(calledName(call));
+    : isEager(calledName(call), /^(generator_expression|call)$/.test(value.type) ? "iterator" : "function");
 }
 
 /** The one global through which a function can be reached. A method or a decorated function has none. */

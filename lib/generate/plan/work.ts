@@ -10,6 +10,7 @@ import { calledName } from "../../source/program/expressions.ts";
 import { remembered } from "../../source/program/remembered.ts";
 import { groupBy } from "../../support/collections.ts";
 import type { Piece } from "../code/piece.ts";
+import type { IsEager } from "./late_binding.ts";
 
 export interface Work {
   reads: boolean;
@@ -73,12 +74,12 @@ export function doesAnywhere(graph: Graph, activity: Activity): boolean {
   return allEffects(graph).some(({ activities }) => activities.has(activity));
 }
 
-/** By their last name, the callees that are done with a function when they return, in every call that the code makes. */
-export function eagerCallees(graph: Graph): (callee: string) => boolean {
+/** By their last name, the callees that are done with what they are given when they return, in every call that the code makes. */
+export function eagerCallees(graph: Graph): IsEager {
   const calls = groupBy(graph.calls, ({ node }) => calledName(node));
-  const isEager = ({ node }: Call) => {
-    const facts = effectsOf(graph).factsOf(node);
-    return facts.length > 0 && facts.every((fact) => fact.isEager);
-  };
-  return (callee) => calls.get(callee)?.every(isEager) ?? false;
+  return (callee, given) =>
+    calls.get(callee)?.every(({ node }) => {
+      const facts = effectsOf(graph).factsOf(node);
+      return facts.length > 0 && facts.every((fact) => fact.isEager || given === "iterator" && fact.consumes);
+    }) ?? false;
 }
