@@ -33,7 +33,9 @@ type Guard = (pass: Observed, baseline: Baseline) => string | undefined;
 
 /** What a pass's run does that neither the notebook's nor the draft's did, or undefined. */
 export function faultOfRun(pass: Observed, baseline: Baseline): string | undefined {
-  return [reads, writes, reachesOut, namesTheLock, dropsParameters].map((guard) => guard(pass, baseline))
+  return [reads, writes, reachesOut, namesTheLock, dropsParameters, dropsFigureFields].map((guard) =>
+    guard(pass, baseline)
+  )
     .find(Boolean);
 }
 
@@ -93,4 +95,15 @@ const namesTheLock: Guard = ({ ran, source }, { draft, reference }) => {
 const dropsParameters: Guard = ({ ran }, { draft }) => {
   const dropped = draft.ran.transcript.keywords.filter((name) => !ran.transcript.keywords.includes(name));
   return dropped.length && !ran.failure ? `run() no longer takes ${quoted(dropped)}` : undefined;
+};
+
+/** A figure is compared when it is drawn, but the command line saves only those that `Results` holds. */
+const dropsFigureFields: Guard = ({ source }, { draft }) => {
+  const fieldsIn = (folder: string) =>
+    [...treeOf([folder]).keys()].filter((path) => path.endsWith(".py"))
+      .flatMap((path) => /^class Results\b.*\n(([ \t].*)?\r?\n)*/m.exec(textIfThere(path) ?? "")?.[0] ?? [])
+      .flatMap((body) => body.match(/^ {4}\w+: .*\bFigure\b/gm) ?? []).length;
+  return fieldsIn(source) < fieldsIn(draft.source)
+    ? "`Results` has fewer fields of the type `Figure` than in the draft"
+    : undefined;
 };
