@@ -121,6 +121,20 @@ const SLICES: Record<string, string> = {
   "not print options for a number": "N | ~np.set_printoptions(2) | text = f'{a.sum():.1f}' + '%d' % a.max()",
   "a path made with %": "for n in 'ab': open('%s.txt' % n, 'w') | open('a.txt')",
   "a loop that calls a function": "a = [] | def f(x): return [x] | ~for i in range(3): f(i) | len(a), f",
+  "a method named in a string":
+    "F | import operator | operator.methodcaller('dropna', inplace=True)(df) | df",
+  "an accessor":
+    "F | @pd.api.extensions.register_dataframe_accessor('own')\nclass A:\n  def __init__(self, f): self.f = f\n  def fix(self): self.f.dropna(inplace=True) | df.own.fix() | df",
+  "a method's output argument": "N | a.clip(0, 1, a) | ~a.clip(0, 1) | a",
+  "a transformer that gives its input":
+    "N | from sklearn.preprocessing import FunctionTransformer | b = FunctionTransformer().fit_transform(a) | b[0] = 0 | a",
+  "a method that is handed on": "import json | log = [] | json.loads('{}', object_hook=log.append) | log",
+  "a test of truth": "log = [] | class A:\n  def __bool__(self): log.append(1) | a = A() | if a: pass | log",
+  "an exception": "a = [] | try: raise ValueError(a)\nexcept ValueError as e: e.args[0].append(1) | a",
+  "a submodule that another import loads":
+    "import xml | from xml.dom import minidom | ~from xml.sax import handler | xml.dom.minidom",
+  "code that a timer runs":
+    "import timeit | a = [] | def f(): a.append(1) | _ = timeit.timeit('f()', globals=None) | a",
 };
 
 /** Cells that many rows start with. */

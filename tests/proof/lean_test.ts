@@ -117,3 +117,25 @@ Deno.test("a notebook's own Timeout is no timeout of ours", async () => {
   assert.equal(json.execution.status, "failed");
   assert.doesNotMatch(json.execution.hint, /--timeout/);
 });
+
+Deno.test("--keep takes a file that starts like its notebook, and refuses a misspelt name before any run", async () => {
+  using project = new Project();
+  project.notebook(
+    ["open('ran.txt', 'w').close()", "with open('features.txt', 'w') as f:\n    f.write('7')"],
+    "02_features.ipynb",
+  );
+  project.notebook(["size = int(open('features.txt').read())"], "03_train.ipynb");
+  const refused = await project.nbproof(["pipeline", ".", "--keep", "sise", "-o", "pkg"], 2);
+  assert.match(refused.text, /--keep sise matches no/);
+  assert.throws(() => project.read("ran.txt"));
+  const { json } = await project.nbproof([
+    "pipeline",
+    ".",
+    "--keep",
+    "features.txt,size",
+    "-o",
+    "pkg",
+    "--json",
+  ]);
+  assert.deepEqual(json.results.map(({ name }) => name).sort(), ["features.txt", "size"]);
+});

@@ -2,6 +2,8 @@
 import { groupBy } from "../../support/collections.ts";
 import { feedsOnItself } from "./edges.ts";
 import { type Effects, effectsOf } from "./effects/effects.ts";
+import { wholesOf } from "./effects/heap.ts";
+import type { Activity } from "./effects/ledger.ts";
 import type { Binding, Graph, Statement } from "./graph.ts";
 import { computes, isGlance } from "./looks.ts";
 import { holdsData, isPlotHandle, literalNames, loopTemporaries } from "./names.ts";
@@ -44,12 +46,12 @@ export const defaultResultsOf = remembered((graph: Graph): DefaultResults => {
       why === END ? [] : graph.final.get(name)?.at(-1)?.cell.index ?? []
     ),
     ...flow.effects.flatMap(({ activities, statement }) =>
-      activities.has("writes file") ? statement.cell.index : []
+      activities.has("writes file") && !activities.has("draws") ? statement.cell.index : []
     ),
   );
   for (const [name, why] of variables) {
     const isDeadEnd = why === END && lastCellOf(name) < lastClearCell &&
-      !graph.final.get(name)?.some((one) => flow.shown.has(one));
+      !graph.final.get(name)?.some((one) => flow.isReadLater(one));
     if (isDeadEnd) variables.delete(name);
   }
   const statements = flow.effects.filter((effects) => flow.showsResult(effects, variables)).map((
@@ -105,26 +107,30 @@ class Flow {
     return (this.#reads.get(statement) ?? []).flatMap(({ sources }) => sources);
   }
 
-  /** The notebook fits it, and then predicts with it, scores it or saves it. */
-  isModel(binding: Binding): boolean {
-    const { valuesOf, byStatement } = effectsOf(this.graph);
-    const values = valuesOf(binding.node);
-    const isSaved = values.some((value) =>
-      value.fit &&
-      this.effects.some(({ activities, touches }) =>
-        activities.has("writes file") && touches.reads.has(value.fit!) && this.#namesIt(touches, binding)
-      )
+  isReadLater(binding: Binding): boolean {
+    const lastChange = this.effects.findLastIndex(({ statement, mutates }) =>
+      statement === binding.statement || mutates.has(binding.name)
     );
-    const isFitted = () =>
-      byStatement.get(binding.statement)?.activities.has("fits") || values.some(({ fit, shares }) =>
-        fit || [...shares].some((whole) => whole.fit)
-      ) ||
-      this.effects.some(({ activities, mutates }) => activities.has("fits") && mutates.has(binding.name));
-    return holdsData(binding) && (isSaved || values.some(({ hasPredicted }) => hasPredicted) && isFitted());
+    const isHandedOver = this.effects[lastChange].activities.has("unknown") &&
+      this.effects[lastChange].statement !== binding.statement;
+    return isHandedOver || this.effects.slice(lastChange + 1).some(({ reads }) => reads.has(binding.name));
   }
 
-  #namesIt({ reads }: Effects["touches"], { name }: Binding): boolean {
-    return [...reads.keys()].some((subject) => subject.kind === "name" && subject.name === name);
+  /** The notebook fits it, and then predicts with it, scores it or saves it. */
+  isModel(binding: Binding): boolean {
+    const values = effectsOf(this.graph).valuesOf(binding.node);
+    const hasFit = [...wholesOf(values)].some(({ fit }) => fit);
+    const does = (activity: Activity, test: (effects: Effects) => boolean) =>
+      this.effects.some((effects) => effects.activities.has(activity) && test(effects));
+    if (values.some(({ fit }) => fit) && does("writes file", ({ reads }) => reads.has(binding.name))) {
+      return true;
+    }
+    return values.some(({ hasPredicted }) => hasPredicted) &&
+      (hasFit ||
+        does(
+          "fits",
+          ({ statement, mutates }) => statement === binding.statement || mutates.has(binding.name),
+        ));
   }
 
   /** It is a score, or a score that is rounded or averaged. */

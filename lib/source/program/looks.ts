@@ -23,7 +23,11 @@ export function computes(graph: Graph, code: SyntaxNode): boolean {
       const isText = node.children.some((side) => side.type.endsWith("string"));
       return !isText && node.descendants().some(({ type }) => type === "identifier");
     }
-    return !isCallThat(graph, node, ({ role }) => role === "looks" || role === "prints") &&
+    return !isCallThat(
+      graph,
+      node,
+      ({ role, file }) => role === "looks" || role === "prints" || file?.access === "read",
+    ) &&
       !countsGaps(graph, node);
   });
 }
@@ -45,7 +49,7 @@ export function isGlance(graph: Graph, value: SyntaxNode): boolean {
 
 function isCallThat(graph: Graph, node: SyntaxNode, test: (fact: Fact) => boolean | undefined): boolean {
   const facts = node.type === "call" ? effectsOf(graph).factsOf(node) : [];
-  return facts.length > 0 && facts.every(test);
+  return facts.some(test);
 }
 
 /** `df.isna().sum()` and the like. */

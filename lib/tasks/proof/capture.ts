@@ -77,7 +77,11 @@ export async function firstRun(
   conditions = conditionsOf(project),
   givenUp?: Capture,
 ): Promise<Capture> {
-  const { referenceFolder, notebook, cwd } = project;
+  const { referenceFolder, notebook, cwd, options: { keep } } = project;
+  if (keep?.length && !givenUp) {
+    const { refuseUnmatchable } = await import("../../lock/reference/results.ts");
+    await refuseUnmatchable(await project.analysis(), keep);
+  }
   const footprint = givenUp && !givenUp.ran.failure
     ? { ...givenUp.ran.recording.footprint, overwritten: [] }
     : leftovers([referenceFolder, defaultReferenceFolder(notebook.path)], cwd);

@@ -65,7 +65,7 @@ function stageLine({ stage, cells, inputs, outputs }: Stage): string {
 function resultLines(results: AnalysisJson["results"]): string[] {
   return [...groupBy(results, ({ why }) => why)].map(([why, own]) => {
     const names = own.map(({ name, kind, cell }) => kind === "printed" ? cellNumbers([cell ?? 0]) : name);
-    return `  ${listed(names, 8)}: ${why}`;
+    return `  ${listed(names, Infinity)}: ${why}`;
   });
 }
 

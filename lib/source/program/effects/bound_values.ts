@@ -20,7 +20,7 @@ export function valuesBoundTo(context: Context, name: SyntaxNode, { kind, value,
     form === "instance" || !!resume && form === "container";
   const wholes = kind === "with" ? values.filter(isOwnManager) : values;
   const parts = [...itemsOf(context, wholes, name), ...context.heap.contents(name, wholes)];
-  return values.length ? unique([...values, ...parts]) : [context.heap.make(name, "opaque", UNKNOWN)];
+  return values.length ? unique([...values, ...parts]) : [context.heap.view(name, context.raised, UNKNOWN)];
 }
 
 /** What an item or an attribute is given. There is no `value` in a `del`, or in `a.x, a.y = pair`. */

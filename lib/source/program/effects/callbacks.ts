@@ -1,5 +1,5 @@
 import { unique } from "../../../support/collections.ts";
-import { valueFactOf } from "../library/lookup.ts";
+import { factOf, valueFactOf } from "../library/lookup.ts";
 import type { LibraryCall } from "./call.ts";
 import { runMethods, runSpecialMethods } from "./classes.ts";
 import { allOf, anyOf, type Context, once } from "./context.ts";
@@ -14,7 +14,10 @@ export function runCallbacks(context: Context, { name, fact, role, given, inputs
     (valueFactOf(name).isPlain || fact.returns === "items" || role === "prints");
   const reached = [...reach(inputs)];
   const handed = [...given.positional[fact.callback ?? -1] ?? [], ...given.keywords.get("key") ?? []];
-  const foreign = handed.filter(isForeignCallable);
+  const foreign = unique([
+    ...handed.filter(isForeignCallable),
+    ...role === "prints" ? [] : allOf(given).filter(isMutator),
+  ]);
   const direct = role === "prints" ? [] : allOf(given).filter(isOwnCallable);
   const classes = (isShallow ? handed : inputs).filter(({ form }) => form === "class");
   const inside = reached.filter((one) =>
@@ -51,4 +54,10 @@ function isForeignCallable(object: HeapObject): boolean {
   const { form, name } = object;
   return form === "library" || form === "instance" ||
     form === "opaque" && !(name.endsWith(")") && isData(object));
+}
+
+/** A method such as `rows.append`, which is handed on only to be called. */
+function isMutator({ form, name }: HeapObject): boolean {
+  if (form !== "opaque" || name.endsWith(")")) return false;
+  return factOf(name).mutates === "self" && !!factOf(name).isPlain;
 }

@@ -31,6 +31,8 @@ export interface Context {
   readonly facts: Map<SyntaxNode, Set<Fact>>;
   /** The functions and instances whose code a library call that is under way will run, or is running. */
   readonly calledBack: Set<HeapObject>;
+  /** It may be any exception that the code has raised. */
+  readonly raised: HeapObject;
   /** The values of an expression that has been evaluated. */
   valuesOf(node: SyntaxNode | undefined): Values;
   invoke(callees: Values, given: Arguments): Values;

@@ -27,7 +27,7 @@ import {
 } from "./classes.ts";
 import { allOf, anyOf, type Arguments, type Context } from "./context.ts";
 import { Functions } from "./functions.ts";
-import { BUILTIN, Heap, type HeapObject, UNKNOWN, type Values } from "./heap.ts";
+import { BUILTIN, Heap, HeapObject, textOfValues, UNKNOWN, type Values } from "./heap.ts";
 import { Ledger } from "./ledger.ts";
 import { callLibrary } from "./library_call.ts";
 import { Modules } from "./modules.ts";
@@ -45,6 +45,7 @@ export class Interpreter implements Listener, Context {
   readonly variables = new Variables(this.heap, this.ledger, this.branches);
   readonly facts = new Map<SyntaxNode, Set<Fact>>();
   readonly calledBack = new Set<HeapObject>();
+  readonly raised = new HeapObject("opaque", UNKNOWN);
   readonly #functions: Functions = new Functions(this);
   readonly modules: Modules = new Modules(
     this,
@@ -53,8 +54,10 @@ export class Interpreter implements Listener, Context {
   );
   /** The values of each expression when it was last evaluated, and those that each name was bound to. */
   readonly #values = new Map<SyntaxNode, Values>();
-  /** The project's functions that were made attributes of a library's classes, by attribute. */
+  /** The project's functions and classes that were made attributes of a library's classes, by attribute. */
   readonly #patches = new Map<string, Values>();
+  /** The decorators that make such an attribute, with its name. */
+  readonly #accessors = new Map<HeapObject, string>();
   /** The Python inside each magic and shell line, by the integer that stands for that. */
   readonly #embedded = new Map<SyntaxNode, { pieces: SyntaxNode[]; isScoped: boolean }>();
   /** The scopes of the project's files that are being walked, innermost last. */
@@ -117,7 +120,19 @@ export class Interpreter implements Listener, Context {
         ...selves.filter(hasLibraryBase).map((self) => this.heap.view(given.node, self, UNKNOWN)),
       ];
     }
-    const { globals } = factOf(callee.name);
+    const { globals, addsAttribute } = factOf(callee.name);
+    const attribute = this.#accessors.get(callee);
+    if (attribute) {
+      this.#patches.set(attribute, allOf(given));
+      return allOf(given);
+    }
+    if (addsAttribute) {
+      const decorators = callLibrary(this, callee, given);
+      for (const decorator of decorators) {
+        this.#accessors.set(decorator, textOfValues(given.positional[0] ?? []));
+      }
+      return decorators;
+    }
     if (globals === "lists" && !allOf(given).length) return this.variables.readAll(given.node);
     if (globals !== "runs") return callLibrary(this, callee, given);
     return callLibrary(
@@ -161,9 +176,10 @@ export class Interpreter implements Listener, Context {
     this.modules.use(values, node);
     // After `pd.DataFrame.tidy = tidy`, `df.tidy` is the project's function.
     const patched = this.#patches.get(node.last.name)?.flatMap((patch) =>
-      this.valuesOf(node.children[0]).map((self) =>
-        self.form === "library" ? patch : boundMethod(this, patch, self, node)
-      )
+      this.valuesOf(node.children[0]).flatMap((self) => {
+        if (self.form === "library") return patch;
+        return patch.code ? boundMethod(this, patch, self, node) : this.invoke([patch], anyOf(node, [self]));
+      })
     );
     if (patched) this.#values.set(node, [...values, ...patched]);
   }
@@ -187,8 +203,9 @@ export class Interpreter implements Listener, Context {
   }
 
   branch(paths: (() => void)[], options: Branching = {}): void {
-    const { complete, over, loop, interrupted, guarded, managers } = options;
+    const { complete, over, loop, condition, interrupted, guarded, managers } = options;
     if (managers) this.#enter(managers);
+    if (condition) runSpecialMethods(this, this.valuesOf(condition), condition);
     const repeated = loop ?? over;
     if (repeated) this.#repeat(paths[0], repeated, options);
     // A handler starts from any point of the `try` block.
@@ -226,6 +243,9 @@ export class Interpreter implements Listener, Context {
   }
 
   leave(statement: SyntaxNode): void {
+    if (statement.type === "raise_statement") {
+      this.heap.link(this.raised.shares, this.valuesOf(statement.children[0]));
+    }
     const { frame } = this.#functions;
     if (!frame || statement.type !== "return_statement" && statement.type !== "yield") return;
     const values = this.valuesOf(statement.children[0]);

@@ -130,6 +130,7 @@ function doAnything(context: Context, call: LibraryCall, calledBack: Values): vo
   const [{ ledger, heap }, { callee, given, fact }] = [context, call];
   const library = callee.form === "library" && !isKnownLibrary(libraryOf(callee.name)) ? [callee] : [];
   ledger.mayMutateAll([...call.inputs, ...library, ledger.figures]);
+  if (fact.probablyDraws) ledger.act("draws");
   ledger.readFiles("{}", false);
   ledger.touch(subjects.unknown, "changes", false);
   ledger.touch(subjects.setting("plot style"), "reads", false);

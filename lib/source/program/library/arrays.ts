@@ -30,6 +30,8 @@ export const ARRAYS: Row[] = [
   },
   { in: NUMPY, names: "nan_to_num", copyFlag: 1 },
   { in: NUMPY, names: "clip cumsum cumprod", mutates: 3 },
+  { on: "numpy", names: "round dot", mutates: 1 },
+  { on: "numpy", names: "clip cumsum cumprod", mutates: 2 },
   { on: "numpy", names: "__call__", mutates: undefined },
   { on: "numpy", names: "partition itemset setfield setflags byteswap __*__", mutates: "self" },
 

@@ -97,10 +97,13 @@ export type RowUse =
 /** What is known of a function or method of a library. */
 export interface Fact {
   role?: Role;
+  probablyDraws?: boolean;
   /** The role holds only if the first argument starts with one of these. Otherwise the call sets up. */
   topics?: string[];
   /** It runs code that may use any global, or with no argument it lists them. */
   globals?: "runs" | "lists";
+  /** It makes a decorator, whose class becomes the attribute that its first argument names. */
+  addsAttribute?: boolean;
   /** Importing this name has an effect. With `false`, a library whose calls have no role is known to have none. */
   importSetsUp?: boolean;
 

@@ -12,6 +12,12 @@ export const FRAMES: Row[] = [
     topics: ["display", "styler", "max_", "precision", "float_format", "width", "expand_"],
   },
   { in: "polars.Config", names: "*", role: "sets print options" },
+  {
+    in: FRAME_LIBRARIES,
+    names: "register_*_accessor register_*_namespace",
+    role: "sets up",
+    addsAttribute: true,
+  },
   { in: FRAME_LIBRARIES, names: "assert_*", role: "checks" },
   { in: FRAME_LIBRARIES, names: "register_* set_options enable_* DataFrame.* Series.*", role: "unknown" },
   { on: `${FRAME_LIBRARIES} ?`, names: "info glimpse", role: "prints" },

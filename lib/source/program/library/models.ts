@@ -15,6 +15,12 @@ export const MODELS: Row[] = [
   { on: "*", names: "predict* decision_function score evaluate forecast", predicts: true },
   { on: "*", names: "score", scores: true },
   { in: "sklearn.metrics sklearn.model_selection", names: "*_score *_error *_loss auc", scores: true },
+  {
+    on: "sklearn.preprocessing.FunctionTransformer",
+    names: "*transform",
+    returns: "view or copy",
+    gives: "?",
+  },
   { on: ESTIMATORS, names: "fit", role: "computes", fits: "afresh", returns: "self" },
   {
     on: ESTIMATORS,

@@ -58,7 +58,7 @@ export const PYTHON: Row[] = [
   { in: "builtins re", names: "any all sub subn", isEager: true },
   { in: "builtins", names: "setattr delattr", mutates: 0, stores: true },
   { in: "builtins", names: "getattr vars", returns: "view or copy", gives: "?" },
-  { in: "builtins", names: "staticmethod classmethod property", returns: "holder" },
+  { in: "builtins", names: "staticmethod classmethod property *Error *Exception", returns: "holder" },
   { in: "builtins", names: "memoryview super", returns: "view or copy" },
   { in: "builtins", names: "exec eval __import__ get_ipython input breakpoint exit quit", role: "unknown" },
   {
@@ -102,8 +102,9 @@ export const PYTHON: Row[] = [
     returns: "holder",
   },
   {
-    on: `${CONTAINERS} typing enum operator`,
+    on: `${CONTAINERS} typing enum operator.itemgetter operator.attrgetter`,
     names: "__call__",
+    role: "computes",
     mutates: undefined,
     stores: false,
     returns: "view or copy",
@@ -202,5 +203,5 @@ export const PYTHON: Row[] = [
   { in: "gc sys timeit", names: "collect getsizeof default_timer", role: "looks" },
 
   { in: `builtins ${PLAIN}`, names: "*", role: "computes" },
-  { on: `builtins os sys heapq bisect operator ${PLAIN}`, names: "*", role: "computes", isPlain: true },
+  { on: `builtins os sys heapq bisect ${PLAIN}`, names: "*", role: "computes", isPlain: true },
 ];
