@@ -62,7 +62,7 @@ Deno.test("figures that a loop or a helper shows are all returned, each by itsel
     "for size in range(3):\n    draw(size)",
     "md:# Plot the trend",
     "fig, ax = plt.subplots()",
-    "ax.plot([1, 2])\nax.plot([2, 1])",
+    "ax.plot([1, 2])\nax.plot([2, 1])\nfig",
   ]);
   const lines = "[len(f.axes[0].lines) for f in [*r.sizes_figures, *r.trend_figures]]";
   assert.equal(await printed(project, lines), "[1, 1, 1, 2]");
@@ -140,4 +140,22 @@ Deno.test("a notebook that is %run is taken in, so the package needs no notebook
   await lean(project, ["%run common.ipynb", "length = side(9)"]);
   Deno.removeSync(project.path("common.ipynb"));
   assert.equal(await printed(project, "r.length"), "3.0");
+});
+
+Deno.test("a chart that is only shown is returned", async () => {
+  using project = new Project();
+  const cells = ["import plotly.express as px", "fig = px.bar(y=[1, 2], title='Sales')\nfig.show()"];
+  const analysis = await analyzeNotebook(readNotebook(project.notebook(cells)));
+  const results = [{ name: "chart_1", output: "chart_1", kind: "chart" as const, cell: 1, why: "" }];
+  await writePackage({
+    analysis,
+    out: project.path("pkg"),
+    cwd: project.dir,
+    lean: { results, level: "tight" },
+  });
+  const code = project.read("pkg/src/nb/pipeline.py");
+  assert.match(
+    code,
+    /def plot_sales\(\) -> Any:\n.*\n {4}return fig\n[^]*Results\(sales_figure=sales_figure\)/,
+  );
 });

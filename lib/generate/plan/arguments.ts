@@ -1,4 +1,5 @@
 // A function of the notebook that reads a variable gets it as an argument, so that it can stand at module level.
+import { keywordArgument } from "../../source/program/expressions.ts";
 import type { SyntaxNode } from "../../source/program/syntax_node.ts";
 import type { Use } from "../../source/program/uses.ts";
 import type { Piece } from "../code/piece.ts";
@@ -50,7 +51,8 @@ function passedTo(
   const own = definition.part("name");
   const mentions = all.filter(({ name, node }) => name === own.name && node !== own);
   const isCall = (use: Use) =>
-    !isInString(use) && use.node.field === "function" && use.node.outer.last.type === "argument_list";
+    !isInString(use) && use.node.field === "function" && use.node.outer.last.type === "argument_list" &&
+    !added.some((name) => keywordArgument(use.node.outer, name));
   const isRecursive = piece.uses.some((use) => mentions.includes(use));
   if (!mentions.length || isRecursive || !mentions.every(isCall) || !free.every(isSteady)) return undefined;
 

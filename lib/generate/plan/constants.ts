@@ -6,7 +6,7 @@ import { groupBy } from "../../support/collections.ts";
 import { replace } from "../code/insert.ts";
 import type { Piece } from "../code/piece.ts";
 import { isInString } from "./string_reads.ts";
-import { workOf } from "./work.ts";
+import { mayBeMutated, workOf } from "./work.ts";
 
 export const IN_CAPITALS = /^[A-Z][A-Z\d_]{2,}$/;
 const CONTAINER = /^(list|dictionary|set)$/;
@@ -26,7 +26,6 @@ export function withConstants(
     ({ name }) => name,
   );
   const works = new Map(pieces.map((piece) => [piece, workOf(graph, piece)]));
-  const mutated = new Set([...works.values()].flatMap(({ mayMutate }) => mayMutate));
   const spelled = new Set([
     ...given,
     ...pieces.flatMap((piece) => piece.nodes("identifier").map(({ name }) => name)),
@@ -47,7 +46,7 @@ export function withConstants(
       (fixed.has(other) || imported.has(other) || !uses.get(other)?.some(({ action }) => action === "bind"));
     const isSteady = isLiteral(value, IN_CAPITALS.test(name)) &&
       piece.uses.every((use) => use.action !== "read" || isAtHand(use.name));
-    const mayChange = mutated.has(name) &&
+    const mayChange = mayBeMutated(graph, name) &&
       value.descendants().some(({ type }) =>
         CONTAINER.test(type) || type === "call" || type === "identifier"
       );

@@ -113,16 +113,18 @@ function cutAt(cell: Unit[], isCut: (last: Unit, next: Unit) => boolean): Unit[]
 
 /** A drawing goes on as long as later code uses its figure or its axes. */
 function joinedByHandles(drawings: Group[], units: readonly Unit[], graph: Graph): Group[] {
-  const lastUser = (unit: Unit): number => {
+  const usersOf = (unit: Unit): Unit[] => {
     const own = graph.reads.filter(({ sources }) =>
       sources.some((source) => source.statement === unit.code.statement && isPlotHandle(source))
     );
-    return units.findLastIndex(({ code }) => own.some(({ statement }) => statement === code.statement));
+    return units.filter(({ code }) => own.some(({ statement }) => statement === code.statement));
   };
   const joined: { drawing: Group; start: number; end: number }[] = [];
   for (const drawing of drawings) {
     const places = drawing.units.map((unit) => units.indexOf(unit));
-    const end = Math.max(...places, ...drawing.units.filter(({ work }) => work.draws).map(lastUser));
+    const users = drawing.units.filter(({ work }) => work.draws).flatMap(usersOf);
+    for (const { work } of users) work.draws = true;
+    const end = Math.max(...places, ...users.map((unit) => units.indexOf(unit)));
     const open = joined.at(-1);
     if (!open || open.end < places[0]) {
       joined.push({ drawing, start: places[0], end });

@@ -218,6 +218,7 @@ function computing(
   return [...said, ...completed, ...byContent()];
 
   function byContent(): string[] {
+    if (units.every(({ isDeclaration }) => isDeclaration)) return verbed("define", ...meanings, "helpers");
     if (units.some(splitsData)) return [...verbed("split", "train_test", ...taken, subject)];
     if (does("learns")) {
       return verbed(

@@ -29,7 +29,8 @@ const VERBS = words(
   visualize write`,
 );
 /** As the subject of a name, these say nothing. */
-const GENERIC = /^(?:data(?:set|frame)?s?|figures?|plots?|charts?|results?|outputs?|values?)$/;
+const GENERIC =
+  /^(?:data_?(?:set|frame)?s?|series|arrays?|figures?|plots?|charts?|results?|outputs?|values?)$/;
 const VAGUE_VARIABLES = words(
   "df data tmp temp fig figure ax axs axes rng rs res out val arr obj new xx yy zz idx plot",
 );

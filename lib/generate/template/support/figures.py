@@ -34,6 +34,7 @@ def take_figure() -> Figure:
 @contextmanager
 def without_windows() -> Iterator[None]:
     before = matplotlib.get_backend()
+    plt.close("all")
     matplotlib.use(f"module://{__name__}")
     try:
         yield
