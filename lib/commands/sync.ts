@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { changedCells, type PackageRecord, readRecord, RECORD_FILE } from "../lock/project/package_record.ts";
 import { type Conflict, MergeConflict } from "../generate/project/conflict.ts";
 import { cellNumbers } from "../source/notebook/notebook.ts";
@@ -6,7 +6,7 @@ import { withDefaults } from "../lock/options/config.ts";
 import type { Context, Result } from "../lock/options/context.ts";
 import { SYNC_FLAGS, type SyncOptions } from "../lock/options/prove_flags.ts";
 import { reopenProject } from "../tasks/proof/recapture.ts";
-import { referenceOfPackage } from "../lock/reference/find_reference.ts";
+import { referenceOfPackage, sourceOfPackage } from "../lock/reference/find_reference.ts";
 import { isReference, openReference, type Reference } from "../lock/reference/reference.ts";
 import { isSample, sampleOf } from "../lock/reference/sample.ts";
 import { holdTheSame, partedNotes } from "../lock/reference/siblings.ts";
@@ -24,6 +24,7 @@ import type { Project } from "../lock/project/project.ts";
 import { lockedPaths } from "../lock/reference/locked_notebook.ts";
 import { withUndo } from "../running/record/files/provisional.ts";
 import { packageProject } from "./pipeline.ts";
+import { syncByHand } from "./sync_by_hand.ts";
 
 export interface SyncResult extends Result {
   verdict: Verdict;
@@ -62,7 +63,8 @@ async function followNotebook(
   context: Context,
 ): Promise<Omit<SyncResult, "notes">> {
   const [map, again] = [readRecord(out), shellJoin(["nbproof", "sync", typedPath(out)])];
-  if (!map) {
+  const source = sourceOfPackage(out);
+  if (!map && (!source || exists(join(out, RECORD_FILE)))) {
     throw new UserError(
       `${typedPath(out)} has no whole ${RECORD_FILE}, which tells what nbproof wrote there.`,
       "Give a package's folder. Restore that file, or write the package again with `nbproof pipeline --force`.",
@@ -78,14 +80,30 @@ async function followNotebook(
     );
   }
   const opened = await reopenProject(before, options, context);
-  const project = { ...opened, follows: { reached: await cellsReached(map, opened) } };
-  const changed_cells = changedCells(map, project.notebook) ?? [];
+  const changed_cells = map && changedCells(map, opened.notebook) || [];
   const unchanged = { changed_cells, changed_outputs: [], kept: [], conflicts: [] };
   const ending = (verify: Verification) => (
     { verdict: verify.verdict, reason: verify.reason, ...unchanged, verify, next_steps: verify.next_steps }
   );
   const { effects } = before.recording;
   if (effects.length && !options.allowSideEffects) return ending(stoppedBySideEffects(effects, {}));
+  if (!map) {
+    const verify = source && await syncByHand(source, before, { ...options, resolved }, context);
+    return verify
+      ? { ...ending(verify), changed_outputs: changedOutputs(before, openReference(before.folder)) }
+      : {
+        verdict: "differs",
+        reason:
+          `the notebook has changed, and without ${RECORD_FILE} nbproof cannot tell your lines from its own`,
+        ...unchanged,
+        verify: null,
+        next_steps: [
+          `Carry the notebook's edits into the package by hand, then run \`${again} --resolved\`.`,
+          "Or write the package again with `nbproof pipeline --force`, which keeps a copy of each file that it replaces.",
+        ],
+      };
+  }
+  const project = { ...opened, follows: { reached: await cellsReached(map, opened) } };
   try {
     const { package: name, env, engine, level, plain } = map;
     const form = { package: name, env, engine, form: { level, plain }, merge: { isResolved: !!resolved } };
@@ -122,7 +140,11 @@ async function followNotebook(
       ...unchanged,
       conflicts,
       verify: null,
-      next_steps: [`Carry those edits into the package by hand, then run \`${again} --resolved\`.`],
+      next_steps: [
+        conflicts.some(({ breaks }) => breaks)
+          ? `Run \`${again} --resolved\` to merge all the same, and then mend those lines.`
+          : `Carry those edits into the package by hand, then run \`${again} --resolved\`.`,
+      ],
     };
   }
 }

@@ -73,6 +73,17 @@ Deno.test("a package follows its notebook, in a fresh clone", async (t) => {
       assert.match((await project.nbproof(["sync", "pkg"], 2)).text, /no whole cells\.json/);
     },
   );
+
+  await t.step(
+    "with no record, as the first release left it, every edit is carried over by hand",
+    async () => {
+      Deno.removeSync(project.path("pkg/cells.json"));
+      project.notebook(cells(13, 88, "md:# Halve it", "half = total / 2"));
+      assert.match((await sync(1)).reason, /cannot tell your lines/);
+      edit(CODE, "* 77", "* 88");
+      assert.deepEqual((await sync(0, "--resolved")).changed_outputs.sort(), ["half", "total"]);
+    },
+  );
 });
 
 Deno.test("sync runs each side once, keeps an accepted fix, and at a conflict leaves every file", async () => {

@@ -22,6 +22,7 @@ const HERE: PathValue = { parts: ["."], isPath: false, isResolved: true };
 
 export class Evaluator {
   readonly #parameters: Map<string, Parameter>;
+  readonly #values = new Map<SyntaxNode, PathValue>();
   #depth = 0;
 
   constructor(private readonly code: NotebookCode, private readonly variables: Variables) {
@@ -32,6 +33,12 @@ export class Evaluator {
 
   /** What cannot be worked out is one hole. */
   valueOf(node: SyntaxNode): PathValue {
+    const value = this.#values.get(node) ?? this.#workedOut(node);
+    this.#values.set(node, value);
+    return value;
+  }
+
+  #workedOut(node: SyntaxNode): PathValue {
     this.#depth++;
     const value = this.#depth < DEEPEST ? this.#built(node) : undefined;
     this.#depth--;

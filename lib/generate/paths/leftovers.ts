@@ -37,7 +37,9 @@ export class Leftovers {
   usesFolder(): boolean {
     const { graph: { cells, resolved }, cwd } = this.code;
     const takesSite = (call: SyntaxNode) => call.descendants().some((node) => this.sites.found.has(node));
-    return cells.flatMap(({ syntax }) => syntax.tree.descendants()).filter((node) => this.#remains(node))
+    return cells.flatMap(({ syntax }) => syntax.tree.descendants()).filter((node) =>
+      /^(call|string)$/.test(node.type) && this.#remains(node)
+    )
       .some((node) => {
         if (node.type === "call") {
           const name = dottedName(resolved, node.children[0]);

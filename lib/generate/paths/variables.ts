@@ -1,6 +1,7 @@
 // Where a variable's value comes from and where it goes, as far as that is certain.
 import { keywordArgument, positionalArguments } from "../../source/program/expressions.ts";
 import type { Binding, Graph, SyntaxNode } from "../../source/program/mod.ts";
+import { remembered } from "../../source/program/remembered.ts";
 import { groupBy, unique } from "../../support/collections.ts";
 
 const SCOPE = /^(function_definition|lambda|\w+_comprehension|generator_expression)$/;
@@ -102,11 +103,16 @@ function scopeOf(name: SyntaxNode): SyntaxNode | undefined {
 }
 
 function mentionsIn(scope: SyntaxNode, name: string): SyntaxNode[] {
-  return scope.descendants().filter((node) =>
-    node.type === "identifier" && node.name === name && node.field !== "attribute" &&
-    !(node.field === "name" && /^(keyword_argument|function_definition)$/.test(node.outer.type))
-  );
+  return variablesIn(scope).get(name) ?? [];
 }
+
+const variablesIn = remembered((scope: SyntaxNode) => {
+  const names = scope.descendants().filter(({ type, field, parent }) =>
+    type === "identifier" && field !== "attribute" &&
+    !(field === "name" && /^(keyword_argument|function_definition)$/.test(parent?.type ?? ""))
+  );
+  return groupBy(names, ({ name }) => name);
+});
 
 function isStore(name: SyntaxNode): boolean {
   const { outer, field } = name;

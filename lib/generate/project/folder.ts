@@ -103,7 +103,7 @@ export class Folder {
     const path = join(out, name);
     if (!exists(path)) return;
     if (!isChanged && this.#canWriteAgain(name)) Deno.removeSync(path);
-    else this.#displaced.keep(path, path, "No longer part of the package,");
+    else this.#displaced.keep(path, path, "No longer part of the package. A copy of");
     [...upwards(dirname(path))].filter((folder) => folder !== out && isInside(out, folder)).forEach(
       removeIfEmpty,
     );
@@ -116,7 +116,7 @@ export class Folder {
       this.#displaced.keep(
         join(out, RECORD_FILE),
         join(out, RECORD_FILE),
-        "Not a record that nbproof can read,",
+        "No record that nbproof can read. A copy of",
       );
     }
     writeRecord(out, record);
