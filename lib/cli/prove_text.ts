@@ -40,6 +40,7 @@ export function pipelineText(result: PipelineResult): string {
     ...verdictParagraphs(result.verify),
     notebookLines(result.notebooks, ({ first_cell }) => `from cell ${first_cell + 1}`),
     resultLines(result, result.notebooks),
+    stepLines(result),
     [
       ...seed === null ? [] : [`Seeded with --seed ${seed}, in the package too.`],
       ...setLines(sets),
@@ -64,6 +65,14 @@ export function pipelineText(result: PipelineResult): string {
       ...reportRows(result),
     ]),
   );
+}
+
+function stepLines({ steps }: PipelineResult): string[] {
+  if (!steps) return [];
+  const rows = steps.map((
+    { name, needs },
+  ): [string, string] => [name, needs.length ? `needs ${listed(needs, 6)}` : "needs no other"]);
+  return [paint("bold", "Steps"), ...indented(table(rows))];
 }
 
 export function captureText(result: CaptureResult): string {

@@ -1,4 +1,5 @@
 import { dirname, resolve } from "node:path";
+import type { WrittenStep } from "../generate/request.ts";
 import type { PathOfPackage } from "../generate/paths/types.ts";
 import { defaultPackageFolder, referenceOfPackage } from "../lock/reference/find_reference.ts";
 import { checkRoomForReference } from "../lock/reference/save.ts";
@@ -58,6 +59,8 @@ export interface PipelineResult extends Result, ReportFiles, Pick<Report, (typeo
   lock_test: string | null;
   /** The files that a lean package reads and writes, each with its keyword. */
   paths: PathOfPackage[];
+  /** In an order that runs. Null without `--steps`. */
+  steps: WrittenStep[] | null;
   /** Files in `out` that the user had changed, and that stay as they are. */
   kept: string[];
   refactor: RefactorSummary;
@@ -164,6 +167,7 @@ export async function packageProject(
         ? `${shellJoin(["cd", typedPath(out)])} && ${shellJoin([python.path, "-m", "pytest"])}`
         : null,
       paths: written?.paths ?? [],
+      steps: written?.steps ?? null,
       kept: written?.kept ?? [],
       ...files,
       refactor,

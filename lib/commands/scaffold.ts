@@ -3,7 +3,15 @@ import { analyzeNotebook } from "../lock/findings/mod.ts";
 import { defaultPackageFolder, findReference, referenceOfPackage } from "../lock/reference/find_reference.ts";
 import { isReference, openReference, type Reference, setsOf } from "../lock/reference/reference.ts";
 import { checkRoomForReference, copyReference } from "../lock/reference/save.ts";
-import { asRun, copyInScope, newDataOf, resultsOf, type Scope, scopeOf } from "../lock/reference/scope.ts";
+import {
+  asksForSteps,
+  asRun,
+  copyInScope,
+  newDataOf,
+  resultsOf,
+  type Scope,
+  scopeOf,
+} from "../lock/reference/scope.ts";
 import type { Report } from "../tasks/report/report.ts";
 import { withScratch } from "../support/file_system.ts";
 import type { Notebook } from "../source/notebook/notebook.ts";
@@ -57,7 +65,7 @@ async function scaffolded(
   onProgress?.({ activity: "writing the package" });
   const cwd = reference?.conditions.cwd ?? dirname(notebook.path);
   const analysis = await analyzeNotebook(mended(notebook, reference?.capture.mends), { cwd });
-  const scope: Scope = reference?.lean && !options.keep
+  const scope: Scope = reference?.lean && !options.keep && !asksForSteps(options)
     ? { lean: reference.lean, aliases: reference.aliases }
     : await scopeOf(analysis, reference && asRun(reference), options, reference);
   const inScope = (one: Reference) =>
@@ -77,6 +85,7 @@ async function scaffolded(
       ? findInterpreter(dirname(notebook.path), notebook).path
       : undefined,
     lean: scope.lean && { results: resultsOf(scope.lean, scope), level: "tight", parameters },
+    steps: scope.lean?.steps && { slowCells: [] },
     ...newDataOf(scope),
   });
   const { lean, ...written } = withWorkflowAtRoot(inPackage, out, mayWrite);

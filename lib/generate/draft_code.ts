@@ -28,6 +28,8 @@ import { fieldsOf, narrowed } from "./slice/narrow.ts";
 import { notebooksOf } from "./slice/notebooks.ts";
 import { ownModules } from "./slice/own_modules.ts";
 import { packagesFor } from "./slice/packages.ts";
+import { cellsApart } from "./steps/tags.ts";
+import type { Step } from "./steps/types.ts";
 import { byTopic, leanSummary, writtenStages } from "./summary.ts";
 
 /** The notebooks' own code, as modules. Paths start at the package's folder. */
@@ -46,6 +48,7 @@ export interface DraftCode {
   lean?: LeanSummary;
   /** Set when `run()` takes a root. */
   paths?: PackagePaths;
+  steps?: Step[];
   /** Why there is no predictor, if one was asked for. */
   unpredicted?: string;
 }
@@ -59,7 +62,19 @@ export async function draftCode(request: PackageRequest, packageName: string): P
   const { seen, copies } = ownModules(notebooks, request, packageName, parse);
   const contexts = notebooks.map(({ graph, facts, lean, cwd, module, parameters }, at): Context => {
     const names = new Names(packageName, graph, namesIn(graph));
-    return { graph, facts, lean, cwd, module, parameters, modules: seen[at], names, parse, parseCell };
+    return {
+      graph,
+      facts,
+      lean,
+      cwd,
+      module,
+      parameters,
+      modules: seen[at],
+      names,
+      parse,
+      parseCell,
+      ...request.steps && { apart: cellsApart(graph.notebook, request.steps) },
+    };
   });
 
   const { plans: own, paths, newData } = await planAll(contexts, contexts.map(() => request.plain), request);
@@ -88,11 +103,14 @@ export async function draftCode(request: PackageRequest, packageName: string): P
     ? [{ graph, context: whole, plan: predictor ? returningPredictor(joined, predictor) : joined }]
     : [];
 
-  const printed = printPlans([...plans, ...project]);
+  const all = [...plans, ...project];
+  const inSteps = request.steps && (await import("./steps/mod.ts")).withSteps<Planned>(all, request.steps);
+  const placed = inSteps?.plans ?? all;
+  const printed = printPlans(placed);
   const files = new Map(
     [...printed.files, ...newData.files].map(([file, text]) => [`src/${packageName}/${file}`, text]),
   );
-  const functions = plans.map((one) =>
+  const functions = placed.slice(0, plans.length).map((one) =>
     writtenStages(one, (stage) => `src/${packageName}/${printed.fileOf.get(stage)}`)
   );
   const code = [...files.values(), ...copies.values()];
@@ -107,7 +125,8 @@ export async function draftCode(request: PackageRequest, packageName: string): P
     needsIPython: plans.some(({ needsIPython }) => needsIPython),
     facts: facts && lean ? { ...facts, packages: packagesFor(facts.packages, graph, code) } : facts,
     parameters,
-    lean: summary && { ...summary, notes: [...summary.notes, ...newData.notes] },
+    lean: summary && { ...summary, notes: [...summary.notes, ...newData.notes, ...inSteps?.notes ?? []] },
+    steps: inSteps?.steps,
     unpredicted: newData.unpredicted,
   };
 }
@@ -139,9 +158,13 @@ async function planAll(
   });
   const planned = plans.flatMap((plan, at) => {
     const [context, { graph, needsIPython }] = [contexts[at], lowered[at]];
-    return typeof plan === "string"
-      ? []
-      : [{ plan: withBundles(plan, context), context, graph, needsIPython: !!needsIPython }];
+    // Steps pass each value in a file of its own.
+    return typeof plan === "string" ? [] : [{
+      plan: request.steps ? plan : withBundles(plan, context),
+      context,
+      graph,
+      needsIPython: !!needsIPython,
+    }];
   });
   if (planned.length === plans.length) return { plans: planned, paths, newData };
   return planAll(given, plans.map((plan, at) => typeof plan === "string" ? plan : reasons[at]), request);

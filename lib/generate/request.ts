@@ -1,5 +1,6 @@
 import type { Analysis } from "../lock/findings/mod.ts";
 import type { NotebookResult, SliceLevel } from "../source/program/mod.ts";
+import type { Engine, StepChoices } from "../lock/project/package_record.ts";
 import type { RunFacts } from "./facts.ts";
 
 export { SLICE_LEVELS, type SliceLevel } from "../source/program/mod.ts";
@@ -15,7 +16,7 @@ export interface PackageRequest {
   /** Absent when there is no reference. */
   facts?: RunFacts;
   env?: "uv" | "pip";
-  engine?: "dask";
+  engine?: Engine;
   /** Overwrite files that the user changed. */
   force?: boolean;
   /** Merge with what the user changed. With `isResolved`, the user's lines win a conflict. */
@@ -32,6 +33,8 @@ export interface PackageRequest {
   unpredicted?: string;
   /** Check each input table as it is read. */
   contract?: boolean;
+  /** Also make it runnable in steps. */
+  steps?: StepChoices;
   /** Absolute. With it, `run()` takes `root`, which is this folder by default, and a keyword for each file. */
   root?: string;
   /** Then that is to be committed, and not the real inputs. */
@@ -69,6 +72,13 @@ export interface WrittenStage {
   plain?: string;
 }
 
+export interface WrittenStep {
+  name: string;
+  cells: number[];
+  /** The steps that must have run before it. */
+  needs: string[];
+}
+
 export interface WrittenPackage {
   package: string;
   written: string[];
@@ -79,6 +89,8 @@ export interface WrittenPackage {
   notes: string[];
   lean?: LeanSummary;
   paths: PathOfPackage[];
+  /** In an order that runs. Null unless steps were asked for. */
+  steps: WrittenStep[] | null;
   /** Where a predictor was asked for: why there is none, or false. */
   unpredicted?: string | false;
   env: "uv" | "pip";

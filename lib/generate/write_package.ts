@@ -19,6 +19,7 @@ import { recordOf } from "./project/record.ts";
 import { requirementFiles } from "./project/requirements.ts";
 import type { PackageSpec } from "./project/spec.ts";
 import type { PackageRequest, WrittenPackage } from "./request.ts";
+import { withEarlierSteps } from "./steps/choices.ts";
 
 const IGNORED = ["__pycache__/", "*.egg-info/", ".pytest_cache/", ".venv/", "/build/", "/results/"];
 
@@ -45,6 +46,7 @@ export async function writePackage(given: Given): Promise<WrittenPackage> {
     stages: record.stages,
     lean: project.code.lean,
     unpredicted: project.predict && (project.code.unpredicted ?? false),
+    steps: project.code.steps?.map(({ name, cells, needs }) => ({ name, cells, needs })) ?? null,
     paths: record.root ? project.code.paths?.files ?? [] : [],
     next_steps: nextSteps(project, updated.kept),
   };
@@ -60,6 +62,7 @@ function withEarlierChoices(given: Given, before: PackageRecord | undefined): Pa
     ...given,
     package: given.package ?? before?.package,
     engine: given.engine ?? before?.engine,
+    steps: given.steps && before && !force ? withEarlierSteps(given.steps, notebook, before) : given.steps,
     plain: (given.plain ?? (failsAgain && before.plain)) || undefined,
     root: takesRoot ? packageRoot(cwd, [...facts?.inputs ?? [], ...facts?.outputs ?? []]) : undefined,
   };
@@ -79,7 +82,7 @@ async function specOf(request: PackageRequest, before: PackageRecord | undefined
     repository: repositoryOf(request),
     additions: [],
   };
-  return { ...project, additions: additionsOf(project) };
+  return { ...project, additions: await additionsOf(project) };
 }
 
 async function filesOf(project: PackageSpec): Promise<Map<string, string>> {

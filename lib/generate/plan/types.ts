@@ -33,6 +33,8 @@ export interface Stage {
   mutates: string[];
   /** The inputs that it deletes, and that `run()` lets go of. */
   deletes: string[];
+  /** Its module, where a further plan has chosen one. */
+  module?: string;
   /** A `stage:` tag chose its topic. */
   isTagged?: boolean;
   /** The paragraphs of its docstring. */
@@ -72,6 +74,8 @@ export interface Plan {
   results: Value[];
   /** Expressions for dicts of further results, whose names only a run can tell. */
   moreResults?: string[];
+  /** By module, a function that a further plan has added, as Python. */
+  functions?: Map<string, string>;
   /** Set if the stages are scripts, with no inputs or outputs. `plain` says why. The namespace starts with `given`. */
   scripts?: { plain: string; namespace: string; given: Value[] };
 }

@@ -29,6 +29,7 @@ export const PURPOSES: Record<string, string> = {
 /** Gives the module of each stage. */
 export function stageModules({ plan, context: { module, names } }: Planned): (stage: Stage) => string {
   const { stages, definitions } = plan;
+  if (stages.every((stage) => stage.module)) return (stage) => stage.module!;
   if (module) {
     const isAboutFigures = /plot|figure|chart|visual|report|explor|\beda\b/.test(module.replaceAll("_", " "));
     const isMixed = stages.some(({ kind }) => kind === "computes") && !isAboutFigures;
@@ -49,7 +50,7 @@ export function stageModules({ plan, context: { module, names } }: Planned): (st
 
 /** A definition lives in the one module that uses it, or else in a common one. `used` gives the names in each module. */
 export function definitionModules(
-  { plan: { definitions }, context: { module } }: Planned,
+  { plan: { definitions, stages }, context: { module } }: Planned,
   used: Map<string, Set<string>>,
   namesIn: (pieces: Piece[]) => string[],
 ): Map<string, string> {
@@ -66,7 +67,8 @@ export function definitionModules(
   for (const { name } of definitions.toReversed()) if (!users.has(name)) reach(name, unused);
   return new Map(definitions.map(({ name, kind }) => {
     const [only, ...others] = users.get(name) ?? [];
-    if (kind === "constant" && used.size > 1 && !module) return [name, "constants"];
+    // A step's own constants stay with it, so that a change to one outdates no other step.
+    if (kind === "constant" && used.size > 1 && !module && !stages[0]?.module) return [name, "constants"];
     const besideRun = name === "run" && used.size > 1;
     return [name, others.length || besideRun ? common : only];
   }));

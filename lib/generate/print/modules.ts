@@ -38,16 +38,20 @@ export function printPlans(notebooks: readonly Planned[]): Printed {
     const { plan, context } = notebook;
     const moduleOf = stageModules(notebook);
     for (const stage of plan.stages) {
-      fileOf.set(stage, plan.scripts ? `scripts/${stage.name}.py` : `${moduleOf(stage)}.py`);
+      fileOf.set(stage, plan.scripts ? `scripts/${stage.name}.py` : fileOfModule(moduleOf(stage)));
       if (plan.scripts) files.set(`scripts/${stage.name}.py`, scriptText(stage, context));
     }
     const functions = groupBy(plan.scripts ? [] : plan.stages, moduleOf);
     for (const [name, module] of modulesOf(notebook, functions, shared)) append(modules, name, module);
   }
   for (const [name, parts] of modules) {
-    files.set(`${name}.py`, moduleText(parts, notebooks[0].context.names.packageName));
+    files.set(fileOfModule(name), moduleText(parts, notebooks[0].context.names.packageName));
   }
   return { files, fileOf };
+}
+
+function fileOfModule(module: string): string {
+  return `${module.replaceAll(".", "/")}.py`;
 }
 
 const usesIn = remembered(({ plan }: Planned) => {
@@ -74,10 +78,13 @@ function modulesOf(
     [...stages].map(([module, own]) => [module, own.map((stage) => stageText(stage, context))]),
   );
   append(functions, main, runText(plan, context));
+  for (const [module, text] of plan.functions ?? []) append(functions, module, text);
   const used = new Map([...functions].map(([module, texts]) => {
     const statements = stages.get(module)?.flatMap((stage) => stage.statements) ?? [];
     const inText = globalUses(parse(texts.join("\n"))).uses.map(({ name }) => name);
-    const quoted = module === main ? plan.keywords.flatMap(({ type }) => type.match(/\w+/g) ?? []) : [];
+    const quoted = module === main || plan.functions?.has(module)
+      ? plan.keywords.flatMap(({ type }) => type.match(/\w+/g) ?? [])
+      : [];
     return [module, new Set([...inText, ...quoted, ...namesIn(statements, notebook)])];
   }));
   const homes = definitionModules(notebook, used, (pieces) => namesIn(pieces, notebook));
@@ -118,6 +125,8 @@ function modulesOf(
     ];
     const about = module === main
       ? `The pipeline of ${titleOfNotebook(graph.notebook)}.\n\n${wrapped(plan.prose)}`.trimEnd()
+      : module.startsWith("steps.")
+      ? `The step ${module.slice("steps.".length)}.`
       : PURPOSES[module.replace(/.*_/, "")];
     return [module, {
       about,

@@ -6,7 +6,7 @@ import type { PackageSpec } from "./spec.ts";
 /** The record of a package whose every file is as it was generated. */
 export function recordOf(
   notebook: Notebook,
-  { package: name, out, root, code, env, engine, lean, plain }: PackageSpec,
+  { package: name, out, root, code, env, engine, steps, lean, plain }: PackageSpec,
   files: ReadonlyMap<string, string>,
 ): PackageRecord {
   const cells = runnableCells(notebook).map(({ index, id, source }) => {
@@ -25,6 +25,7 @@ export function recordOf(
     package: name,
     env,
     engine,
+    steps,
     level: lean?.level,
     plain,
     root: root && portableRelative(out, root),

@@ -107,7 +107,11 @@ export const TEMPLATES: Record<string, string> = {
 
 /** A template with other values, as Python, for some of the constants that it sets on one line each. */
 export function filled(path: string, constants: Record<string, string>): string {
-  return TEMPLATES[path].split("\n").map((line) => {
+  return withConstants(TEMPLATES[path], constants);
+}
+
+export function withConstants(template: string, constants: Record<string, string>): string {
+  return template.split("\n").map((line) => {
     const [target] = line.split(" = ");
     const value = constants[target.split(":")[0]];
     return typeof value === "string" ? `${target} = ${value}` : line;

@@ -11,19 +11,24 @@ from typing import Any
 
 
 def main(run: Any, out: Any = None, savers: Any = (), about: str = "") -> None:
-    parser = argparse.ArgumentParser(description=about, allow_abbrev=False)
+    parser = argparse.ArgumentParser(__package__, description=about, allow_abbrev=False)
     parser.add_argument("--out", type=Path, default=out, help="gets the results")
+    options, keywords = parse(parser, run, sys.argv[1:])
+    results = run(**keywords)
+    if options.out:
+        save(results, options.out, savers)
+
+
+def parse(parser: Any, run: Any, words: "list[str]", taken: Any = ("out",)) -> Any:
     for name, keyword in inspect.signature(run).parameters.items():
-        flag = f"--param_{name}" if name in ("out", "help") else f"--{name}"
+        flag = f"--param_{name}" if name in (*taken, "help") else f"--{name}"
         flags = dict.fromkeys([flag.replace("_", "-"), flag])
         usual = f"default: {keyword.default!r}".replace("%", "%%")
-        parser.add_argument(*flags, dest=f"_{name}", type=reader(keyword), help=usual)
-    options = vars(parser.parse_args())
-    out = options.pop("out")
+        parser.add_argument(*flags, dest=f"_{name}", metavar="VALUE", type=reader(keyword), help=usual)
+    options = parser.parse_args(words)
     del sys.argv[1:]  # Code that parses arguments of its own must not see ours.
-    results = run(**{key[1:]: one for key, one in options.items() if one is not None})
-    if out:
-        save(results, out, savers)
+    given = [(key, one) for key, one in vars(options).items() if one is not None]
+    return options, {key[1:]: one for key, one in given if key.startswith("_")}
 
 
 def reader(keyword: inspect.Parameter) -> Any:

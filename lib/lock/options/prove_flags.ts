@@ -96,7 +96,10 @@ export interface ScaffoldOptions extends LeanOptions {
   /** Overwrite files that were changed, and a reference that differs. */
   force?: boolean;
   env?: "uv" | "pip";
-  engine?: "dask";
+  /** Make the package runnable in steps. It implies `lean`. */
+  steps?: boolean;
+  /** `dask` adds a sweep. The others imply `steps`, and write the file that runs them. */
+  engine?: "dask" | "dvc" | "airflow";
 }
 
 export interface RefactorOptions {
@@ -248,7 +251,12 @@ const PACKAGE_FLAGS: Flags<Omit<ScaffoldOptions, "reference">> = {
   package: { kind: "text", placeholder: "NAME", help: "the package's import name" },
   force: { kind: "switch", help: "overwrite changed files, and a reference that differs" },
   env: { kind: "text", choices: ["uv", "pip"], help: "what installs the package" },
-  engine: { kind: "text", choices: ["dask"], help: "add a sweep over parameter sets" },
+  steps: { kind: "switch", help: "make it runnable in steps, each proven apart; implies --lean" },
+  engine: {
+    kind: "text",
+    choices: ["dask", "dvc", "airflow"],
+    help: "add a Dask sweep, or run the steps by DVC or Airflow",
+  },
 };
 
 export const SCAFFOLD_FLAGS: Flags<ScaffoldOptions> = { ...PACKAGE_FLAGS, reference: REFERENCE };

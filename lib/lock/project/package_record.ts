@@ -10,6 +10,18 @@ export const RECORD_FILE = "cells.json";
 /** Code of this format stands alone, so its run is only observed. */
 export const RECORD_FORMAT = 2;
 
+export type Engine = "dask" | "dvc" | "airflow";
+
+/** What the runs have shown about where steps should be cut, and where they cannot be. */
+export interface StepChoices {
+  /** The cells that took long enough to be worth a step of their own. */
+  slowCells: number[];
+  /** The variables whose values could not be saved to a file. */
+  unpassable?: string[];
+  /** A reason to make each notebook one step. */
+  unparted?: string;
+}
+
 /** A function of the package, or a script. */
 export interface RecordedStage {
   stage: string;
@@ -25,7 +37,8 @@ export interface PackageRecord {
   notebook?: string;
   package: string;
   env: "uv" | "pip";
-  engine?: "dask";
+  engine?: Engine;
+  steps?: StepChoices;
   level?: "tight" | "cautious" | "whole";
   /** Why the stages are scripts. */
   plain?: string;

@@ -88,4 +88,6 @@ export interface Lean {
   predict?: { asked: string; result: string };
   /** The package checks its input tables. */
   contract?: true;
+  /** The package has steps, which must give the same results when they run apart. */
+  steps?: true;
 }

@@ -18,7 +18,14 @@ export type Scope = Pick<Lock, "lean" | "aliases">;
 export async function scopeOf(
   analysis: Analysis,
   run: Observed | undefined,
-  options: { lean?: boolean; keep?: string[]; predict?: string; contract?: boolean },
+  options: {
+    lean?: boolean;
+    keep?: string[];
+    predict?: string;
+    contract?: boolean;
+    steps?: boolean;
+    engine?: string;
+  },
   earlier: Scope = {},
 ): Promise<Scope> {
   const { hasResultTag } = await import("../../source/program/mod.ts");
@@ -28,7 +35,9 @@ export async function scopeOf(
     options.predict ?? earlier.lean?.predict?.asked,
     options.contract || earlier.lean?.contract,
   ];
-  if (!areNamed && !options.lean && !earlier.lean && !asked && !contract) return { aliases: earlier.aliases };
+  const steps = asksForSteps(options) || earlier.lean?.steps;
+  const isLean = areNamed || options.lean || earlier.lean || asked || contract || steps;
+  if (!isLean) return { aliases: earlier.aliases };
 
   const { resultsIn } = await import("./results.ts");
   const found = await resultsIn(analysis, run, keep);
@@ -53,6 +62,7 @@ export async function scopeOf(
       areNamed,
       ...asked && result && { predict: { asked, result } },
       ...contract && { contract },
+      ...steps && { steps },
     },
     aliases: {
       ...earlier.aliases,
@@ -73,6 +83,10 @@ function earlierResults(earlier: Scope, { recording }: Observed, found: Notebook
       ? { ...result, cell: variable.cell.index }
       : [];
   });
+}
+
+export function asksForSteps({ steps, engine }: { steps?: boolean; engine?: string }): boolean {
+  return !!steps || engine === "dvc" || engine === "airflow";
 }
 
 /** The results, as the generator takes them. One notebook's variable keeps its own name in the code. */

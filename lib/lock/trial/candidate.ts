@@ -42,6 +42,7 @@ export interface Candidate extends Ran {
   subject: Subject;
   interpreter: Interpreter;
   cwd: string;
+  variation?: Variation;
 }
 
 export async function interpreterFor(
@@ -109,11 +110,11 @@ export async function runCandidate(
     settings,
     select: async () => ({
       ...await selectionToCompare(reference, subject, renamesOf(setup.rules, reference, subject)),
-      ...predictions && subject.kind === "pipeline" &&
+      ...predictions && subject.kind === "pipeline" && !subject.steps &&
         { predictor: { predictions, folder: Deno.makeTempDirSync({ dir: setup.recorder.scratch }) } },
     }),
     rewind: { footprint: recording.footprint, blobs },
     earlier: reference,
   });
-  return { ...recorded, subject, interpreter: settings.interpreter, cwd: settings.cwd };
+  return { ...recorded, subject, interpreter: settings.interpreter, cwd: settings.cwd, variation };
 }

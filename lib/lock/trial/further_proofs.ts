@@ -3,6 +3,7 @@ import type { Reference } from "../reference/reference.ts";
 import type { Candidate, TrialSetup } from "./candidate.ts";
 import type { Trial } from "./judge.ts";
 import { provePredictor } from "./predictor_proof.ts";
+import { proveSteps } from "./steps_proof.ts";
 import type { ProofOutcome, Verification } from "./verification.ts";
 
 /** It gives nothing where the reference does not ask for it, or the subject is no package. */
@@ -13,7 +14,7 @@ type FurtherProof = (
   verification: Verification,
 ) => Promise<ProofOutcome | undefined>;
 
-const PROOFS: FurtherProof[] = [provePredictor];
+const PROOFS: FurtherProof[] = [provePredictor, proveSteps];
 
 /** A promise that is not proven takes the pass away. No result has changed, so the verdict is `inconclusive`. */
 export async function withFurtherProofs(

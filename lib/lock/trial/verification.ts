@@ -30,7 +30,9 @@ export interface Counts {
 
 /** What became of a promise beyond the same results. */
 export interface ProofOutcome {
-  kind: "predict";
+  kind: "predict" | "steps";
+  /** The variable whose value a step could not save. */
+  unpassable?: string;
   passed: boolean;
   detail: string;
   next_steps: string[];

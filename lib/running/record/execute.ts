@@ -23,6 +23,8 @@ export interface Execution {
   boundIn: Map<string, Cell>;
   /** By cell, the types of the names that it bound. `_` is its result. */
   types: Record<number, Record<string, string>>;
+  /** By cell, how long it ran. */
+  cellSeconds: Map<number, number>;
 }
 
 interface CellDone {
@@ -34,7 +36,14 @@ interface CellDone {
 }
 
 export function newExecution(): Execution {
-  return { cellsRun: 0, leavingFigures: [], withEmptiedLines: [], boundIn: new Map(), types: {} };
+  return {
+    cellsRun: 0,
+    leavingFigures: [],
+    withEmptiedLines: [],
+    boundIn: new Map(),
+    types: {},
+    cellSeconds: new Map(),
+  };
 }
 
 /** Runs the user's code on a started worker, to its end or its first failure, and adds to `execution`. */
@@ -59,7 +68,7 @@ export async function execute(
     for (const [at, cell] of cells.entries()) {
       transcript.cell = cell;
       settings.onCell?.({ number: at + 1, of: cells.length });
-      const timer = limit(settings.cellTimeout);
+      const [timer, started] = [limit(settings.cellTimeout), performance.now()];
       const done = await worker.request<CellDone>(
         "cell",
         {
@@ -70,6 +79,7 @@ export async function execute(
           wants_text: cell.outputs.some((output) => output.output_type === "execute_result"),
         },
       ).finally(() => clearTimeout(timer));
+      execution.cellSeconds.set(cell.index, (performance.now() - started) / 1000);
       if (done.leftFigures) execution.leavingFigures.push(cell.index);
       if (done.emptiedLines) execution.withEmptiedLines.push(cell.index);
       for (const name of done.rebound) execution.boundIn.set(subject.prefix + name, cell);
@@ -99,6 +109,7 @@ export async function execute(
         parts: subject.parts ?? [],
         stands_alone: !!subject.standsAlone,
         root: subject.root ?? null,
+        step: subject.step ?? null,
         takes_any_result: !!subject.takesAnyResult,
       });
     if (error) execution.failure = { kind: "error", ...error, cell: transcript.cell };

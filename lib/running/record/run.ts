@@ -136,7 +136,7 @@ export class Run {
       if (seen || this.#worker.cwd !== part.cwd) {
         await this.#worker.kill();
         settings.signal?.throwIfAborted();
-        this.#worker = this.#startWorker(part.cwd, true);
+        this.#worker = this.#startWorker(part.cwd, part.kind === "notebook");
       }
       const worker = this.#worker;
       if (earlier) worker.follow(earlier);

@@ -29,14 +29,20 @@ export type Subject =
       root?: string;
       /** A value that is no collection of named results is one result, and no error. */
       takesAnyResult?: boolean;
+      /** Run these steps of the package in place of the function, with `work` as their work folder. */
+      steps?: { names: string[]; work: string };
     }
     | { kind: "command"; line: string }
   );
 
-/** What one Python runs: the whole subject, or one part of joined notebooks. Its variables get the `prefix`. */
-export type Portion = Subject & { cwd: string; prefix: string };
+/** What one Python runs: the whole subject, one of its steps, or one part of joined notebooks. Its variables get the `prefix`. */
+export type Portion = Subject & { cwd: string; prefix: string; step?: { name: string; work: string } };
 
 export function portionsOf(subject: Subject, cwd: string): Portion[] {
+  if (subject.kind === "pipeline" && subject.steps) {
+    const { names, work } = subject.steps;
+    return names.map((name) => ({ ...subject, cwd, prefix: "", step: { name, work } }));
+  }
   const parts = subject.kind === "notebook" && partsOf(subject.notebook);
   if (!parts) return [{ ...subject, cwd, prefix: "" }];
   return parts.map((part) => ({

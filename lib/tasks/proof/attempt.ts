@@ -18,7 +18,7 @@ import { lockOf, storeCaptures } from "./store.ts";
 export const RUNNING_THE_PACKAGE = "running the package";
 
 /** A draft, and its trial against the reference that the captures give. */
-interface Attempt {
+export interface Attempt {
   captures: Captures;
   reference: Reference;
   draft: Draft;

@@ -2,17 +2,21 @@ import { join } from "node:path";
 import type { PackageRequest, SliceLevel, WrittenPackage } from "../../generate/mod.ts";
 import { SLICE_LEVELS } from "../../generate/request.ts";
 import type { PipelineOptions } from "../../lock/options/prove_flags.ts";
+import type { StepChoices } from "../../lock/project/package_record.ts";
 import type { Project } from "../../lock/project/project.ts";
 import { newDataOf, resultsOf, type Scope } from "../../lock/reference/scope.ts";
-import type { Captures } from "./capture.ts";
+import type { Capture, Captures } from "./capture.ts";
 import { factsOfLocks } from "./run_facts.ts";
 import { lockOf } from "./store.ts";
+
+/** A step of its own costs the start of a Python and its imports, which takes less than this. */
+const SLOW_SECONDS = 3;
 
 /** The package as the generator wrote it. */
 export interface Draft extends WrittenPackage {
   /** The folder of its code. */
   source: string;
-  plain: Form["plain"];
+  form: Form;
 }
 
 /** With `merge`, the lock follows the notebook, and `form` is the one that the package has. */
@@ -27,6 +31,8 @@ export interface Form {
   plain?: string | false;
   /** A reason to leave the predictor out. */
   unpredicted?: string;
+  /** Where steps cannot be cut. */
+  steps?: Omit<StepChoices, "slowCells">;
 }
 
 export async function writeDraft(
@@ -34,8 +40,9 @@ export async function writeDraft(
   [main, ...sets]: Captures,
   scope: Scope,
   { out, package: name, env, engine, force, merge, hasSample }: DraftOptions,
-  { level = "tight", plain, unpredicted }: Form = {},
+  form: Form = {},
 ): Promise<Draft> {
+  const { level = "tight", plain, unpredicted } = form;
   const [{ writePackage }, analysis] = await Promise.all([
     import("../../generate/mod.ts"),
     project.analysis(),
@@ -59,10 +66,15 @@ export async function writeDraft(
     plain,
     lean,
     unpredicted,
+    steps: scope.lean?.steps && { slowCells: slowCells(main), ...form.steps },
     ...newDataOf(scope),
   };
   const written = await writePackage(request);
-  return { ...written, source: join(out, "src", written.package), plain };
+  return { ...written, source: join(out, "src", written.package), form };
+}
+
+function slowCells({ ran: { cellSeconds } }: Capture): number[] {
+  return [...cellSeconds].flatMap(([cell, seconds]) => seconds >= SLOW_SECONDS ? cell : []);
 }
 
 export function isEdited({ kept }: Draft): boolean {

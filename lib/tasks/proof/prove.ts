@@ -29,6 +29,7 @@ import {
   launchOf,
   repeatedUpTo,
 } from "./capture.ts";
+import { inCoarserSteps } from "./coarser_steps.ts";
 import { type Draft, type DraftOptions, writeDraft } from "./draft.ts";
 import { firstRunInOrder } from "./first_run_in_order.ts";
 import { differenceFrom, existingReference } from "./outdated.ts";
@@ -101,6 +102,7 @@ export async function prove(given: Project, recorder: Recorder, options: DraftOp
   attempt = await confirmedByRepeats(proving, attempt);
   if (failedOf(attempt.captures)) return { project, captures: attempt.captures, notes };
   if (isRefuted(attempt.trial.verification)) attempt = await inSaferForm(proving, attempt);
+  attempt = await inCoarserSteps(proving, attempt);
 
   const trySet = (ofSet: Reference) => tryDraft(proving, ofSet, attempt.draft);
   const verification = await savedWithSets(attempt.reference, attempt.trial, trySet);

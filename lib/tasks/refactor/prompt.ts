@@ -93,6 +93,11 @@ function rulesOf({ original, reference, checks, renamable }: Brief): string[] {
         listOf(others)
       }. Any other figure or printed line may go.`
       : "Keep every figure, chart, written file, displayed value and printed line, in the same order.",
+    ...lean?.steps
+      ? [
+        "Each module in steps/ has a `run_step()` that does its part of `run()` in a process of its own, and that is proven too. Keep the steps' names and needs, and keep each function in the module of its step.",
+      ]
+      : [],
     ...lean?.predict
       ? [
         `\`Results.predictor\` scores new rows as \`${lean.predict.result}\` was scored. It is saved, and loaded where no data file can be read. ` +

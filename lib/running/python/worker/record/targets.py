@@ -31,6 +31,7 @@ class Target:
     stands_alone: bool
     root: str | None
     takes_any_result: bool
+    step: dict[str, str] | None
 
     @property
     def module(self) -> str:
@@ -58,7 +59,11 @@ def run_target(
         keywords = _keywords_of(call)
         on_keywords(list(keywords))
         keyword = root and _root_keyword(keywords, target.stands_alone)
-        results = call(**{keyword: root, **parameters} if keyword else parameters)
+        given = {keyword: root, **parameters} if keyword else parameters
+        if target.step:
+            command = importlib.import_module(f"{target.package}.commands.step")
+            return dict(command.run(target.step["name"], target.step["work"], given))
+        results = call(**given)
         if inspect.iscoroutine(results):
             results = run_in_loop(results)
     return _by_name(results, target)
