@@ -99,7 +99,8 @@ export class Passes {
     const installed = this.#installed.get(interpreter.path) ?? installedIn(interpreter);
     this.#installed.set(interpreter.path, installed);
     return sha256(JSON.stringify([
-      [VERSION, code, rules.byValue, footprint, installed],
+      // In a copy of the project, the probes would still lead to the original.
+      [VERSION, reference.conditions.cwd, code, rules.byValue, footprint, installed],
       [reference, ...setsOf(reference).values()].map(({ checksum }) => checksum),
       rules.config.files.map((path) => [path, sha256IfFile(path)]),
       environment.filter(([name]) => isConsulted(name)).sort(),

@@ -49,8 +49,8 @@ NATIVE_PROBES = ("exists", "lexists", "isfile", "isdir", "islink")
 
 def watch_lookups(audit: FileAudit) -> None:
     ask = audit.handler(_ask)
-    for name in ("stat", "lstat", "access"):
-        _watch_function(os, name, functools.partial(ask, "exists" if name == "access" else "stat"))
+    for name in ("stat", "lstat", "access", "readlink"):
+        _watch_function(os, name, functools.partial(ask, "stat" if "stat" in name else "exists"))
     for name in NATIVE_PROBES:
         if not hasattr(getattr(os.path, name), "__code__"):
             _watch_function(os.path, name, functools.partial(ask, "exists"))

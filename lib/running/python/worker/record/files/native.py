@@ -47,6 +47,7 @@ FUNCTIONS = {
         r"DuckDBPyConnection.(read|from)_(csv|json|parquet)\w*": "read",
         "DuckDBPyRelation.(write|to)_(csv|parquet)": "write",
     },
+    "scipy.io": {"mmread": "read"},
     "h5py": {"File.__init__": "open"},
     "tables": {"open_file": "open"},
     "netCDF4": {"Dataset.__init__": "open"},
