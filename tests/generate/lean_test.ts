@@ -76,7 +76,7 @@ def drop_robots(visits: pd.DataFrame) -> pd.DataFrame:
     return visits
 
 
-def compute_usual_stay(visits: pd.DataFrame) -> np.float64:
+def usual_stay(visits: pd.DataFrame) -> np.float64:
     # In seconds.
     return visits.seconds.median()
 
@@ -93,7 +93,7 @@ def run(*, root: Path | str | None = None, path: Path | str = "visits.xlsx") -> 
     root = project_folder(root)
     visits = read_visits(root / path)
     visits = drop_robots(visits)
-    visits_seconds_median = compute_usual_stay(visits)
+    visits_seconds_median = usual_stay(visits)
     return Results(visits_seconds_median=visits_seconds_median)
 `,
   );
@@ -110,7 +110,7 @@ def run(*, root: Path | str | None = None, path: Path | str = "visits.xlsx") -> 
   assert.deepEqual(stages.map((stage) => stage.function), [
     "read_visits",
     "drop_robots",
-    "compute_usual_stay",
+    "usual_stay",
   ]);
   assert.match(project.read("pkg/requirements.txt"), /\nnumpy==2.0.0\nopenpyxl==3.1.0\npandas==2.2.0\n$/);
   assert.match(project.read("pkg/constraints.txt"), /seaborn/);
@@ -118,7 +118,7 @@ def run(*, root: Path | str | None = None, path: Path | str = "visits.xlsx") -> 
   assert.deepEqual(map.map((cell: { function: string }) => cell.function).slice(2), [
     "drop_robots",
     null,
-    "compute_usual_stay",
+    "usual_stay",
   ]);
 });
 

@@ -263,17 +263,14 @@ function computing(
       ];
     }
     const makers = given.map((name) => evidence.makerOf(group, name));
+    const verb = inputs.length ? "compute" : "make";
     const isOneThing = !own || outputs.length === 1 && isUsedLater(given[0]);
-    return verbed(
-      inputs.length ? "compute" : "make",
-      isOneThing ? meanings[0] : "",
-      own,
-      ...meanings,
-      subject,
-      ...makers,
-      ...classes,
-      inputs.length ? "values" : "data",
-    );
+    return [
+      ...verbed(verb, isOneThing ? meanings[0] : ""),
+      // It may start with a verb that the list lacks.
+      ...isOwn && own === title && title.includes("_") ? [title] : [],
+      ...verbed(verb, own, ...meanings, subject, ...makers, ...classes, inputs.length ? "values" : "data"),
+    ];
   }
 }
 

@@ -21,10 +21,10 @@ const SMALL_TALK = words(
   quick look first final eda misc`,
 );
 const VERBS = words(
-  `add aggregate apply assign build calculate check choose clean combine compare compute convert count create define
-  derive detect display draw drop encode engineer estimate evaluate explore export extract fetch fill filter find fit fix
-  flag format generate get group handle impute inspect join keep load make merge normalize parse pick plot predict prepare
-  preprocess print process rank read reduce remove rename replace report resample reshape run save scale score select set
+  `add adjust aggregate analyse analyze append apply assign attach build calculate classify collect check choose clean combine compare compute convert count create define
+  derive detect display draw drop encode engineer estimate evaluate explore export extract extend fetch fill filter find fit fix
+  flag format generate get group handle identify impute initialize inspect join keep load make measure merge normalize parse pick plot predict prepare
+  preprocess print process rank read recode reduce remove rename replace report resample reshape run save scale score select set
   show simulate solve sort split standardize store sum summarize train transform tune update use validate visualise
   visualize write`,
 );
