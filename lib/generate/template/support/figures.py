@@ -34,7 +34,7 @@ def take_figure() -> Figure:
 @contextmanager
 def without_windows() -> Iterator[None]:
     before = matplotlib.get_backend()
-    plt.close("all")
+    take_figures()  # Nothing may be drawn on a figure that the caller has open.
     matplotlib.use(f"module://{__name__}")
     try:
         yield
