@@ -53,7 +53,7 @@ export function promptOf(brief: Brief): string {
     check
       ? `To compare your work with the notebook's results, run exactly this command: ${check}${
         renamable.length
-          ? "\nIt reports a renamed result as missing, and gives its new name. That is no fault."
+          ? "\nIt reports a renamed result as moved to another name. That is no fault, so do not run `nbproof accept`."
           : ""
       }`
       : "Do not run the code: it reaches outside its folder. It is verified when you have finished.",
