@@ -13,6 +13,13 @@ const SAVERS: Record<string, string[]> = {
   save_models: ["sklearn", "lightgbm", "xgboost", "catboost", "joblib"],
 };
 
+const PLAIN_MAIN = `from .command import main
+from .pipeline import run
+
+if __name__ == "__main__":
+    main(run, out="results")
+`;
+
 export function mainModule(project: PackageSpec, texts: string[]): string {
   const { lean, root, additions } = project;
   const showsFigures = texts.some((text) => /\bshow_inline\(/.test(text));
@@ -21,6 +28,7 @@ export function mainModule(project: PackageSpec, texts: string[]): string {
     ...showsFigures ? ["shown_figures"] : [],
   ];
   const savers = [...saversOf(project), ...lean ? [] : ["save_bulk"]];
+  if (root && !wrappers.length && !savers.length && !additions.length) return PLAIN_MAIN;
   const wrapped = wrappers.reduce((inner, wrapper) => `${wrapper}(${inner})`, "pipeline.run");
   const keyword = folderKeyword(project);
   const run = root ? wrapped : `as_notebook(${wrapped}${keyword === "cwd" ? "" : `, ${quote(keyword)}`})`;
@@ -71,11 +79,12 @@ export function folderKeyword({ root, parameters }: PackageSpec): string {
   return parameters.some(({ name }) => name === "cwd") ? "working_folder" : "cwd";
 }
 
-function saversOf({ analysis, facts, additions, code }: PackageSpec): string[] {
+function saversOf({ analysis, facts, additions, code, lean }: PackageSpec): string[] {
   const imported = [...code.files.values(), ...code.copies.values()].flatMap(importedRoots);
   const used = new Set([
     ...imported,
-    ...analysis.graph.cells.flatMap(({ imports }) => [...imports]),
+    ...lean ? [] : analysis.graph.cells.flatMap(({ imports }) => [...imports]),
+    ...lean?.results.some(({ kind }) => kind === "chart") ? CHARTS : [],
     ...additions.flatMap(({ dependencies = [] }) => dependencies.map((line) => line.split(/\W/)[0])),
   ]);
   // Some libraries of models do without joblib, as did scikit-learn before 0.21.

@@ -3,8 +3,6 @@
 import argparse
 import inspect
 import json
-import math
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -24,7 +22,8 @@ def parse(parser: Any, run: Any, words: "list[str]", taken: Any = ("out",)) -> A
         flag = f"--param_{name}" if name in (*taken, "help") else f"--{name}"
         flags = dict.fromkeys([flag.replace("_", "-"), flag])
         usual = f"default: {keyword.default!r}".replace("%", "%%")
-        parser.add_argument(*flags, dest=f"_{name}", metavar="VALUE", type=reader(keyword), help=usual)
+        read = reader(keyword)
+        parser.add_argument(*flags, dest=f"_{name}", metavar="X", type=read, help=usual)
     options = parser.parse_args(words)
     del sys.argv[1:]  # Code that parses arguments of its own must not see ours.
     given = [(key, one) for key, one in vars(options).items() if one is not None]
@@ -46,7 +45,7 @@ def reader(keyword: inspect.Parameter) -> Any:
         return found
 
     if "Path" in str(keyword.annotation):
-        return os.path.abspath
+        return lambda text: str(Path(text).absolute())
     return kind if kind in (int, float, str) else value
 
 
@@ -68,5 +67,5 @@ def plain(value: Any) -> Any:
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
         return [plain(item) for item in value]
-    is_finite = isinstance(value, float) and math.isfinite(value)
+    is_finite = isinstance(value, float) and abs(value) < float("inf")
     return value if is_finite or isinstance(value, (int, type(None))) else str(value)

@@ -1,13 +1,12 @@
 """Where the pipeline's paths start."""
 
 from pathlib import Path
-from typing import Any
 
 INPUTS: "list[str]" = []
 FROM_PACKAGE = ".."
 
 
-def project_folder(given: Any = None) -> Path:
+def project_folder(given: "Path | str | None" = None) -> Path:
     """Unless one is given: the nearest folder with the inputs, else this code's."""
     if given is not None:
         return Path(given).resolve()
