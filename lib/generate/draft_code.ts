@@ -15,7 +15,7 @@ import { withPaths } from "./lower/paths.ts";
 import { forNewData, type NewData } from "./new_data.ts";
 import { type PackagePaths, planPaths } from "./paths/mod.ts";
 import { withBundles } from "./plan/bundles.ts";
-import { plainReason } from "./plan/plain_reason.ts";
+import { plainReason } from "./plan/scope/plain_reason.ts";
 import { planFunctions } from "./plan/plan.ts";
 import { planProject } from "./plan/project.ts";
 import { needsItsFolder } from "./plan/run.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { parse } from "smol-toml";
 import { capture } from "../../lib/commands/capture.ts";
-import { type SliceLevel, writePackage } from "../../lib/generate/mod.ts";
+import { writePackage } from "../../lib/generate/mod.ts";
 import { analyzeNotebook } from "../../lib/lock/findings/mod.ts";
 import { openReference } from "../../lib/lock/reference/reference.ts";
 import { resultsOf, scopeOf } from "../../lib/lock/reference/scope.ts";
@@ -32,11 +32,10 @@ interface Case {
   files?: Record<string, string>;
   plain?: boolean;
   posix?: boolean;
-  level?: SliceLevel;
 }
 
 for (
-  const { name, cells, check, tags, files, plain, posix, level = "tight" } of parse(table)
+  const { name, cells, check, tags, files, plain, posix } of parse(table)
     .case as unknown as Case[]
 ) {
   Deno.test(`whole and lean: ${name}`, { ignore: IS_WINDOWS && posix }, async () => {
@@ -50,7 +49,7 @@ for (
     const scope = await scopeOf(analysis, reference, { keep });
     const results = resultsOf(scope.lean!, scope);
 
-    for (const lean of [undefined, { results, level }]) {
+    for (const lean of [undefined, { results, level: "tight" as const }]) {
       // A case may write files, so each form runs in a folder of its own.
       using fresh = new Project(files);
       const { stages } = await writePackage({

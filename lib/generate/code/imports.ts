@@ -10,7 +10,7 @@ export interface Import {
   alias?: string;
   /** The comment lines above it, each with its line end. */
   comments?: string;
-  /** It is there for what importing it does. */
+  /** No code names it. It is there for what importing it does, or for a name in a string. */
   isUnused?: boolean;
 }
 

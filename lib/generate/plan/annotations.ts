@@ -2,7 +2,7 @@ import { displayedName } from "../../running/record/output_names.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
 import type { Context } from "../code/context.ts";
 import { type Import, rootOf, targetOf } from "../code/imports.ts";
-import type { Group } from "./units.ts";
+import type { Group } from "./cut/units.ts";
 
 const ALIASES: Record<string, string> = { numpy: "np", pandas: "pd", polars: "pl", xarray: "xr" };
 /** A variable of these types that is rebound from itself almost always had the same type before. */

@@ -6,10 +6,10 @@ import { freeName } from "../code/names.ts";
 import { Piece } from "../code/piece.ts";
 import { INDENT } from "../code/text.ts";
 import { groupBy } from "../../support/collections.ts";
-import { canRename } from "./constants.ts";
-import { bundleNames } from "./naming.ts";
-import { usesWithStrings } from "./string_reads.ts";
-import { isSplit } from "./units.ts";
+import { canRename } from "./scope/constants.ts";
+import { bundleNames } from "./words/naming.ts";
+import { usesWithStrings } from "./scope/string_reads.ts";
+import { isSplit } from "./cut/units.ts";
 import type { Definition, Plan, Stage, Value } from "./types.ts";
 
 const MOST_OUTPUTS = 3;

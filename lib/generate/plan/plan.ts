@@ -1,10 +1,10 @@
 // From a notebook's lowered statements to its plan:
-//   module_level.ts  takes out the imports, constants and definitions
-//   cut.ts           cuts the rest into groups that each read, compute, draw or write
-//   bodies.ts        makes each group's code mean in a function what it meant in the notebook
-//   flow.ts          finds the values that each function takes and gives
-//   naming.ts        names the functions
-//   signatures.ts    gives each its arguments and what it returns
+//   scope/module_level.ts  takes out the imports, constants and definitions
+//   cut/                   cuts the rest into groups that each read, compute, draw or write
+//   scope/bodies.ts        makes each group's code mean in a function what it meant in the notebook
+//   flow.ts                finds the values that each function takes and gives
+//   words/                 gives each function a name and a docstring
+//   signatures.ts          gives it its arguments and what it returns
 import { cellLabel } from "../../source/notebook/notebook.ts";
 import type { StageName } from "../../source/program/graph.ts";
 import { unique } from "../../support/collections.ts";
@@ -13,19 +13,19 @@ import { boundName } from "../code/imports.ts";
 import { boundNames, type Piece } from "../code/piece.ts";
 import type { Lowered } from "../lower/notebook.ts";
 import { Annotator } from "./annotations.ts";
-import { bodiesOf, preparing } from "./bodies.ts";
-import { cutIntoGroups } from "./cut.ts";
+import { bodiesOf, preparing } from "./scope/bodies.ts";
+import { cutIntoGroups } from "./cut/cut.ts";
 import { flowsOf } from "./flow.ts";
-import { lateBoundNames } from "./late_binding.ts";
-import { moduleLevelOf } from "./module_level.ts";
-import { stageNames } from "./naming.ts";
+import { lateBoundNames } from "./scope/late_binding.ts";
+import { moduleLevelOf } from "./scope/module_level.ts";
+import { stageNames } from "./words/naming.ts";
 import { type Outline, outlineOf } from "./outline.ts";
-import { introductionOf, proseOf } from "./prose.ts";
+import { introductionOf, proseOf } from "./words/prose.ts";
 import { startOfRun } from "./run.ts";
-import { canShare } from "./shared.ts";
+import { canShare } from "./scope/shared.ts";
 import { Signatures } from "./signatures.ts";
 import type { Plan, Stage, Value } from "./types.ts";
-import { type Group, unitsOf } from "./units.ts";
+import { type Group, unitsOf } from "./cut/units.ts";
 import { eagerCallees } from "./work.ts";
 
 /** Objects with a finalizer, such as a temporary folder. They must stay alive until `run()` ends. */

@@ -6,7 +6,7 @@ import { rootOf } from "../code/imports.ts";
 import { quote } from "../code/text.ts";
 import type { Lowered } from "../lower/notebook.ts";
 import { parameterType } from "../lower/parameters.ts";
-import { isLocal } from "./imports.ts";
+import { isLocal } from "./scope/imports.ts";
 import type { Keyword, Plan } from "./types.ts";
 
 /** The libraries whose `show()` would open a window or a browser, each with the imports that tell of it. */

@@ -4,7 +4,7 @@ import type { Context } from "../code/context.ts";
 import { quote } from "../code/text.ts";
 import type { Lowered } from "../lower/notebook.ts";
 import { outlineOf } from "./outline.ts";
-import { introductionOf } from "./prose.ts";
+import { introductionOf } from "./words/prose.ts";
 import { startOfRun } from "./run.ts";
 import type { Plan, Stage } from "./types.ts";
 

@@ -6,11 +6,11 @@ import { replace } from "../code/insert.ts";
 import { freeName } from "../code/names.ts";
 import type { Piece } from "../code/piece.ts";
 import { MOST_INPUTS } from "./bundles.ts";
-import { canRename, IN_CAPITALS } from "./constants.ts";
+import { canRename, IN_CAPITALS } from "./scope/constants.ts";
 import type { Flow, Passed } from "./flow.ts";
-import { figureName, tellingName } from "./naming.ts";
+import { figureName, tellingName } from "./words/naming.ts";
 import type { Stage, Value } from "./types.ts";
-import type { Group } from "./units.ts";
+import type { Group } from "./cut/units.ts";
 
 interface Surroundings {
   context: Context;

@@ -10,7 +10,7 @@ import { calledName } from "../../source/program/expressions.ts";
 import { remembered } from "../../source/program/remembered.ts";
 import { groupBy } from "../../support/collections.ts";
 import type { Piece } from "../code/piece.ts";
-import type { IsEager } from "./late_binding.ts";
+import type { IsEager } from "./scope/late_binding.ts";
 
 export interface Work {
   reads: boolean;

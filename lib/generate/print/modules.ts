@@ -9,8 +9,8 @@ import { postponesAnnotations } from "../code/future.ts";
 import { boundName, type Import, importBlock, rootOf } from "../code/imports.ts";
 import { joinPieces, type Piece } from "../code/piece.ts";
 import { comment, docstring, wrapped } from "../code/text.ts";
-import { enablesOthers, mayActUnused } from "../plan/imports.ts";
-import { annotationNames, usesWithStrings } from "../plan/string_reads.ts";
+import { enablesOthers, mayActUnused } from "../plan/scope/imports.ts";
+import { annotationNames, isInString, usesWithStrings } from "../plan/scope/string_reads.ts";
 import type { Definition, Planned, Stage } from "../plan/types.ts";
 import { runText, stageText } from "./functions.ts";
 import { definitionModules, PURPOSES, repeatedDefinitions, SHARED, stageModules } from "./layout.ts";
@@ -107,6 +107,13 @@ function modulesOf(
   const commented = new Set<Import>();
   return new Map([...used].map(([module, own]) => {
     const isUsed = (one: Import) => own.has(boundName(one));
+    const code = [...stages.get(module) ?? [], ...definitions.get(module) ?? []].flatMap(({ statements }) =>
+      statements
+    );
+    const uses = code.flatMap(usesIn(notebook));
+    // A formula or a query can name what no code does, and a linter must not remove that import.
+    const isOnlyInStrings = (name: string) =>
+      uses.some((use) => use.name === name) && uses.every((use) => use.name !== name || isInString(use));
     const isKept = (one: Import) =>
       module === main && isForEffect(one) ||
       enablesOthers(one) && plan.imports.some((other) => isUsed(other) && rootOf(other) === rootOf(one));
@@ -115,13 +122,17 @@ function modulesOf(
       ...plan.imports.filter((one) => isUsed(one) || isKept(one)).map((one) => {
         const comments = commented.has(one) ? "" : one.comments;
         commented.add(one);
-        return { ...one, comments, isUnused: !isUsed(one) };
+        return { ...one, comments, isUnused: !isUsed(one) || isOnlyInStrings(boundName(one)) };
       }),
       ...[...names.imports].flatMap(([name, one]) => own.has(name) ? [one] : []),
       ...[...homes].filter(([name, home]) =>
         home !== module && own.has(name) && !(name === "run" && module === main)
       )
-        .map(([member, home]) => ({ module: `${names.packageName}.${home}`, member })),
+        .map(([member, home]) => ({
+          module: `${names.packageName}.${home}`,
+          member,
+          isUnused: isOnlyInStrings(member),
+        })),
     ];
     const about = module === main
       ? `The pipeline of ${titleOfNotebook(graph.notebook)}.\n\n${wrapped(plan.prose)}`.trimEnd()

@@ -4,7 +4,7 @@ import type { Packages } from "../../running/environment/packages.ts";
 import { unique } from "../../support/collections.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
 import { bracketed } from "../code/text.ts";
-import { isLocal } from "../plan/imports.ts";
+import { isLocal } from "../plan/scope/imports.ts";
 import { indexLines } from "./indexes.ts";
 import { minorVersion, type PackageSpec } from "./spec.ts";
 

@@ -1,7 +1,7 @@
 import { buildGraph, effectsOf, mayChangeLater, sliceFor } from "../../source/program/mod.ts";
 import type { CellFacts, Graph, Statement } from "../../source/program/graph.ts";
 import { findParameters, type Parameter } from "../../source/program/parameters.ts";
-import { IN_CAPITALS } from "../plan/constants.ts";
+import { IN_CAPITALS } from "../plan/scope/constants.ts";
 import type { NotebookResult } from "../../source/program/results.ts";
 import { isNumberedName } from "../../running/record/output_names.ts";
 import type { LeanRequest } from "../request.ts";

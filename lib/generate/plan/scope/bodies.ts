@@ -1,13 +1,13 @@
 // Makes the notebook's statements mean inside functions what they meant at its top level.
-import type { Context } from "../code/context.ts";
-import { importStatements } from "../code/imports.ts";
-import { boundNames, Piece } from "../code/piece.ts";
+import type { Context } from "../../code/context.ts";
+import { importStatements } from "../../code/imports.ts";
+import { boundNames, Piece } from "../../code/piece.ts";
 import type { ModuleLevel } from "./module_level.ts";
 import { withClassReadsRenamed, withTopLevelNames, withTypesPublished } from "./nesting.ts";
 import { loadsPickleOfMain } from "./pickles.ts";
 import { throughHolder } from "./shared.ts";
 import { annotationNames } from "./string_reads.ts";
-import type { Definition } from "./types.ts";
+import type { Definition } from "../types.ts";
 
 /** The variables that are attributes of the object called `holder`, since functions read them while stages rebind them. */
 interface Sharing {

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { factOf, isKnownLibrary } from "../../source/program/mod.ts";
-import { append } from "../../support/collections.ts";
-import { exists } from "../../support/paths.ts";
-import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
-import type { Context } from "../code/context.ts";
-import { boundName, type Import, importsIn, rootOf, targetOf } from "../code/imports.ts";
-import type { Piece } from "../code/piece.ts";
+import { factOf, isKnownLibrary } from "../../../source/program/mod.ts";
+import { append } from "../../../support/collections.ts";
+import { exists } from "../../../support/paths.ts";
+import { STANDARD_LIBRARY } from "../../../support/standard_library.ts";
+import type { Context } from "../../code/context.ts";
+import { boundName, type Import, importsIn, rootOf, targetOf } from "../../code/imports.ts";
+import type { Piece } from "../../code/piece.ts";
 
 /** The names that mean one imported thing throughout the notebook, each with its imports. */
 export interface FixedImports {

@@ -1,9 +1,9 @@
-import { append } from "../../support/collections.ts";
-import { calledName } from "../../source/program/expressions.ts";
-import { isLazy } from "../../source/program/walk/callables.ts";
-import type { SyntaxNode } from "../../source/program/syntax_node.ts";
-import type { Piece } from "../code/piece.ts";
-import type { Use } from "../../source/program/uses.ts";
+import { append } from "../../../support/collections.ts";
+import { calledName } from "../../../source/program/expressions.ts";
+import { isLazy } from "../../../source/program/walk/callables.ts";
+import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
+import type { Piece } from "../../code/piece.ts";
+import type { Use } from "../../../source/program/uses.ts";
 import { isInString } from "./string_reads.ts";
 
 /** Whether a callee of this name is done with a function or generator when it returns. */

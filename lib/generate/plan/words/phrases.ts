@@ -1,6 +1,6 @@
 // Turns English, file names and variables into the words of a name.
-import { slug } from "../../source/program/naming.ts";
-import { words } from "../../support/text.ts";
+import { slug } from "../../../source/program/naming.ts";
+import { words } from "../../../support/text.ts";
 
 const MOST_WORDS = 5;
 const MOST_LETTERS = 30;

@@ -1,10 +1,10 @@
 // A unit is what the planner moves as one: a statement with the comments above it.
-import { commute as statementsCommute, type Graph } from "../../source/program/mod.ts";
-import type { Use } from "../../source/program/uses.ts";
-import { importsIn } from "../code/imports.ts";
-import type { Piece } from "../code/piece.ts";
-import type { Kind } from "./types.ts";
-import { type Work, workOf } from "./work.ts";
+import { commute as statementsCommute, type Graph } from "../../../source/program/mod.ts";
+import type { Use } from "../../../source/program/uses.ts";
+import { importsIn } from "../../code/imports.ts";
+import type { Piece } from "../../code/piece.ts";
+import type { Kind } from "../types.ts";
+import { type Work, workOf } from "../work.ts";
 
 export interface Unit {
   pieces: Piece[];

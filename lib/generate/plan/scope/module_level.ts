@@ -1,18 +1,18 @@
 // What leaves the stages for the top of a module: imports, constants, and definitions that need no variable.
-import type { Use } from "../../source/program/uses.ts";
-import type { Context } from "../code/context.ts";
-import { boundName, type Import, importsIn, importStatements } from "../code/imports.ts";
-import { replace } from "../code/insert.ts";
-import type { Piece } from "../code/piece.ts";
-import type { Lowered } from "../lower/notebook.ts";
+import type { Use } from "../../../source/program/uses.ts";
+import type { Context } from "../../code/context.ts";
+import { boundName, type Import, importsIn, importStatements } from "../../code/imports.ts";
+import { replace } from "../../code/insert.ts";
+import type { Piece } from "../../code/piece.ts";
+import type { Lowered } from "../../lower/notebook.ts";
 import { withGlobalsAsArguments } from "./arguments.ts";
 import { withConstants } from "./constants.ts";
 import { selfContained } from "./definitions.ts";
 import { fixedImports } from "./imports.ts";
 import { usesWithStrings, withoutAnnotations } from "./string_reads.ts";
 import { withVersionsApart } from "./versions.ts";
-import { eagerCallees } from "./work.ts";
-import type { Definition } from "./types.ts";
+import { eagerCallees } from "../work.ts";
+import type { Definition } from "../types.ts";
 
 export interface ModuleLevel {
   imports: Import[];

@@ -2,11 +2,11 @@
 //   1. each drawing, each read and each write is a group, with the few lines that only it needs;
 //   2. the computing between them is cut at headings, and where few values cross;
 //   3. a small value that only one later group needs moves there.
-import type { Graph } from "../../source/program/graph.ts";
-import type { Context } from "../code/context.ts";
+import type { Graph } from "../../../source/program/graph.ts";
+import type { Context } from "../../code/context.ts";
 import { mayRearrange, withDrawings } from "./drawings.ts";
-import type { Outline } from "./outline.ts";
-import type { Kind } from "./types.ts";
+import type { Outline } from "../outline.ts";
+import type { Kind } from "../types.ts";
 import { commute, type Group, linesOf, liveAfter, madeBy, neededBy, splitsData, type Unit } from "./units.ts";
 
 /** The most lines of preparation that a group of each kind takes in. */

@@ -1,12 +1,12 @@
-import { positionalArguments } from "../../source/program/expressions.ts";
-import { holdsData } from "../../source/program/names.ts";
-import type { SyntaxNode } from "../../source/program/syntax_node.ts";
-import { cellLabel } from "../../source/notebook/notebook.ts";
-import { shorten } from "../../support/text.ts";
-import type { Context } from "../code/context.ts";
-import { boundNames, type Piece } from "../code/piece.ts";
-import { ownerNode } from "../../source/program/uses.ts";
-import type { Lowered } from "../lower/notebook.ts";
+import { positionalArguments } from "../../../source/program/expressions.ts";
+import { holdsData } from "../../../source/program/names.ts";
+import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
+import { cellLabel } from "../../../source/notebook/notebook.ts";
+import { shorten } from "../../../support/text.ts";
+import type { Context } from "../../code/context.ts";
+import { boundNames, type Piece } from "../../code/piece.ts";
+import { ownerNode } from "../../../source/program/uses.ts";
+import type { Lowered } from "../../lower/notebook.ts";
 
 /** Calls that look for the notebook's names in `__main__`. */
 const SEARCHES_MAIN = /^(unittest\.main|doctest\.testmod|(cP|p)rofile\.run|sympy\.(var|init_session))$/;

@@ -1,7 +1,7 @@
 // A Plotly, Altair or Bokeh chart that a cell only shows is returned instead, so that it is a result like any figure.
-import { isNumberedName } from "../../running/record/output_names.ts";
-import type { Context } from "../code/context.ts";
-import { replace } from "../code/insert.ts";
+import { isNumberedName } from "../../../running/record/output_names.ts";
+import type { Context } from "../../code/context.ts";
+import { replace } from "../../code/insert.ts";
 import type { Unit } from "./units.ts";
 
 /** The units, with `chart = ...` for each such showing. Those are in `assigning` too. */

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { statOf } from "../../support/paths.ts";
-import type { Context } from "../code/context.ts";
+import { statOf } from "../../../support/paths.ts";
+import type { Context } from "../../code/context.ts";
 
 const UNPICKLES = /^(\w*pickle|dill|joblib|torch|numpy)\.(loads?|Unpickler)$|\.read_pickle$/;
 /** A larger or compressed pickle is not searched. Its draft fails its trial, and the plainer form is written. */

@@ -1,8 +1,8 @@
-import type { SyntaxNode } from "../../source/program/syntax_node.ts";
-import { insertAfter, insertBefore, remove, replace } from "../code/insert.ts";
-import type { Piece } from "../code/piece.ts";
-import type { Edit } from "../code/text.ts";
-import type { Use } from "../../source/program/uses.ts";
+import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
+import { insertAfter, insertBefore, remove, replace } from "../../code/insert.ts";
+import type { Piece } from "../../code/piece.ts";
+import type { Edit } from "../../code/text.ts";
+import type { Use } from "../../../source/program/uses.ts";
 import { isInString } from "./string_reads.ts";
 
 /** Whether the use can be spelled through an object, which a `:=`, an `except ... as` or a `case` cannot. */

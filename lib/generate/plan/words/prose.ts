@@ -1,7 +1,7 @@
 // Of a notebook's Markdown, a package keeps what describes the code, and what warns.
-import type { Notebook } from "../../source/notebook/notebook.ts";
-import { type Outline, type Section, sectionsOf } from "./outline.ts";
-import { type Group, linesOf } from "./units.ts";
+import type { Notebook } from "../../../source/notebook/notebook.ts";
+import { type Outline, type Section, sectionsOf } from "../outline.ts";
+import { type Group, linesOf } from "../cut/units.ts";
 
 /** A paragraph that a reader of the code must not miss. */
 const WARNS =

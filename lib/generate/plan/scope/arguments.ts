@@ -1,9 +1,9 @@
 // A function of the notebook that reads a variable gets it as an argument, so that it can stand at module level.
-import { keywordArgument } from "../../source/program/expressions.ts";
-import type { SyntaxNode } from "../../source/program/syntax_node.ts";
-import type { Use } from "../../source/program/uses.ts";
-import type { Piece } from "../code/piece.ts";
-import type { Edit } from "../code/text.ts";
+import { keywordArgument } from "../../../source/program/expressions.ts";
+import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
+import type { Use } from "../../../source/program/uses.ts";
+import type { Piece } from "../../code/piece.ts";
+import type { Edit } from "../../code/text.ts";
 import { type IsEager, readsWhenCalled } from "./late_binding.ts";
 import { isInString } from "./string_reads.ts";
 

@@ -1,12 +1,12 @@
 // A literal that never changes stands at module level, in capitals, and is not handed from stage to stage.
-import type { Graph } from "../../source/program/graph.ts";
-import type { SyntaxNode } from "../../source/program/syntax_node.ts";
-import type { Use } from "../../source/program/uses.ts";
-import { groupBy } from "../../support/collections.ts";
-import { replace } from "../code/insert.ts";
-import type { Piece } from "../code/piece.ts";
+import type { Graph } from "../../../source/program/graph.ts";
+import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
+import type { Use } from "../../../source/program/uses.ts";
+import { groupBy } from "../../../support/collections.ts";
+import { replace } from "../../code/insert.ts";
+import type { Piece } from "../../code/piece.ts";
 import { isInString } from "./string_reads.ts";
-import { mayBeMutated, workOf } from "./work.ts";
+import { mayBeMutated, workOf } from "../work.ts";
 
 export const IN_CAPITALS = /^[A-Z][A-Z\d_]{2,}$/;
 const CONTAINER = /^(list|dictionary|set)$/;

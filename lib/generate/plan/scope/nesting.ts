@@ -1,10 +1,10 @@
 // What changes for a class or function when it is defined inside a stage, and not at the top level.
-import { unique } from "../../support/collections.ts";
-import { calledName } from "../../source/program/expressions.ts";
-import type { Context } from "../code/context.ts";
-import { insertAfter, insertBefore, replace } from "../code/insert.ts";
-import type { Piece } from "../code/piece.ts";
-import { quote } from "../code/text.ts";
+import { unique } from "../../../support/collections.ts";
+import { calledName } from "../../../source/program/expressions.ts";
+import type { Context } from "../../code/context.ts";
+import { insertAfter, insertBefore, replace } from "../../code/insert.ts";
+import type { Piece } from "../../code/piece.ts";
+import { quote } from "../../code/text.ts";
 
 const MAKES_CLASS = /^(namedtuple|NamedTuple|(Int|Str)?Enum|make_dataclass)$/;
 

@@ -1,11 +1,11 @@
-import { groupBy } from "../../support/collections.ts";
-import { calledName } from "../../source/program/expressions.ts";
-import type { SyntaxNode } from "../../source/program/syntax_node.ts";
-import { words } from "../../support/text.ts";
-import type { Context } from "../code/context.ts";
+import { groupBy } from "../../../support/collections.ts";
+import { calledName } from "../../../source/program/expressions.ts";
+import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
+import { words } from "../../../support/text.ts";
+import type { Context } from "../../code/context.ts";
 import { annotationNames } from "./string_reads.ts";
-import type { Piece } from "../code/piece.ts";
-import type { Use } from "../../source/program/uses.ts";
+import type { Piece } from "../../code/piece.ts";
+import type { Use } from "../../../source/program/uses.ts";
 
 /** Decorators and calls that do nothing but build a definition. */
 const BUILDS = words(

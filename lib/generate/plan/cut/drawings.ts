@@ -1,9 +1,9 @@
 // Finds the statements that draw each figure, and moves other work out from among them.
-import type { Graph } from "../../source/program/graph.ts";
-import { isPlotHandle } from "../../source/program/names.ts";
-import { groupBy } from "../../support/collections.ts";
-import type { Context } from "../code/context.ts";
-import { replace } from "../code/insert.ts";
+import type { Graph } from "../../../source/program/graph.ts";
+import { isPlotHandle } from "../../../source/program/names.ts";
+import { groupBy } from "../../../support/collections.ts";
+import type { Context } from "../../code/context.ts";
+import { replace } from "../../code/insert.ts";
 import { withChartsAssigned } from "./charts.ts";
 import { commute, type Group, liveAfter, madeBy, neededBy, type Unit } from "./units.ts";
 

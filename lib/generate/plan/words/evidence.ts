@@ -1,10 +1,10 @@
 // What a group's code says that it is about. Each function gives phrases, best first, and some may be empty.
 import { basename } from "node:path";
-import { calledName, keywordArgument, positionalArguments } from "../../source/program/expressions.ts";
-import type { SyntaxNode } from "../../source/program/syntax_node.ts";
-import { unique } from "../../support/collections.ts";
+import { calledName, keywordArgument, positionalArguments } from "../../../source/program/expressions.ts";
+import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
+import { unique } from "../../../support/collections.ts";
 import { joined, meaningOf, objectOf, phrase, phraseOfHeading, phraseOfName, subjectOf } from "./phrases.ts";
-import type { Group, Unit } from "./units.ts";
+import type { Group, Unit } from "../cut/units.ts";
 
 /** Calls that every drawing has, and that say nothing of its kind. */
 const FRAMES_A_PLOT =

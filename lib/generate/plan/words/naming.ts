@@ -1,9 +1,9 @@
 // Names each stage from the best evidence: a heading or a comment, a figure's title, a file's name, its variables.
-import { isKeyword } from "../../source/program/naming.ts";
-import { isBuiltin } from "../../source/program/walk/provided_names.ts";
+import { isKeyword } from "../../../source/program/naming.ts";
+import { isBuiltin } from "../../../source/program/walk/provided_names.ts";
 import * as evidence from "./evidence.ts";
-import type { Flow } from "./flow.ts";
-import type { Outline } from "./outline.ts";
+import type { Flow } from "../flow.ts";
+import type { Outline } from "../outline.ts";
 import {
   isPlaceholder,
   isQualified,
@@ -15,8 +15,8 @@ import {
   startsWithVerb,
   subjectOf,
 } from "./phrases.ts";
-import type { Kind, Stage, Value } from "./types.ts";
-import { type Group, isSplit, linesOf, splitsData } from "./units.ts";
+import type { Kind, Stage, Value } from "../types.ts";
+import { type Group, isSplit, linesOf, splitsData } from "../cut/units.ts";
 
 type Named = Group & Flow;
 

@@ -1,12 +1,12 @@
-import { calledName } from "../../source/program/expressions.ts";
-import { remembered } from "../../source/program/remembered.ts";
-import { namesInStrings } from "../../source/program/string_reads.ts";
-import { functionScope } from "../../source/program/walk/scope.ts";
-import type { SyntaxNode } from "../../source/program/syntax_node.ts";
-import type { Context } from "../code/context.ts";
-import { postponesAnnotations } from "../code/future.ts";
-import { boundNames, type Piece } from "../code/piece.ts";
-import { ownerNode, type Use } from "../../source/program/uses.ts";
+import { calledName } from "../../../source/program/expressions.ts";
+import { remembered } from "../../../source/program/remembered.ts";
+import { namesInStrings } from "../../../source/program/string_reads.ts";
+import { functionScope } from "../../../source/program/walk/scope.ts";
+import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
+import type { Context } from "../../code/context.ts";
+import { postponesAnnotations } from "../../code/future.ts";
+import { boundNames, type Piece } from "../../code/piece.ts";
+import { ownerNode, type Use } from "../../../source/program/uses.ts";
 
 /** Gives a piece's uses, with the reads that hide in strings: `df.query("a > @limit")`. Their node is the call. */
 export function usesWithStrings(

@@ -1,9 +1,9 @@
 // A function that the notebook defines again gets a name for each version, so that all can stand at module level.
-import type { Use } from "../../source/program/uses.ts";
-import { groupBy } from "../../support/collections.ts";
-import type { Context } from "../code/context.ts";
-import { replace } from "../code/insert.ts";
-import type { Piece } from "../code/piece.ts";
+import type { Use } from "../../../source/program/uses.ts";
+import { groupBy } from "../../../support/collections.ts";
+import type { Context } from "../../code/context.ts";
+import { replace } from "../../code/insert.ts";
+import type { Piece } from "../../code/piece.ts";
 import { canRename } from "./constants.ts";
 
 /** Only where each call is seen to reach one version: no function calls it later, and it is never passed on. */
