@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { openProject } from "../../lib/lock/project/project.ts";
+import { mendsOf } from "../../lib/lock/reference/locked_notebook.ts";
 import { readNotebook } from "../../lib/source/notebook/read.ts";
 import { mended } from "../../lib/source/program/mends/mended.ts";
 import { exists } from "../../lib/support/paths.ts";
@@ -171,4 +172,16 @@ Deno.test("--revive gives a package that has the mends, and a lock that keeps th
     env: { PYTHONPATH: "pkg/src" },
   });
   assert.match(alone.text, /14\n$/);
+});
+
+Deno.test("a mend ends when the missing path is there", () => {
+  using project = new Project({ "a.csv": "" });
+  const mends = ["a.csv", "b.csv"].map((from) => ({
+    kind: "path",
+    from,
+    to: `data/${from}`,
+    wasMissing: true,
+  }));
+  const lock = { notebook: {}, capture: { mends }, conditions: { cwd: project.dir } };
+  assert.deepEqual(mendsOf(lock), [mends[1]]);
 });

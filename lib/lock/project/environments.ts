@@ -80,7 +80,11 @@ export async function installed(code: Code, context: Context): Promise<Placed> {
   const environment = join(dirname(defaultReferenceFolder(code.notebook.path)), "env");
   const [needs, base] = [withItself(await needsOf(code), code), code.interpreter];
   if (needs.asOf) checkUv();
-  const made = await environmentFor(needs, environment, base.path, context);
+  // An installer keeps what is there, even if that came from another index.
+  const [stamp, places] = [join(environment, "nbproof-indexes.json"), JSON.stringify(recordOf(needs) ?? {})];
+  if ((textIfThere(stamp) ?? "{}") !== places) remove(environment);
+  const made = await environmentFor(code.options?.python ? {} : needs, environment, base.path, context);
+  Deno.writeTextFileSync(stamp, places);
   const { notes, ...indexes } = await fill(made.path, needs, base.path, context);
   return {
     environment,
@@ -91,7 +95,12 @@ export async function installed(code: Code, context: Context): Promise<Placed> {
 }
 
 /** The environment in `folder`, on the user's Python unless the project declares another version or an earlier date. */
-async function environmentFor({ pythons, asOf }: Needs, folder: string, users: string, context: Context) {
+async function environmentFor(
+  { pythons, asOf }: Partial<Needs>,
+  folder: string,
+  users: string,
+  context: Context,
+) {
   const minorOf = async (python: string) => Number((await look(python, [], context)).version.split(".")[1]);
   const existing = pythonOfEnvironment(folder);
   const make = async (base: string, ...notes: string[]) => {

@@ -57,7 +57,11 @@ export function modulesToInstall(graph: Graph, cwd: string, root: string): Modul
     ...argumentsOf(/^(matplotlib|pylab)$/).map(() => "matplotlib"),
   ]);
   const written = argumentsOf(/^(write)?file$/).flatMap((path) => path.match(/\w+(?=\.py\b|\/)/g) ?? []);
-  const files = pythonFilesIn([cwd, root, ...foldersOnThePath(graph, cwd)]);
+  const onThePath = [cwd, ...foldersOnThePath(graph, cwd)];
+  const files = pythonFilesIn([root, ...onThePath]);
+  // A script elsewhere in the project that is named after a well-known library is not that library.
+  const isNamesake = (module: string, path: string) =>
+    !!knownDistribution(module) && basename(path) === `${module}.py` && !onThePath.includes(dirname(path));
   const read = (source: string) => {
     code += `\n${source}`;
     importsIn(source).forEach((name) => modules.add(name));
@@ -65,7 +69,9 @@ export function modulesToInstall(graph: Graph, cwd: string, root: string): Modul
   for (const argument of argumentsOf(/^run$/)) read(codeRunBy(argument, cwd));
   const own: string[] = [];
   for (const module of modules) {
-    const sources = STANDARD_LIBRARY.has(module) ? [] : files.filter((path) => isPartOf(module, path, root));
+    const sources = STANDARD_LIBRARY.has(module)
+      ? []
+      : files.filter((path) => isPartOf(module, path, root) && !isNamesake(module, path));
     if (sources.length || written.includes(module)) own.push(module);
     for (const path of sources) read(readText(path));
   }
@@ -82,9 +88,11 @@ export function mayBeOnIndex(module: string): boolean {
     !isNamespace(module);
 }
 
-/** The folders from which `module` could be imported. */
+/** The folders from which `module` could be imported, unless it is a well-known library. */
 export function foldersWith(module: string, root: string): string[] {
-  const paths = pythonFilesIn([root]).filter((path) => isPartOf(module, path, root));
+  const paths = knownDistribution(module)
+    ? []
+    : pythonFilesIn([root]).filter((path) => isPartOf(module, path, root));
   return unique(paths.map((path) => dirname(packageFolder(module, path, root) ?? path)));
 }
 

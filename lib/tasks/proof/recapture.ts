@@ -1,7 +1,7 @@
 import type { Context } from "../../lock/options/context.ts";
 import type { CaptureOptions } from "../../lock/options/prove_flags.ts";
 import { openProject, type Project, withMends } from "../../lock/project/project.ts";
-import { lockedPaths } from "../../lock/reference/locked_notebook.ts";
+import { lockedPaths, mendsOf } from "../../lock/reference/locked_notebook.ts";
 import type { Reference } from "../../lock/reference/reference.ts";
 import { scopeOf } from "../../lock/reference/scope.ts";
 import { interpreterFor } from "../../lock/trial/candidate.ts";
@@ -30,7 +30,7 @@ export async function reopenProject(
   };
   const opened = await openProject(lockedPaths(reference), folder, options, context);
   return {
-    ...withMends(opened, capture.mends),
+    ...withMends(opened, mendsOf(reference)),
     interpreter: await interpreterFor(reference, given.python, {
       kind: "notebook",
       notebook: opened.notebook,

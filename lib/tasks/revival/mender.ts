@@ -20,7 +20,8 @@ import { portable, ProjectFiles } from "./project_files.ts";
 
 /** The folders in which Colab and Kaggle run a notebook. Colab's Drive is mounted below its own. */
 const HOSTS_FOLDER = /^(\/content(?!\/g?drive\b)|\/kaggle\/working|\.\.\/working)(?=\/|$)/;
-const ON_ANOTHER_MACHINE = /^(\/(Users|home|content|kaggle|Volumes|mnt|media)\/|[a-z]:\/|\.\.\/input\/)/i;
+const ON_ANOTHER_MACHINE =
+  /^(\/(Users|home|content|kaggle|Volumes|mnt|media)\/|[a-z]:\/|(\.\.\/)+input(\/|$))/i;
 
 /** The mends for one failure. */
 interface Step {
@@ -88,7 +89,9 @@ export class Mender {
           : [],
       // Some libraries give no path in their error, or return nothing for a missing file.
       unnamed: () =>
-        module || missing ? [] : this.#foreignPaths(cell, paths).flatMap((one) => paths.forReading(one)),
+        module || missing
+          ? []
+          : this.#suspectedPaths(cell, paths, failure).flatMap((one) => paths.forReading(one)),
     };
     for (const [way, find] of Object.entries(ways)) {
       if (this.#tried.has(`${way} ${subject}`)) continue;
@@ -115,8 +118,11 @@ export class Mender {
     );
   }
 
-  #foreignPaths(cell: Cell, paths: PathMender): string[] {
-    return pathStrings(cell.source).filter(({ isStart, text }) => isStart && ON_ANOTHER_MACHINE.test(text))
+  /** The cell's first missing path that is from another machine, or that the error quotes. */
+  #suspectedPaths(cell: Cell, paths: PathMender, { evalue }: Failure): string[] {
+    const isSuspected = (text: string) =>
+      ON_ANOTHER_MACHINE.test(text) || (/\w\/\w/.test(text) && evalue.includes(text));
+    return pathStrings(cell.source).filter(({ isStart, text }) => isStart && isSuspected(text))
       .map((string) => paths.now(string)).filter((path) => !exists(paths.absolute(path))).slice(0, 1);
   }
 
@@ -124,8 +130,9 @@ export class Mender {
   #ofSilentPath(cell: Cell, string: { text: string; isStart: boolean; isEntered: boolean }): Mend[] {
     const paths = this.#at(cell);
     const [now, host] = [paths.now(string), HOSTS_FOLDER.exec(string.text)?.[0]];
-    if (now !== string.text) return [];
-    if (host && !exists(paths.absolute(host))) return [paths.ofRule({ from: host, to: "." })];
+    if (host && now === string.text && !exists(paths.absolute(host))) {
+      return [paths.ofRule({ from: host, to: "." })];
+    }
     if (now.includes("*")) {
       return exists(dirname(paths.absolute(now.split("*")[0] + "*"))) ? [] : paths.forReading(now);
     }

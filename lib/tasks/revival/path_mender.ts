@@ -105,7 +105,11 @@ export class PathMender {
 
   ofRule(rule: PathRule): Mend {
     return this.mend(
-      { kind: "path", ...rule },
+      {
+        kind: "path",
+        ...rule,
+        wasMissing: !rule.isTail && rule.from !== rule.to && !exists(resolve(this.start, rule.from)),
+      },
       `${rule.from} is taken to be ${rule.to === "." ? "the notebook's folder" : rule.to}.`,
     );
   }

@@ -2,7 +2,10 @@ import type { PathRule } from "./paths.ts";
 
 /** Each is a rule and not an edit, so it still holds after the notebook has changed. */
 export type Change =
-  | { kind: "path" } & PathRule
+  | {
+    kind: "path"; /** Nothing was at `from`, as seen from where the notebook starts. */
+    wasMissing?: boolean;
+  } & PathRule
   | { kind: "folder" | "module_path"; path: string }
   /** `uploads` are the names of the files that `files.upload()` gives. */
   | { kind: "colab"; uploads: string[] }
