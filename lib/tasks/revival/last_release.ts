@@ -99,11 +99,21 @@ function holds(folder: string, { module, name, kind }: MissingName): boolean {
     }[kind],
     "m",
   );
-  const own = [`${path}.py`, join(path, "__init__.py")].find(exists);
-  // After `from .x import *`, a name may stem from any file of the package.
-  const isListed = kind === "name" && own && !/^from \S+ import \*/m.test(textIfThere(own) ?? "");
-  const files = isListed ? [own] : [`${path}.py`, ...sourcesIn(path)];
+  const files = kind === "name" ? exporting(folder, path) : [`${path}.py`, ...sourcesIn(path)];
   return files.some((file) => pattern.test(textIfThere(file) ?? ""));
+}
+
+/** The file of the module at `path`, and those from which it imports everything. */
+function exporting(folder: string, path: string): string[] {
+  const fileOf = (module: string) => [`${module}.py`, join(module, "__init__.py")].filter(exists);
+  const files = new Set(fileOf(path));
+  for (const file of files) {
+    for (const [, dots, name] of (textIfThere(file) ?? "").matchAll(/^\s*from (\.*)([\w.]*) import \*/gm)) {
+      const start = dots ? join(file, "../".repeat(dots.length)) : folder;
+      fileOf(join(start, ...name.split("."))).forEach((other) => files.add(other));
+    }
+  }
+  return [...files];
 }
 
 function sourcesIn(folder: string): string[] {

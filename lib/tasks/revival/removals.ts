@@ -18,7 +18,7 @@ const REMOVALS: [month: string, error: RegExp, code?: RegExp][] = [
   ["2019-12", /name 'Imputer'/, /sklearn\.preprocessing import .*\bImputer\b/],
   [
     "2020-01",
-    /attribute '(ix|as_matrix|get_value|set_value|get_values|convert_objects|from_csv|from_items|get_dtype_counts)'|nested renamer|list-likes to \.loc/,
+    /attribute '(ix|as_matrix|get_value|set_value|get_values|convert_objects|from_csv|from_items|get_dtype_counts|tsplot)'|nested renamer|list-likes to \.loc/,
     /\.ix\[|\.as_matrix\(/,
   ],
   [
@@ -36,7 +36,7 @@ const REMOVALS: [month: string, error: RegExp, code?: RegExp][] = [
   ["2022-07", /'\w+' from 'collections'|module 'collections' has no attribute/],
   [
     "2022-09",
-    /\b(factorplot|tsplot|lvplot)'|\w+plot\(\) (takes from|got multiple values for argument 'data'|got an unexpected keyword argument 'size')/,
+    /\b(factorplot)'|\w+plot\(\) (takes from|got multiple values for argument 'data'|got an unexpected keyword argument 'size')/,
     /\bsns\.factorplot\(/,
   ],
   [

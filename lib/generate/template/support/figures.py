@@ -7,10 +7,11 @@ from contextlib import contextmanager
 
 import matplotlib
 import matplotlib.pyplot as plt
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends import backend_agg
 from matplotlib.figure import Figure
 
-FigureCanvas = FigureCanvasAgg
+FigureCanvas = backend_agg.FigureCanvasAgg
+new_figure_manager = vars(backend_agg).get("new_figure_manager")  # matplotlib 2 asks a backend for this.
 finished: list[Figure] = []
 
 
@@ -35,9 +36,9 @@ def take_figure() -> Figure:
 def without_windows() -> Iterator[None]:
     before = matplotlib.get_backend()
     take_figures()  # Nothing may be drawn on a figure that the caller has open.
-    matplotlib.use(f"module://{__name__}")
+    plt.switch_backend(f"module://{__name__}")
     try:
         yield
     finally:
         take_figures()
-        matplotlib.use(before)
+        plt.switch_backend(before)
