@@ -1,5 +1,7 @@
 // `--contract` and `--predict` rewrite the lowered code before it is planned, and each adds a module.
+import { pathOf } from "../running/record/names.ts";
 import { ownNames, partsOf } from "../source/program/parts.ts";
+import { typedPath } from "../support/paths.ts";
 import type { Context } from "./code/context.ts";
 import { contractOf, withChecks } from "./contract/mod.ts";
 import { graphOf, type Lowered } from "./lower/notebook.ts";
@@ -34,24 +36,28 @@ export async function forNewData(
     files: new Map(contract ? [["contract.py", contract.module]] : []),
     notes: contract?.notes ?? [],
   };
-  const { predict, analysis } = request;
+  const { predict, analysis, facts, cwd } = request;
   if (!predict) return checked;
 
-  const part = partsOf(analysis.notebook)?.find(({ file }) => file === predict.notebook);
+  const parts = partsOf(analysis.notebook);
+  const part = parts?.find(({ file }) => file === predict.notebook);
   const predicting = request.unpredicted ?? (plain && `the package's stages are scripts, because ${plain}`) ??
     withPredictor(lowered, contexts, {
       name: (part && ownNames(part, [predict.output])[0]) ?? predict.output,
       notebook: Math.max(0, contexts.findIndex(({ module }) => module === part?.name)),
       packageName: contexts[0].names.packageName,
       results,
-    });
+    }, { written: facts?.outputs.map((name) => pathOf(name, cwd)) ?? [], parts });
   if (typeof predicting === "string") return { ...checked, unpredicted: predicting };
   return {
     lowered: await Promise.all(
       predicting.lowered.map(async (one, at) => ({ ...one, graph: await graphOf(one.pieces, contexts[at]) })),
     ),
     files: checked.files.set("predictor.py", predicting.code.module),
-    notes: checked.notes,
+    notes: [
+      ...checked.notes,
+      ...predicting.file ? [`New rows must be like those of ${typedPath(predicting.file)}.`] : [],
+    ],
     predictor: predicting.code,
   };
 }

@@ -1,13 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { parse as parseToml } from "smol-toml";
-import { importBlock } from "../../lib/generate/code/imports.ts";
-import { splitPieces } from "../../lib/generate/code/piece.ts";
-import { predictorCode } from "../../lib/generate/predict/predictor.ts";
-import { Program } from "../../lib/generate/predict/program.ts";
+import { draftCode } from "../../lib/generate/draft_code.ts";
 import { PREDICTOR_FILES } from "../../lib/generate/predict/templates.ts";
-import type { Cell } from "../../lib/source/notebook/notebook.ts";
-import { loadParser } from "../../lib/source/program/mod.ts";
+import { TEMPLATES } from "../../lib/generate/project/templates.ts";
+import { analyzeNotebook } from "../../lib/lock/findings/mod.ts";
+import { readNotebook } from "../../lib/source/notebook/read.ts";
 import { Project, PYTHON, ROOT } from "../support/project.ts";
 
 interface Case {
@@ -27,39 +25,34 @@ from sklearn.preprocessing import LabelEncoder, StandardScaler
 Deno.test("notebooks in many styles get a predictor that is proven and right, or the reason why not", async (test) => {
   const cases = parseToml(Deno.readTextFileSync(join(ROOT, "tests/predict/cases.toml")))
     .case as unknown as Case[];
-  const parseCell = await loadParser();
-  const parse = (source: string) => parseCell(source, () => false).tree;
   using project = new Project();
   const [problems, texts] = [new Map<string, string | null>(), new Map<string, string>()];
+  const scores = { name: "scores", output: "scores", kind: "value", cell: 0, why: "" } as const;
+  const helpers = Object.entries({ ...TEMPLATES, ...PREDICTOR_FILES }).filter(([path]) =>
+    path.startsWith("support/")
+  );
 
-  const written = cases.flatMap((one, number) => {
-    const notebooks = one.code.split("# ---\n").map((code) => IMPORTS + code);
-    const sources = notebooks.flatMap((code, notebook) =>
-      splitPieces(parse, {} as Cell, code).flatMap(({ node }) => node ? { node, notebook } : [])
-    );
-    const [packageName, last] = [`case_${number}`, notebooks.length - 1];
-    const results = notebooks.map((_, at) => at === last ? ["scores"] : []);
-    const code = predictorCode(new Program(sources, parse), {
-      name: "scores",
-      notebook: last,
-      packageName,
-      results,
-    });
-    if ("why" in code) return problems.set(one.name, `${code.node?.text} ${code.why}`) && [];
-    const body = sources.map(({ node }, at) => code.replaced.get(at) ?? node.code).filter(Boolean);
-    const { name, type, predictor } = code.store;
-    const pipeline = [
-      importBlock(code.imports, packageName),
-      `${name} = ${type}()`,
-      ...body,
-      `predictor = ${predictor}(${name})`,
-    ].join("\n");
-    for (const [path, text] of Object.entries({ ...PREDICTOR_FILES, "predictor.py": code.module })) {
-      project.write(`${packageName}/${path}`, text);
+  const written = [];
+  for (const [number, one] of cases.entries()) {
+    const [notebook, name] = [IMPORTS + one.code, `case_${number}`];
+    const analysis = await analyzeNotebook(readNotebook(project.notebook([notebook])));
+    const lean = { results: [scores], level: "tight" as const };
+    const { files, unpredicted } = await draftCode({
+      analysis,
+      out: project.dir,
+      cwd: project.dir,
+      lean,
+      predict: scores,
+    }, name);
+    if (unpredicted) {
+      problems.set(one.name, unpredicted);
+      continue;
     }
-    texts.set(one.name, `${pipeline}\n\n${code.module}`);
-    return { ...one, notebooks, pipeline, package: packageName };
-  });
+    for (const [path, text] of files) project.write(path, text);
+    for (const [path, text] of helpers) project.write(`src/${name}/${path}`, text);
+    texts.set(one.name, [...files.values()].join("\n"));
+    written.push({ ...one, notebook, package: name });
+  }
   project.write("cases.json", JSON.stringify(written));
   const env = {
     PYTHONPATH: join(ROOT, "lib/running/python"),

@@ -34,16 +34,11 @@ def customers(count, seed, shift=0):
     return rows.assign(spend=spend, churn=(chance.random(count) < 0.1 + rows.income / 60).astype(int))
 
 
-def executed(notebooks):
-    names = {}
-    with contextlib.redirect_stdout(io.StringIO()):
-        for code in notebooks:
-            exec(code, names)
-    return names
-
-
 def problem_of(case):
-    theirs, ours = executed(case["notebooks"]), executed([case["pipeline"]])
+    theirs = {"__name__": "__main__"}
+    with contextlib.redirect_stdout(io.StringIO()):
+        exec(case["notebook"], theirs)
+        ours = vars(importlib.import_module(f"{case['package']}.pipeline").run())
     np.testing.assert_array_equal(ours["scores"], theirs["scores"], "training itself has changed")
     saved = bundle.save_bundle(ours, "scores", ".")
     if "problem" in saved:
@@ -52,7 +47,7 @@ def problem_of(case):
         rows, expected, singles, _ = pickle.load(file)
     predictor = joblib.load("predictor.joblib")
     try:
-        proof.Proof(predictor, rows, expected, os.path.abspath(case["package"])).run(singles[:4])
+        proof.Proof(predictor, rows, expected, os.path.abspath("src")).run(singles[:4])
     except proof.Unproven as unproven:
         return f"{unproven.problem}: {unproven.line}"
     rows = pd.read_csv("new.csv").drop(columns=list(predictor.stand_ins) or ["spend", "churn"])
@@ -77,8 +72,7 @@ def main():
     customers(60, 3).drop(columns=["spend", "churn"]).to_csv("test.csv", index=False)
     customers(30, 2, shift=15).to_csv("new.csv", index=False)
     pd.DataFrame({"plan": ["basic", "plus", "pro"], "price": [5, 9, 20]}).to_csv("plans.csv", index=False)
-    os.makedirs("work", exist_ok=True)
-    sys.path.insert(0, os.getcwd())
+    sys.path.insert(0, os.path.abspath("src"))
     importlib.invalidate_caches()
     found = {}
     with open("cases.json") as file:

@@ -27,9 +27,13 @@ export interface Described {
 /** Of the files that match one pattern, so many are looked at. */
 const MOST_FILES = 12;
 
+export function isRead({ name }: Call): boolean {
+  return /^pandas\.read_\w+$/.test(name);
+}
+
 /** `inputs` are the absolute paths that the run read and did not write. */
 export function readsIn(graph: Graph, { cwd, parameters }: Context, inputs: string[]): Read[] {
-  const uses = fileUses(graph).filter(({ call }) => call.name.startsWith("pandas.read_")).map((use) => {
+  const uses = fileUses(graph).filter(({ call }) => isRead(call)).map((use) => {
     const given = parameters.find(({ name }) => name === use.argument.text)?.default;
     return { ...use, path: typeof given === "string" ? given : use.path };
   });

@@ -9,6 +9,7 @@ import {
 import { literalOf } from "../../source/program/literals.ts";
 import { type Call, factOf, type Graph, type SyntaxNode } from "../../source/program/mod.ts";
 import { originsOf } from "../../source/program/origins.ts";
+import { isRead } from "./tables.ts";
 import { words } from "../../support/text.ts";
 
 export interface ColumnUse {
@@ -154,7 +155,7 @@ function readsBehind(graph: Graph, table: SyntaxNode): Call[] {
     0,
     ({ name }) => /^(?:trains|predicts)$/.test(factOf(name).rows ?? ""),
   );
-  const reads = [...calls].filter(({ name }) => name.startsWith("pandas.read_"));
+  const reads = [...calls].filter(isRead);
   // One function may read several tables, and the statement that called it tells which this is.
   const statements = new Set([...bindings].map(({ statement }) => statement));
   return reads.filter((read) =>
@@ -182,7 +183,7 @@ export function joinsIn(graph: Graph): Join[] {
       )
         .some((one) => one.type === "subscript" && !textsIn(graph, one.last).length);
       const keepsRows = [...calls].every((call) =>
-        /^pandas\.read_\w+$|\.(?:copy|set_index|Path|join)$/.test(call.name)
+        isRead(call) || /\.(?:copy|set_index|Path)$|^os\.path\./.test(call.name)
       );
       return { reads: readsBehind(graph, table), key, isAsRead: keepsRows && !isChanged && !isFiltered };
     };

@@ -152,7 +152,8 @@ function clauses(
 }
 
 function compound(scope: Scope, node: SyntaxNode, befores: Before[]): Lines {
-  const inTurns = node.type === "for_statement" && scope.printing.path.marks.has(node) && turns(scope, node);
+  const inTurns = node.type === "for_statement" &&
+    [node, node.part("left")].some((mark) => scope.printing.path.marks.has(mark)) && turns(scope, node);
   if (inTurns) return inTurns;
   const header = (clause: SyntaxNode, end: number) => {
     const [fitting, applying] = [printer(scope, { befores }), printer(scope, { isFitting: false })];
@@ -185,6 +186,13 @@ function turns(scope: Scope, node: SyntaxNode): Lines | undefined {
   const item = target.type === "pattern_list" ? `(${target.text})` : target.text;
   const items = over.type === "expression_list" ? `(${out.plain(over)})` : out.plain(over);
   const otherwise = node.child("alternative");
+  if (out.has(target)) {
+    // The loop is over the columns of the new rows, so each column's name finds its store.
+    const own = `${store.name} = ${out.learned}.part("${out.name(node, "each column")}", ${
+      target.children[0].text
+    })`;
+    return [`for ${target.text} in ${out.text(over)}:`, ...indented([own, ...body])];
+  }
   return [
     `for ${item}, ${store.name} in ${out.learned}.turns("${
       out.name(node, `each ${target.text}`)

@@ -1,5 +1,6 @@
 // Prints an expression with the rewrites of the path.
-import type { SyntaxNode } from "../../source/program/mod.ts";
+import { calledName } from "../../source/program/expressions.ts";
+import { type Fact, factOf, type SyntaxNode } from "../../source/program/mod.ts";
 import { type Definition, freeNames, passedFor } from "./definitions.ts";
 import type { Out, Path } from "./follow/needs.ts";
 import { nameFrom } from "./naming.ts";
@@ -146,7 +147,7 @@ export class Printer implements Out {
     const code = this.plain(node);
     const value = isLoopedOver ? `list(${code})` : code.includes("\n") ? `(${code})` : code;
     const name = this.name(node, node.text);
-    if (inner || node.type !== "identifier" && mayBeSkipped(node)) {
+    if (inner || node.type !== "identifier" && (mayBeSkipped(node) || isChangedJustBefore(node))) {
       return `${this.learned}.once("${name}", lambda: ${value})`;
     }
     const text = `${this.learned}.${name} = ${value}`;
@@ -207,4 +208,15 @@ function mayBeSkipped(node: SyntaxNode): boolean {
     isConditional ||= /^(?:conditional_expression|boolean_operator|elif_clause)$/.test(part.parent.type);
   }
   return isConditional;
+}
+
+/** `encoder.categories_`, in the statement that fits `encoder`. */
+function isChangedJustBefore(node: SyntaxNode): boolean {
+  const names = freeNames(node).map(({ name }) => name);
+  return node.statement.descendants(({ type }) => type !== "block").some((call) => {
+    const { fits, mutates } = call.type === "call" && call.end <= node.start
+      ? factOf(`?.${calledName(call)}`)
+      : {} as Fact;
+    return (fits || mutates === "self") && names.includes(call.children[0].children[0]?.text);
+  });
 }

@@ -1,5 +1,7 @@
 // Puts a predictor into the generator: it rewrites the lowered code before that is planned, and adds a result after.
+import { resolve } from "node:path";
 import { cellLabel } from "../../source/notebook/notebook.ts";
+import { type Part, partAt } from "../../source/program/parts.ts";
 import { shorten } from "../../support/text.ts";
 import type { Context } from "../code/context.ts";
 import { boundName, type Import, importStatements } from "../code/imports.ts";
@@ -14,13 +16,16 @@ export interface Predicting {
   /** Their graphs are out of date. */
   lowered: Lowered[];
   code: PredictorCode;
+  /** The file that new rows must be like, if the code tells. */
+  file?: string;
 }
 
-/** The notebooks' code with its predictor, or the reason that it cannot have one. */
+/** The notebooks' code with its predictor, or the reason that it cannot have one. `written` are the paths that a run writes. */
 export function withPredictor(
   lowered: Lowered[],
   contexts: Context[],
   request: PredictorRequest,
+  { written, parts }: { written: string[]; parts?: Part[] },
 ): Predicting | string {
   const pieces = lowered.flatMap((one, notebook) =>
     one.pieces.flatMap((piece) => piece.node ? { piece, node: piece.node, notebook } : [])
@@ -28,11 +33,17 @@ export function withPredictor(
   const program = new Program(
     pieces,
     contexts[0].parse,
-    contexts.flatMap(({ names }) => [...names.imports.values()]),
+    contexts.flatMap(({ names }, at) => [...names.imports.values(), ...lowered[at].paths?.imports ?? []]),
   );
   for (const { name } of lowered.flatMap(({ given }) => given)) program.taken.add(name);
   const code = predictorCode(program, request);
-  if ("why" in code) return explained(code, pieces.map(({ piece }) => piece));
+  if ("why" in code) return explained(code, pieces.map(({ piece }) => piece), parts);
+  const file = pathOfInput(code.input?.file, lowered);
+  // Rows of the raw table would be scored without what was done to them before that file.
+  if (code.input && !code.input.isSummedUp && file && written.includes(file)) {
+    const why = "reads a file that the code itself writes, in a way that rows cannot be followed through";
+    return explained({ node: code.input.node, why }, pieces.map(({ piece }) => piece), parts);
+  }
 
   const replaced = new Map([...code.replaced].map(([at, text]) => [pieces[at].piece, text]));
   const rewritten = lowered.map((one, at): Lowered => {
@@ -51,14 +62,25 @@ export function withPredictor(
       given: [...one.given, { name: code.store.name, type: code.store.type }],
     };
   });
-  return { lowered: rewritten, code };
+  return { lowered: rewritten, code, file };
 }
 
-function explained({ node, why }: Failure, pieces: Piece[]): string {
+/** `data_dir/train.csv` stands for the default of that keyword, and a file in it. */
+function pathOfInput(spelling: string | undefined, lowered: Lowered[]): string | undefined {
+  const [first, ...rest] = spelling?.split("/") ?? [];
+  const keywords = lowered.flatMap(({ paths }) => paths?.keywords ?? []);
+  const [usual, root] = [keywords.find(({ name }) => name === first)?.default, lowered[0].paths?.root];
+  return root && usual?.startsWith('"') ? resolve(root, JSON.parse(usual), ...rest) : undefined;
+}
+
+function explained({ node, why }: Failure, pieces: Piece[], parts?: Part[]): string {
   if (!node) return why;
   const cell = pieces.find(({ text }) => text === node.code)?.cell;
   const code = shorten(node.text.split(/:\n/)[0].replace(/\s+/g, " "), 120);
-  return `${cell ? `in ${cellLabel(cell)}, ` : ""}\`${code}\` ${why}`;
+  const part = partAt(parts, cell?.index);
+  const place = cell &&
+    (part ? `${part.file}, ${cellLabel({ ...cell, index: cell.index - part.first })}` : cellLabel(cell));
+  return `${place ? `in ${place}, ` : ""}\`${code}\` ${why}`;
 }
 
 /** The plan of the package's own `run()`: it starts the store, and returns the predictor. */

@@ -28,6 +28,7 @@ export interface PredictorCode {
   module: string;
   /** By its place, the code that replaces a statement of the notebooks. */
   replaced: Map<number, string>;
+  input: Followed["input"];
   /** What that code may import. */
   imports: Import[];
   /** The variable that holds what is learned, its class, and the class that makes a predictor of it. */
@@ -64,6 +65,7 @@ export function predictorCode(program: Program, request: PredictorRequest): Pred
   return {
     module: `${about}\n\n${importBlock(imports, packageName)}\n\n\n${definitions}\n`,
     replaced,
+    input: path.input,
     imports: [
       ...printing.imports.values(),
       ...exported.map((member) => ({ module: `${packageName}.predictor`, member })),
@@ -93,6 +95,8 @@ function classLines(
       "",
       `name = ${quote(name)}`,
       ...path.targets.length ? [`targets = (${path.targets.join(", ")},)`] : [],
+      ...path.drops.length ? [`drops = (${path.drops.map(quote).join(", ")},)`] : [],
+      ...path.onlyUses?.length ? [`only_uses = (${path.onlyUses.map(quote).join(", ")},)`] : [],
       ...path.isTrainedOnInput ? ["trained_on_input = True"] : [],
       "",
       `def apply(self, rows: ${pandas}.DataFrame, ${printing.keyword}: ${learned}) -> ${any}:`,

@@ -4,6 +4,7 @@ import { globalUses } from "../../source/program/uses.ts";
 import { isBuiltin } from "../../source/program/walk/provided_names.ts";
 import { unique } from "../../support/collections.ts";
 import { boundName, type Import, importsIn, targetOf } from "../code/imports.ts";
+import { applyEdits } from "../code/text.ts";
 import type { Parse } from "../code/piece.ts";
 import {
   type Definition,
@@ -12,6 +13,7 @@ import {
   isMovable,
   liftedExpressions,
   liftedNames,
+  parametersOf,
 } from "./definitions.ts";
 import { claimed } from "./naming.ts";
 
@@ -116,12 +118,30 @@ export class Program {
   /** `f = lambda x: ...` counts as a `def`. */
   #asFunction(statement: SyntaxNode): SyntaxNode | undefined {
     const code = statement.child("definition") ?? statement;
-    if (code.type === "function_definition") return code;
+    if (code.type === "function_definition") return code === statement ? this.#withLateDefaults(code) : code;
     const [left, right] = ["left", "right"].map((side) => statement.children[0]?.child(side));
     if (left?.type !== "identifier" || right?.type !== "lambda") return undefined;
     return this.parse(
       `def ${left.text}(${right.child("parameters")?.text ?? ""}):\n    return (${right.part("body").text})`,
     ).children[0];
+  }
+
+  /** In `def load(path=DATA)`, the default is a variable of the notebook. The body reads it, as it does any other. */
+  #withLateDefaults(code: SyntaxNode): SyntaxNode {
+    const late = parametersOf(code).flatMap(({ name, fallback }) =>
+      fallback && freeNames(fallback).some((node) => !this.#isProvided(node.name)) ? { name, fallback } : []
+    );
+    const first = code.part("body").children.find((one) => one.children[0]?.type !== "string");
+    const indent = first && code.code.slice(code.code.lastIndexOf("\n", first.start) + 1, first.start);
+    if (!late.length || !first || !indent || indent.trim()) return code;
+    const lines = late.map(({ name, fallback }) =>
+      `${name} = ${fallback.text} if ${name} is None else ${name}\n${indent}`
+    );
+    const edits = [
+      ...late.map(({ fallback: { start, end } }) => ({ start, end, text: "None" })),
+      { start: first.start, end: first.start, text: lines.join("") },
+    ];
+    return this.parse(applyEdits(code.code, edits)).children[0];
   }
 
   #link(definition: Definition): void {

@@ -19,6 +19,7 @@ import {
   type Fit,
   flattened,
   isRows,
+  type Items,
   literalIn,
   namesIn,
   NO_TRAIL,
@@ -91,6 +92,8 @@ function valueOf(context: Context, call: Call): Value {
   const { node, operands, fact, qualified } = call;
   const sized = fact.rows === "takes a size" && withSize(call);
   if (sized) return sized;
+  const entries = call.receiver?.value.kind === "items" && entriesOf(call.receiver.value, call.name);
+  if (entries) return entries;
   const [data] = rowsAmong(operands);
   const rows = data && rowsIn(data.value);
   if (rows) return onRows(context, { ...call, rows, data });
@@ -99,6 +102,23 @@ function valueOf(context: Context, call: Call): Value {
   const isFromOutside = !!fact.file || !!fact.loadsData;
   const isPositions = result.isPositions || /^(?:numpy\.)?random\./.test(qualified);
   return { ...result, isPositions, isLive: result.isLive && !isFromOutside && !isPositions };
+}
+
+/** `{"train": train, "test": test}.items()` */
+function entriesOf(dict: Items, method: string): Items | undefined {
+  if (!dict.keys || method !== "items" && method !== "values") return undefined;
+  const paired = (item: Value): Value => ({
+    kind: "items",
+    need: NOTHING,
+    items: [other({ isLive: true }), item],
+  });
+  return {
+    ...dict,
+    object: undefined,
+    keys: undefined,
+    parts: undefined,
+    items: dict.items.map((item) => method === "items" ? paired(item) : item),
+  };
 }
 
 /** `np.zeros(len(df))` has a value for each new row, while `counts / len(df)` is about the training rows. */
@@ -128,6 +148,7 @@ function onRows(context: Context, call: RowsCall): Value {
   // `KFold().split(X)`
   if (!isOwnMethod && receiver && name === "split") return { ...summary(call), isPositions: true };
   if (name === "align") return lessons.aligned(call);
+  if (name === "to_dict" && /records/.test(node.children[1].text)) return rowByRow(node, operands, "array");
   // Before version 2, pandas had `train.append(test)`.
   if (name === "append" && receiver && node.outer.type !== "expression_statement") {
     return concatenated(context, call);
@@ -157,6 +178,8 @@ function onRows(context: Context, call: RowsCall): Value {
       return selected(context, call);
     case "splits":
       return split(context, call);
+    case "resamples":
+      return split(context, call, 1);
     case "groups":
       return derived(rows, { shape: "groups", need: useAll(operands) });
     case "joins":

@@ -26,6 +26,8 @@ export interface Route {
 
 export interface Walk {
   route?: Route;
+  /** The last table that was read as rows. One that `isSummedUp` was written by the code, from no one table's rows. */
+  input?: { node: SyntaxNode; file?: string; isSummedUp: boolean };
   fits: Fit[];
   /** The tables that the code has written, by the file's name. */
   files: Map<string, { value: Value; need: Need }>;

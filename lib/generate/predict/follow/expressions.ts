@@ -24,8 +24,8 @@ import {
 export function evaluate(context: Context, node: SyntaxNode): Value {
   const literal = literalOf(node);
   if (literal) {
-    const tail = typeof literal.json === "string" ? literal.json : undefined;
-    return other({ isLive: true, literal: literal.json, tail });
+    const spelling = typeof literal.json === "string" ? literal.json : undefined;
+    return other({ isLive: true, literal: literal.json, spelling });
   }
   switch (node.type) {
     case "identifier":
@@ -53,7 +53,7 @@ export function evaluate(context: Context, node: SyntaxNode): Value {
     case "binary_operator":
       return arithmetic(context, node);
     case "string_content":
-      return other({ isLive: true, tail: node.text });
+      return other({ isLive: true, spelling: node.text });
     default:
       return rowByRow(node, operandsOf(context, node.children));
   }
@@ -66,7 +66,7 @@ function variable(context: Context, node: SyntaxNode): Value {
   if (definition?.isMovable) return functionValue(context, node, definition);
   const origin = context.walk.originOf(node.name) ??
     (!definition && isBuiltin(node.name) ? node.name : undefined);
-  return other({ isLive: !!origin, origin, definition });
+  return other({ isLive: !!origin, origin, definition, spelling: origin ? undefined : node.name });
 }
 
 function arithmetic(context: Context, node: SyntaxNode): Value {
@@ -145,9 +145,26 @@ export function namesBoundBy(target: SyntaxNode): string[] {
   return target.descendants().filter(({ type }) => type === "identifier").map(({ name }) => name);
 }
 
+/** `train, test = [clean(table) for table in (train, test)]` */
+function forEachTable(context: Context, body: SyntaxNode, clause: SyntaxNode): Items | undefined {
+  const [target, tables] = [clause.part("left"), evaluate(context, clause.part("right"))];
+  if (tables.kind !== "items" || tables.keys || target.type !== "identifier") return undefined;
+  const items = itemsOf(tables).map((table) => {
+    bind(context, target.name, table, true);
+    const value = evaluate(context, body);
+    return hasRows(value) ? value : other();
+  });
+  const print = (out: Out) =>
+    `[${out.isFitting ? "" : `None if ${target.text} is None else `}${out.text(body)} ${out.text(clause)}]`;
+  return { kind: "items", items, need: rewritten(clause.outer, print) };
+}
+
 function comprehension(outer: Context, node: SyntaxNode): Value {
   const context = { ...outer, variables: new Map(outer.variables), here: NOTHING };
   const [body, ...clauses] = node.children;
+  const each = clauses.length === 1 && node.outer.child("left")?.type === "pattern_list" &&
+    forEachTable(context, body, clauses[0]);
+  if (each) return each;
   const [inputs, needs, keys]: [Value[], Need[], string[]] = [[], [], []];
   const conditions: Operand[] = [];
   for (const clause of clauses) {

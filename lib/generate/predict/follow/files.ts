@@ -1,5 +1,4 @@
 // Where rows come from: a table that pandas reads. One that the code wrote itself is only handed on.
-import { basename } from "node:path";
 import { PATH_KEYWORDS } from "../../../source/program/library/files.ts";
 import { argumentsBut, type Call, learnedCall, rowsAmong } from "./call.ts";
 import type { Context } from "./context.ts";
@@ -13,8 +12,7 @@ function pathOf({ fact, positional, keywords }: Call): Operand | undefined {
 }
 
 function fileName(path: Operand | undefined): string | undefined {
-  if (path?.value.kind !== "other") return undefined;
-  return path.value.tail ? basename(path.value.tail) : /\w+$/.exec(path.node.text)?.[0];
+  return path?.value.kind === "other" ? path.value.spelling : undefined;
 }
 
 export function readTable(context: Context, call: Call): Value | undefined {
@@ -38,9 +36,11 @@ export function readTable(context: Context, call: Call): Value | undefined {
         : learnedCall(out, node, "take_over", `${file}`, [JSON.stringify(file)]);
     return derived(written.value, { need: rewritten(node, print, written.need) });
   }
-  if (written) return { ...combined([written.value], node), isLive: false };
   const input = [...calls, node].map(markOf).join(" ");
-  if (!isTable || route && route.input !== input) return undefined;
+  if (!isTable || route && route.input !== input) {
+    return written && { ...combined([written.value], node), isLive: false };
+  }
+  context.walk.input = { node, file, isSummedUp: !!written };
   const print = (out: Out) => {
     const table = out.isFitting ? `${out.learned}.input(${noted(out).join(", ")})` : `${out.learned}.rows`;
     // What is done to the table in the same statement can then be shared.

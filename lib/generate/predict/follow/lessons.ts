@@ -235,12 +235,16 @@ export function applied(context: Context, call: RowsCall): Value {
   if (whole && isRows(whole.value)) return { ...whole.value, need: all(rows.need, whole.value.need) };
   if (isAlongRows(call, 1)) return withNamed(rowByRow(node, operands, "column"), call);
   const need = rows.shape === "frame" && name !== "applymap" && code &&
-    forEachColumn(context, code.node, rows);
+    forEachColumn(context, code, rows);
   if (need === "summary") return combined([rows], node);
   return need ? derived(rows, { need: all(rows.need, need) }) : withNamed(rowByRow(node, operands), call);
 }
 
-function forEachColumn(context: Context, code: SyntaxNode, rows: Rows): Need | "summary" | undefined {
+function forEachColumn(
+  context: Context,
+  { node: code, value }: Operand,
+  rows: Rows,
+): Need | "summary" | undefined {
   // `df.apply(LabelEncoder().fit_transform)`
   if (code.type === "attribute" && code.last.text === "fit_transform") {
     return rewritten(
@@ -251,11 +255,13 @@ function forEachColumn(context: Context, code: SyntaxNode, rows: Rows): Need | "
         }`,
     );
   }
-  const learns = code.descendants().some((one) =>
+  const definition = value.kind === "other" && code.type === "identifier" ? value.definition : undefined;
+  const lambda = definition ? context.walk.synthetic(code, `lambda column: ${code.text}(column)`) : code;
+  const learns = (definition?.code ?? code).descendants().some((one) =>
     one.type === "call" && one.children[0].type === "attribute" && factOf(`?.${calledName(one)}`).rows ||
     /^(?:factorize|qcut|cut|zscore)$/.test(one.text)
   );
-  const body = learns && bodyWith(context, code, flattened(rows, "column", NOTHING));
+  const body = learns && bodyWith(context, lambda, flattened(rows, "column", NOTHING));
   if (!body) return undefined;
   if (!isRows(body.value)) return "summary";
   const blockedBy = body.value.trail.blocked;
@@ -264,7 +270,7 @@ function forEachColumn(context: Context, code: SyntaxNode, rows: Rows): Need | "
     : NOTHING;
   return rewritten(
     code,
-    (out) => out.keyed(code, `${body.parameter}.name`).inside(code),
+    (out) => out.keyed(lambda, `${body.parameter}.name`).inside(lambda),
     body.value.need,
     refusal,
   );

@@ -3,18 +3,20 @@
 // The code is walked twice. In the first walk every table that is read has rows, which tells the `Route`: where the
 // scored rows come from, what the target is, and what splits the rows. In the second only that one table has rows, and
 // whatever else the path uses is frozen.
-import type { SyntaxNode } from "../../../source/program/mod.ts";
+import { calledName } from "../../../source/program/expressions.ts";
+import { factOf, type SyntaxNode } from "../../../source/program/mod.ts";
 import { unique } from "../../../support/collections.ts";
 import type { Program } from "../program.ts";
 import { type Context, read, type Route, type Walk } from "./context.ts";
 import { evaluate } from "./expressions.ts";
+import { type IdleColumns, idleColumns } from "./idle_columns.ts";
 import { NOTHING, type Path, pathOf, type Refusal } from "./needs.ts";
 import { runBlock, runStatement, TooComplex } from "./statements.ts";
 import { type Column, type Fit, hasRows, isRows, type Rows, type Value, wholeTrail } from "./values.ts";
 
 const MOST_VISITS = 200_000;
 
-export interface Followed extends Path, Pick<Walk, "mutated" | "applying"> {
+export interface Followed extends Path, Pick<Walk, "mutated" | "applying" | "input">, IdleColumns {
   /** After each top-level statement, the variables that hold rows. True for a frame. */
   holding: Map<string, boolean>[];
   targets: Column[];
@@ -40,7 +42,9 @@ export function follow(program: Program, name: string, notebook: number): Follow
     return wholeTrail(value).blocked ?? path.refusals[0] ??
       {
         ...path,
+        ...idleColumns(path, value),
         holding,
+        input: walk.input,
         mutated: walk.mutated,
         applying: walk.applying,
         targets: route.targets,
@@ -96,7 +100,7 @@ function walked(program: Program, name: string, notebook: number, route?: Route)
 
 function notFromRows(value: Value | undefined, name: string): Failure {
   const node = value?.kind === "other" ? value.learnedAt : undefined;
-  return node
+  return node && factOf(`?.${node.type === "call" ? calledName(node) : ""}`).rows !== "trains"
     ? { node, why: `sums rows up, so \`${name}\` has no value for each row of the input` }
     : { why: `\`${name}\` is not computed from the rows of one table that pandas reads` };
 }

@@ -1,4 +1,5 @@
 // Statements: assignments, branches and loops. Every branch is taken, and a loop's body is walked twice.
+import { calledName } from "../../../source/program/expressions.ts";
 import type { SyntaxNode } from "../../../source/program/mod.ts";
 import { bind, type Context, mutate, read, rootOf, type Variable } from "./context.ts";
 import { namesBoundBy, turnsOf } from "./expressions.ts";
@@ -7,6 +8,7 @@ import { type Operand, operandsOf, optional, rowByRow, useAll } from "./operands
 import { store, withoutColumns } from "./subscripts.ts";
 import {
   derived,
+  flattened,
   hasRows,
   isRows,
   itemsOf,
@@ -199,6 +201,7 @@ function anyOf(variables: Variable[]): Variable {
 }
 
 function loop(context: Context, statement: SyntaxNode): void {
+  if (overColumns(context, statement)) return;
   const [over] = operandsOf(context, [statement.part("right")]);
   const { turns, need } = turnsOf(over);
   const { here } = context;
@@ -214,6 +217,23 @@ function loop(context: Context, statement: SyntaxNode): void {
   }
   const otherwise = statement.child("alternative");
   if (otherwise) either(context, [otherwise.part("body")], true);
+}
+
+/** `for name, column in df.items()` */
+function overColumns(context: Context, statement: SyntaxNode): boolean {
+  const [target, over] = [statement.part("left"), statement.part("right")];
+  const names = namesBoundBy(target);
+  if (over.type !== "call" || !/^(?:iter)?items$/.test(calledName(over)) || names.length !== 2) return false;
+  const frame = context.evaluate(context, over.children[0].children[0]);
+  if (!isRows(frame) || frame.shape !== "frame") return false;
+  context.here.needs.push(marked(target, frame.need));
+  const inner = { ...context, loop: context.here };
+  for (let turn = 0; turn < 2; turn++) {
+    bind(inner, names[0], other({ isLive: true, isScalar: true }), true);
+    bind(inner, names[1], flattened(frame, "column", NOTHING), true);
+    runBlock(inner, statement.part("body"));
+  }
+  return true;
 }
 
 /** `with`, `try`, `while` and `match`. Any other statement matters only to training. */

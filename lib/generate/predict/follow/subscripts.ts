@@ -1,8 +1,9 @@
 // `df.age`, `df[columns]`, `df[mask]`, `df.loc[rows, columns]`, `X[:200]`: which pick columns, and which pick rows.
+import { calledName } from "../../../source/program/expressions.ts";
 import type { SyntaxNode } from "../../../source/program/mod.ts";
 import { words } from "../../../support/text.ts";
 import { type Context, mutate, rootOf } from "./context.ts";
-import { all, NOTHING } from "./needs.ts";
+import { all, type Need, NOTHING, rewritten } from "./needs.ts";
 import { type Operand, rowByRow, useAll } from "./operands.ts";
 import { changedRows } from "./row_changes.ts";
 import {
@@ -149,7 +150,8 @@ function withColumns(rows: Rows, { node, value }: Operand, indexer: string): Row
   const position = typeof key === "number" ? key : onlyPosition(node, key);
   if (position !== undefined && (rows.shape === "array" || indexer.startsWith(".i") || !rows.listed)) {
     const name = rows.listed?.at(position);
-    const isByPlace = rows.shape === "array" || indexer;
+    // A frame that was made from an array has its places as names.
+    const isByPlace = rows.shape === "array" || indexer || rows.dropped.length > 0;
     const source = isByPlace
       ? `(${[position, ...rows.dropped.map((one) => JSON.stringify(one))].join(", ")},)`
       : `${position}`;
@@ -171,7 +173,7 @@ function onlyPosition(node: SyntaxNode, key: unknown): number | undefined {
 function listing(rows: Rows, names: string[]): Rows {
   const columns = new Map([...rows.columns].filter(([name]) => names.includes(name)));
   const sources = names.length === 1 ? columnTrail(rows, names[0]).sources : [];
-  return derived(rows, { columns, listed: names, trail: { ...rows.trail, sources } });
+  return derived(rows, { columns, listed: names, wasListed: true, trail: { ...rows.trail, sources } });
 }
 
 export function withoutColumns(rows: Rows, names: string[] | undefined): Rows {
@@ -239,7 +241,22 @@ export function store(context: Context, target: SyntaxNode, given: Operand, isPa
     : undefined;
   const masks = axes.flatMap(({ row }) => row ?? []);
   const value = masks.length ? rowByRow(target, [given, ...masks], "column") : given.value;
-  mutate(context, root, withValues(rows, names, value, isPartial || masks.length > 0), need);
+  const hasCallback = given.node.descendants().some((one) =>
+    one.type === "call" && /^(?:apply|map)$/.test(calledName(one))
+  );
+  const guard =
+    hasCallback && rows.shape === "frame" && masks.some((mask) => rowsIn(mask.value)?.shape === "column")
+      ? ifAnyRow(target, root, masks[0].node)
+      : NOTHING;
+  mutate(context, root, withValues(rows, names, value, isPartial || masks.length > 0), all(need, guard));
+}
+
+/** Applied to no rows, a function gives values of the wrong type, and a small batch often has no such row. */
+function ifAnyRow({ statement }: SyntaxNode, root: SyntaxNode, mask: SyntaxNode): Need {
+  return rewritten(
+    statement,
+    (out) => `if len(${root.text}.loc[${out.text(mask)}]): ${out.inside(statement)}`,
+  );
 }
 
 function renamedByPlace(rows: Rows, names: string[] | undefined): Rows {

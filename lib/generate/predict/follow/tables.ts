@@ -4,7 +4,7 @@ import { unique } from "../../../support/collections.ts";
 import { argument, argumentsBut, isAlongRows, isSet, learnedCall, rowsAmong, type RowsCall } from "./call.ts";
 import type { Context } from "./context.ts";
 import { all, marked, markOf, type Out, rewritten } from "./needs.ts";
-import { lookedUp, type Operand, rowByRow, useAll } from "./operands.ts";
+import { lookedUp, type Operand, operandsOf, rowByRow, useAll } from "./operands.ts";
 import { changedRows } from "./row_changes.ts";
 import { withoutColumns } from "./subscripts.ts";
 import {
@@ -24,10 +24,23 @@ import {
   type Value,
 } from "./values.ts";
 
-function changedBy(context: Context, call: RowsCall, kind: RowChange["kind"], sources: string[] = []): Rows {
+function changedBy(
+  context: Context,
+  call: RowsCall,
+  kind: RowChange["kind"],
+  sources: string[] = [],
+  variables: Operand[] = [],
+): Rows {
   const { node, name, rows, data, receiver, operands } = call;
+  // `query("age < @limit")` would look for `limit` among the variables of whatever function it is in.
+  const locals = (text: (node: SyntaxNode) => string) =>
+    variables.length
+      ? [`local_dict={${variables.map((one) => `"${one.node.text}": ${text(one.node)}`).join(", ")}}`]
+      : [];
+  const withLocals = (out: Out) =>
+    `(${[...argumentsBut(call, (one) => out.text(one)), ...locals((one) => out.text(one))].join(", ")})`;
   const print = (table: string, text: (node: SyntaxNode) => string) => {
-    const given = argumentsBut(call, text, "inplace", "ignore_index", data);
+    const given = [...argumentsBut(call, text, "inplace", "ignore_index", data), ...locals(text)];
     return receiver
       ? `${table}.${name}(${given.join(", ")})`
       : `${text(node.children[0])}(${[table, ...given].join(", ")})`;
@@ -36,7 +49,10 @@ function changedBy(context: Context, call: RowsCall, kind: RowChange["kind"], so
     change: { node, kind, sources },
     rows,
     table: data.node,
-    condition: useAll(operands),
+    condition: all(
+      useAll(operands),
+      ...variables.length ? [rewritten(node.children[1], withLocals, useAll(variables))] : [],
+    ),
     print,
     isInPlace: isSet(call, "inplace"),
     resetsIndex: isSet(call, "ignore_index"),
@@ -47,8 +63,19 @@ function changedBy(context: Context, call: RowsCall, kind: RowChange["kind"], so
 export function filtered(context: Context, call: RowsCall): Value {
   const { node, name, rows, operands, positional, data } = call;
   if (name === "query") {
-    const words = String(literalIn(positional[0]?.value)).match(/(?<=`)[^`]+(?=`)|\w+/g) ?? [];
-    return changedBy(context, call, "mask", words.flatMap((word) => columnTrail(rows, word).sources));
+    const code = String(literalIn(positional[0]?.value) ?? positional[0]?.node.text);
+    const words = code.match(/(?<=`)[^`]+(?=`)|\w+/g) ?? [];
+    const variables = operandsOf(
+      context,
+      unique(code.match(/(?<=@)\w+/g) ?? []).map((name) => context.walk.synthetic(node, name)),
+    );
+    return changedBy(
+      context,
+      call,
+      "mask",
+      words.flatMap((word) => columnTrail(rows, word).sources),
+      variables,
+    );
   }
   if (name === "dropna" && isAlongRows(call, 0)) {
     const print = (out: Out) => {
@@ -105,6 +132,11 @@ export function split({ walk }: Context, call: RowsCall, sides = 2): Value {
       return `(${parts.map((part) => out.has(part.mark) ? out.text(part.node) : "None").join(", ")})`;
     }
     if (!walk.route?.changes.has(node)) return out.inside(node);
+    if (call.fact.rows === "resamples") {
+      const table = out.variable(positional[0].node);
+      const given = [table, ...argumentsBut(call, (one) => out.text(one), positional[0])];
+      return `${out.learned}.resampled(${table}, ${out.plain(node.children[0])}(${given.join(", ")}))`;
+    }
     const side = parts.findLast(({ mark }) => out.has(mark))?.change.side;
     const options = sides === 1 ? ["sides=1", "scored=0"] : side === 0 ? ["scored=0"] : [];
     const given = [out.plain(node.children[0]), ...argumentsBut(call, (one) => out.text(one)), ...options];

@@ -2,7 +2,7 @@
 import type { SyntaxNode } from "../../../source/program/mod.ts";
 import { unique } from "../../../support/collections.ts";
 import type { Definition } from "../definitions.ts";
-import { all, frozen, type Need, NOTHING, type Refusal } from "./needs.ts";
+import { all, frozen, marked, type Need, NOTHING, type Refusal } from "./needs.ts";
 
 export type Value = Rows | Items | Other;
 
@@ -45,6 +45,8 @@ export interface Rows extends Known {
   columns: ReadonlyMap<string, Trail>;
   /** Of a frame, all its columns, where the code has listed them. */
   listed?: string[];
+  /** It comes from such a list, whatever was done since. */
+  wasListed?: boolean;
   dropped: string[];
   /** The target that goes with it, as in XGBoost's `DMatrix`. */
   label?: Rows;
@@ -113,10 +115,12 @@ export interface Other extends Known {
   isScalar?: boolean;
   /** It is a number of rows. This is what it needs to be that of the new rows. */
   asSize?: { need: Need; of: Rows };
-  /** The last text in it, which for a path is the file's name. */
-  tail?: string;
+  /** The texts and the keywords of `run()` that it is made of, joined by slashes. For a path, this tells the file. */
+  spelling?: string;
   refusal?: Refusal;
 }
+
+const LONGEST_PATH = 300;
 
 export const NO_TRAIL: Trail = { sources: [], fits: [], encodings: [] };
 
@@ -145,8 +149,23 @@ export function namesIn(value: Value | undefined): string[] | undefined {
 /** What it takes to have the value of `node` on new rows. */
 export function use(node: SyntaxNode, value: Value): Need {
   if (value.kind === "items") return all(value.need, ...itemsOf(value).map((item) => use(node, item)));
-  if (value.kind === "rows" || value.isLive) return value.need;
-  return value.refusal ? { needs: [], refusal: value.refusal } : frozen(node);
+  if (value.kind === "rows") return value.need;
+  const need = value.isLive
+    ? value.need
+    : value.refusal
+    ? { needs: [], refusal: value.refusal }
+    : frozen(node);
+  const names = node.type === "identifier" && namesIn(value);
+  return names ? marked(new NamesUsed(node, names), need) : need;
+}
+
+/** Marks a variable that holds names of columns. */
+class NamesUsed {
+  constructor(readonly node: SyntaxNode, readonly names: string[]) {}
+}
+
+export function namesUsed(mark: unknown): NamesUsed[] {
+  return mark instanceof NamesUsed ? [mark] : [];
 }
 
 /** The value, for a place where its node is no longer at hand. */
@@ -232,7 +251,7 @@ export function combined(values: Value[], node: SyntaxNode, known: Partial<Other
     fits: unique(others.flatMap(({ fits }) => fits)),
     learnedAt: others.find(({ learnedAt }) => learnedAt)?.learnedAt ?? (rows.length ? node : undefined),
     isPositions: others.some(({ isPositions }) => isPositions),
-    tail: others.findLast(({ tail }) => tail)?.tail,
+    spelling: others.flatMap(({ spelling }) => spelling ?? []).join("/").slice(-LONGEST_PATH) || undefined,
     refusal: isAboutOneRow
       ? { node, why: "looks at other rows for each row" }
       : others.find(({ refusal }) => refusal)?.refusal,

@@ -12,6 +12,9 @@ FORMATS = {".parquet": "parquet", ".pq": "parquet", ".feather": "feather", ".xls
 # These chose rows or columns of the training file.
 NOT_FOR_NEW_ROWS = ("nrows", "usecols", "columns", "filters", "skipfooter", "compression")
 
+# In place of a position: a row of another table, and one that a resampler made up.
+ELSEWHERE, MADE_UP = -1, -2
+
 
 class RowsError(ValueError):
     """The rows cannot be scored, for a reason that lies in them."""
@@ -85,13 +88,14 @@ class Table:
 
 
 class Progress:
-    """Where each row that is still being prepared stood in the input. A row from elsewhere has -1."""
+    """Where each row that is still being prepared stood in the input."""
 
     def __init__(self, fitting: bool = True) -> None:
         self.fitting = fitting
         self.source: Any = None
         self.table: Any = None
         self.positions: Any = None
+        self._earlier: dict[int, Any] = {}
         self.files: dict[str, Any] = {}
 
     def start(self, table: pd.DataFrame) -> None:
@@ -99,16 +103,20 @@ class Progress:
         self.positions = np.arange(len(table))
 
     def follows(self, data: Any) -> bool:
-        """In training, the same code may also prepare other tables."""
-        return self.positions is not None and np.shape(data)[0] == len(self.positions)
+        """Each turn of a loop may start again from one table. In training, the code may also prepare other tables."""
+        rows = np.shape(data)[0]
+        if self.positions is not None and rows != len(self.positions):
+            self.positions = self._earlier.get(rows, self.positions)
+        return self.positions is not None and rows == len(self.positions)
 
     def keep(self, chosen: Any) -> None:
-        self.positions = np.append(self.positions, -1)[chosen]
+        self._earlier[len(self.positions)] = self.positions
+        self.positions = np.append(self.positions, [MADE_UP, ELSEWHERE])[chosen]
         if not self.fitting and not len(chosen):
             raise NoRowsLeft
 
 
-def positions_in(before: Any, after: Any) -> Any:
+def positions_in(before: Any, after: Any, repeats: bool = False) -> Any:
     """Where each row of `after` stands in `before`: by its label if that tells, and else by its values."""
     if isinstance(getattr(after, "index", None), pd.Index) and before.index.is_unique:
         return before.index.get_indexer(after.index)
@@ -116,6 +124,9 @@ def positions_in(before: Any, after: Any) -> Any:
         after = pd.DataFrame(after)
         before = before[after.columns]
     known, wanted = _fingerprints(before), _fingerprints(after)
+    if repeats:
+        first = known.drop_duplicates()
+        return np.append(first.index, ELSEWHERE)[pd.Index(first).get_indexer(wanted)]
     # Of rows that are alike, the first goes with the first, and so on.
     numbered = [pd.MultiIndex.from_arrays([one, one.groupby(one).cumcount()]) for one in (known, wanted)]
     return numbered[0].get_indexer(numbered[1])
@@ -156,3 +167,14 @@ def examples(values: Iterable[Any]) -> str:
 
 def _as_text(value: Any) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def refuse_unseen(values: Any, is_unknown: Any) -> None:
+    if not is_unknown.any():
+        return
+    unseen = pd.DataFrame(values)[is_unknown].dropna().drop_duplicates()
+    if len(unseen):
+        columns = ", ".join(f"`{one}`" for one in unseen.columns if one != 0) or "A column"
+        raise RowsError(
+            f"{columns} has {examples(unseen.itertuples(index=False))}, which training never saw."
+        )

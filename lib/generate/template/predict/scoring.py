@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .learned import Learned
-from .rows import NoRowsLeft, Progress, RowsError, Table, fits, is_whole
+from .rows import ELSEWHERE, MADE_UP, NoRowsLeft, Progress, RowsError, Table, fits, is_whole
 
 
 class BasePredictor:
@@ -21,6 +21,9 @@ class BasePredictor:
     targets: Sequence[Any] = ()
     #: Whether the model was trained on the table that it scores, which then must hold a target.
     trained_on_input = False
+    #: The code seems to make no use of these columns, or of any but those of `only_uses`.
+    drops: Sequence[str] = ()
+    only_uses: Sequence[str] | None = None
 
     def __init__(self, learned: Learned) -> None:
         self._values, self._training = learned._values, learned._progress
@@ -32,13 +35,30 @@ class BasePredictor:
         self.stand_ins = {
             name: _typical(table[name].iloc[scored]) for name in _columns_named(self.targets, list(table))
         }
+        self._ignored: dict[Any, Any] = {}
+        self._ignored = self._idle_columns(table.iloc[scored[:1000]])
+
+    def _idle_columns(self, rows: pd.DataFrame) -> dict[Any, Any]:
+        """Text that is encoded and then dropped, such as an id. A value that training never saw is no error there."""
+        idle = {
+            name: _typical(rows[name])
+            for name in self._table.texts
+            if name in self.drops
+            or self.only_uses is not None
+            and _plain(name) not in map(_plain, self.only_uses)
+        }
+        try:
+            return idle if idle and self.predict(rows).equals(self.predict(_replaced(rows, idle))) else {}
+        except Exception:
+            # Training goes on. The proof of the predictor says what is wrong with it.
+            return {}
 
     def apply(self, rows: pd.DataFrame, learned: Learned) -> Any:
         raise NotImplementedError
 
     def predict(self, rows: pd.DataFrame) -> Any:
         """The predictions for raw rows, with their labels. A row that the preparation drops is absent."""
-        table = self._completed(rows)
+        table = self._completed(_replaced(rows, self._ignored))
         scored = [self._scored(table, batch) for batch in self._batches(table)]
         found = [one for one in scored if len(one)]
         if not found:
@@ -59,9 +79,14 @@ class BasePredictor:
         """The raw rows that training itself scored, in its order, with their targets. A saved predictor has none."""
         if self.trained_on_input and not self.stand_ins:
             raise RowsError("no column of the input could be told to be the target")
-        if (self._training.positions < 0).any():
+        positions = self._training.positions
+        if (positions == ELSEWHERE).any():
             raise RowsError("some of the rows that are scored are not rows of the input table")
-        return self._training.table.iloc[self._training.positions]
+        return self._training.table.iloc[positions[positions >= 0]]
+
+    def made_up(self) -> Any:
+        """For each prediction of training, whether its row was made up by a resampler. `own_rows` lacks those."""
+        return self._training.positions == MADE_UP
 
     def _completed(self, rows: pd.DataFrame) -> pd.DataFrame:
         index = self._table.index
@@ -128,19 +153,32 @@ def _cloudpickle() -> Any:
         return importlib.import_module("joblib.externals.cloudpickle")
 
 
-def _columns_named(targets: Sequence[Any], columns: list[Any]) -> list[Any]:
-    def plain(name: Any) -> str:
-        # The code may have tidied the names before it chose the target.
-        return re.sub(r"[\W_]", "", str(name).lower())
+def _replaced(rows: pd.DataFrame, values: dict[Any, Any]) -> pd.DataFrame:
+    """A gap stays one, since it may decide whether the row is kept."""
+    rows = rows.copy(deep=False) if values else rows
+    for name in values.keys() & set(rows.columns):
+        rows[name] = pd.Series(values[name], rows.index).where(np.asarray(rows[name].notna()))
+    return rows
 
+
+def _plain(name: Any) -> str:
+    """The code may have tidied the names before it used them."""
+    return re.sub(r"[\W_]", "", str(name).lower())
+
+
+def _columns_named(targets: Sequence[Any], columns: list[Any]) -> list[Any]:
     found = []
     for target in targets:
         if isinstance(target, tuple):
             position, *dropped = target
-            found += [name for name in columns if name not in dropped][position:][:1]
+            # A place beyond the input's columns is one that the code added, from a column that it then dropped.
+            rest = [name for name in columns if name not in dropped]
+            found += rest[position:][:1] or [name for name in columns if name in dropped]
         else:
             found += (
-                [target] if target in columns else [name for name in columns if plain(name) == plain(target)]
+                [target]
+                if target in columns
+                else [name for name in columns if _plain(name) == _plain(target)]
             )
     return found
 

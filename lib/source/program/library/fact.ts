@@ -72,6 +72,8 @@ export type RowUse =
   /** It picks, repeats or reorders rows by their place or by chance. */
   | "selects"
   | "splits"
+  /** It balances the classes, by dropping rows or making some up. */
+  | "resamples"
   | "groups"
   | "joins"
   | "concatenates"

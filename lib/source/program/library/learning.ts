@@ -50,13 +50,12 @@ export const LEARNING: Row[] = [
   {
     in: "statsmodels",
     names: "*LS *ls Logit logit Probit probit GLM glm Poisson MNLogit",
-    rows: "summarizes",
+    rows: "trains",
   },
 
   {
     on: ANY,
-    names:
-      `shift rolling expanding ewm cumcount ngroup duplicated melt explode stack unstack fit_resample fit_sample
+    names: `shift rolling expanding ewm cumcount ngroup duplicated melt explode stack unstack
       pad backfill`,
     rows: "needs neighbours",
   },
@@ -80,6 +79,7 @@ export const LEARNING: Row[] = [
   },
   { in: "sklearn.utils", names: "shuffle resample", rows: "selects" },
   { in: "sklearn", names: "train_test_split", rows: "splits" },
+  { on: ANY, names: "fit_resample fit_sample", rows: "resamples" },
   { on: ANY, names: "groupby", rows: "groups" },
   { on: ANY, names: "merge", rows: "joins" },
   { in: "pandas", names: "merge", rows: "joins" },
