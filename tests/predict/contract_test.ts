@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { resolve } from "node:path";
 import { schemaOf, type Table } from "../../lib/generate/contract/schemas.ts";
-import type { Described } from "../../lib/generate/contract/tables.ts";
+import { type Described, readsIn } from "../../lib/generate/contract/tables.ts";
 import { columnUses, joinsIn } from "../../lib/generate/contract/uses.ts";
+import type { Context } from "../../lib/generate/code/context.ts";
 import { fileUses } from "../../lib/source/program/mod.ts";
 import { analysisOf, cellsOf } from "../program/support.ts";
 
@@ -55,4 +57,15 @@ Deno.test("a contract asks only for what the code needs", async () => {
     "orders.merge(rates[rates.rate > 1], on='region')": "region:T / region:T rate:N",
   };
   for (const [code, schemas] of Object.entries(cases)) assert.equal(await asked(code), schemas, code);
+});
+
+Deno.test("a function that reads several files gives each its own contract", async () => {
+  const load = "import pandas as pd\ndef load(name):\n    return pd.read_csv(f'data/{name}.csv', sep=';')";
+  const { graph } = await analysisOf([load, "a, b = load('orders'), load('rates')"]);
+  const inputs = ["rates.csv", "orders.csv"].map((name) => resolve("data", name));
+  const reads = readsIn(graph, { cwd: resolve("."), parameters: [] } as unknown as Context, inputs);
+  assert.deepEqual(
+    reads.map((read) => [read.path, read.arguments]),
+    inputs.toReversed().map((path) => [path, "sep=';'"]),
+  );
 });

@@ -1,7 +1,7 @@
 // The input tables that some code reads with pandas, and what is in them.
-import { basename, resolve } from "node:path";
+import { basename, extname, resolve } from "node:path";
 import { pathOf } from "../../running/record/names.ts";
-import { valueOf } from "../../source/program/expressions.ts";
+import { textOf, valueOf } from "../../source/program/expressions.ts";
 import { type Call, fileUses, type Graph } from "../../source/program/mod.ts";
 import { escapeRegExp } from "../../support/text.ts";
 import type { Context } from "../code/context.ts";
@@ -33,7 +33,12 @@ export function isRead({ name }: Call): boolean {
 
 /** `inputs` are the absolute paths that the run read and did not write. */
 export function readsIn(graph: Graph, { cwd, parameters }: Context, inputs: string[]): Read[] {
-  const uses = fileUses(graph).filter(({ call }) => isRead(call)).map((use) => {
+  const reads = fileUses(graph).filter(({ call }) => isRead(call));
+  const uses = reads.map((use) => {
+    // In `load("train")` and `load("test")`, one line reads both files, and only the callers tell them apart.
+    if (reads.some(({ call }) => call.node === use.call.node && call.at !== use.call.at)) {
+      return { ...use, path: pathFromCaller(graph, use.call, inputs) };
+    }
     const given = parameters.find(({ name }) => name === use.argument.text)?.default;
     return { ...use, path: typeof given === "string" ? given : use.path };
   });
@@ -60,6 +65,15 @@ export function readsIn(graph: Graph, { cwd, parameters }: Context, inputs: stri
         arguments: code.join(", "),
       }));
   });
+}
+
+/** The input that a text among the caller's arguments names, with or without its ending. */
+function pathFromCaller({ resolved }: Graph, { at }: Call, inputs: string[]): string {
+  const caller = at.type === "call" ? at : at.outer;
+  const names = caller.descendants().map((node) => basename(textOf(resolved, node)));
+  return inputs.find((input) =>
+    [basename(input), basename(input, extname(input))].some((name) => names.includes(name))
+  ) ?? "{}";
 }
 
 /** Asks the notebook's Python. `keys` are the sets of columns whose uniqueness matters, beside each single one. */

@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import { cellLabel } from "../../source/notebook/notebook.ts";
 import { type Part, partAt } from "../../source/program/parts.ts";
+import { exists } from "../../support/paths.ts";
 import { shorten } from "../../support/text.ts";
 import type { Context } from "../code/context.ts";
 import { boundName, type Import, importStatements } from "../code/imports.ts";
@@ -70,7 +71,9 @@ function pathOfInput(spelling: string | undefined, lowered: Lowered[]): string |
   const [first, ...rest] = spelling?.split("/") ?? [];
   const keywords = lowered.flatMap(({ paths }) => paths?.keywords ?? []);
   const [usual, root] = [keywords.find(({ name }) => name === first)?.default, lowered[0].paths?.root];
-  return root && usual?.startsWith('"') ? resolve(root, JSON.parse(usual), ...rest) : undefined;
+  if (!root || !usual?.startsWith('"')) return undefined;
+  // The pieces may be folders, or parts of one name. With a parameter among them, neither is a file.
+  return ["/", ""].map((between) => resolve(root, JSON.parse(usual), rest.join(between))).find(exists);
 }
 
 function explained({ node, why }: Failure, pieces: Piece[], parts?: Part[]): string {

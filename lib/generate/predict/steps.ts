@@ -193,9 +193,12 @@ class Cutter implements Steps {
     const { uses, binds } = globalUses(tree);
     const [assigned, live] = [bound(tree), this.#liveAfter(this.#last)];
     const mutated = open.places.flatMap((at) => [...path.mutated.get(program.statements[at].node) ?? []]);
-    const outputs = unique([...assigned, ...mutated.filter((name) => this.#inPredict.has(name))]).filter((
-      name,
-    ) => live.has(name));
+    const changed = unique([...assigned, ...mutated.filter((name) => this.#inPredict.has(name))]);
+    const needed = changed.filter((name) => live.has(name));
+    // A step that returned nothing would look as if it changed nothing.
+    const outputs = needed.length
+      ? needed
+      : uses.map(({ name }) => name).filter((name) => this.#inPredict.has(name)).slice(0, 1);
     const unsure = outputs.filter((name) => !binds.has(name));
     const wanted = [
       ...uses.filter(({ action, exposed }) => action !== "bind" && exposed).map(({ name }) => name),

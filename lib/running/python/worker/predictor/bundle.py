@@ -20,7 +20,7 @@ def save_bundle(results: Mapping[str, Any], name: str, folder: str) -> dict[str,
         return {"problem": "`run()` returns no `predictor` with the methods `predict` and `own_rows`"}
     try:
         rows, expected = predictor.own_rows(), as_table(results[name])
-        made_up = predictor.made_up() if hasattr(predictor, "made_up") else ()
+        made_up: Any = predictor.made_up() if hasattr(predictor, "made_up") else ()
         expected = expected[~made_up] if len(made_up) == len(expected) else expected
         if len(rows) != len(expected) or not len(rows):
             return {"problem": f"`{name}` has {len(expected)} predictions, for {len(rows)} rows of the input"}
