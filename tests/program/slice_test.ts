@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { effectsOfStatement, withNeeds } from "../../lib/source/program/mod.ts";
+import { chooseResults, effectsOfStatement, sliceFor, withNeeds } from "../../lib/source/program/mod.ts";
 import { analysisOf, cellsOf } from "./support.ts";
 
 /** The last cell needs every other, but those that start with `~`. */
@@ -173,4 +173,11 @@ Deno.test("a statement tells what it reads, binds and mutates", async () => {
   );
   const { reads, binds, mutates } = effectsOfStatement(graph, graph.cells[1].statements[0]);
   assert.deepEqual([[...reads], [...binds], [...mutates]], [["r"], ["x"], ["r"]]);
+});
+
+Deno.test("code with too many links to follow is kept whole", async () => {
+  const chain = Array.from({ length: 1100 }, (_, at) => `m${at + 1} = [m${at}]`).join("\n");
+  const { graph } = await analysisOf(["m0 = []\nidle = 1", chain, "m0.append(1)", "size = len(m0)"]);
+  const { kept } = sliceFor(graph, { results: chooseResults(graph, { keep: ["size"] }), level: "tight" });
+  assert.equal(kept.size, 1104);
 });

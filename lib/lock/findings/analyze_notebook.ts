@@ -11,13 +11,24 @@ export interface Analysis {
   notebook: Notebook;
   graph: Graph;
   /** Ranked, without those that their cell silences. */
-  findings: Finding[];
-  stages: Stage[];
+  readonly findings: Finding[];
+  readonly stages: Stage[];
 }
 
 /** All that can be told about a notebook without running it. */
 export async function analyzeNotebook(notebook: Notebook, options: AnalysisOptions = {}): Promise<Analysis> {
   const graph = await buildGraph(notebook, options);
-  const findings = mergeFindings(withoutSilenced(notebook, RULES.flatMap((rule) => [...rule(graph)])));
-  return { notebook, graph, findings, stages: proposeStages(graph) };
+  // Many callers want only the graph.
+  let findings: Finding[] | undefined;
+  let stages: Stage[] | undefined;
+  return {
+    notebook,
+    graph,
+    get findings() {
+      return findings ??= mergeFindings(withoutSilenced(notebook, RULES.flatMap((rule) => [...rule(graph)])));
+    },
+    get stages() {
+      return stages ??= proposeStages(graph);
+    },
+  };
 }

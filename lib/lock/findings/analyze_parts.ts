@@ -15,7 +15,9 @@ export function analyzeParts(whole: Analysis): Promise<PartAnalysis[]> {
   const parts = partsOf(notebook);
   if (!parts) return Promise.resolve([whole]);
   const analyses = ANALYSES.get(notebook) ??
-    Promise.all(parts.map(async (part) => ({ ...await analyzeNotebook(partAlone(notebook, part)), part })));
+    Promise.all(
+      parts.map(async (part) => Object.assign(await analyzeNotebook(partAlone(notebook, part)), { part })),
+    );
   ANALYSES.set(notebook, analyses);
   return analyses;
 }

@@ -120,7 +120,8 @@ export function withAnalysis(notebook: Notebook, cwd: string): Pick<Project, "no
       import("../findings/analyze_parts.ts"),
     ]);
     const whole = await analyzeNotebook(notebook, { cwd });
-    return { ...whole, findings: (await analyzeParts(whole)).flatMap(({ findings }) => findings) };
+    const findings = (await analyzeParts(whole)).flatMap(({ findings }) => findings);
+    return { notebook, graph: whole.graph, stages: whole.stages, findings };
   };
   return { notebook, analysis: () => started ??= analyze() };
 }

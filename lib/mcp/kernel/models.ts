@@ -6,11 +6,9 @@ import type { Probe } from "../../running/record/files/states.ts";
 import type { CellModel, Code, Sighting, Sightings } from "./cell_model.ts";
 import { FollowedFiles, keyOfProbe } from "./followed_files.ts";
 import type { Observation } from "./kernel.ts";
-import { ParseCache } from "./parse_cache.ts";
 
 /** Keeps the models of one notebook's cells up to date with its code, its runs and the files that those used. */
 export class Models {
-  readonly #parser = new ParseCache();
   readonly seen: Sightings = { cells: new Map(), modules: new Map(), moduleEdits: 0 };
   readonly files: FollowedFiles;
   #latest?: { code: Cells; graph: Promise<Graph | undefined>; cells?: CellModel[] };
@@ -114,9 +112,8 @@ export class Models {
 
   async #graphOf({ notebook }: Cells): Promise<Graph | undefined> {
     if (notebook.language !== "python") return undefined;
-    const { buildGraph, loadParser } = await import("../../source/program/mod.ts");
-    const parse = this.#parser.forNextGraph(await loadParser());
-    return await buildGraph(notebook, { parse }).catch(() => undefined);
+    const { buildGraph } = await import("../../source/program/mod.ts");
+    return await buildGraph(notebook).catch(() => undefined);
   }
 }
 

@@ -5,6 +5,7 @@ import { UserError } from "../../support/errors.ts";
 import { edgesOf } from "./edges.ts";
 import type { CellFacts, CellSyntax, Graph, Read, Site, Statement } from "./graph.ts";
 import { BUILTIN_MAGICS, magicsAddedBy } from "./syntax/magics.ts";
+import { parserForGraph } from "./syntax/parse_cache.ts";
 import { loadParser, type ParseCell } from "./syntax/parse_cell.ts";
 import type { SyntaxNode } from "./syntax_node.ts";
 import { isProvided } from "./walk/provided_names.ts";
@@ -14,8 +15,6 @@ import { Tracer } from "./walk/tracer.ts";
 export interface AnalysisOptions {
   /** Where `%run` and imports look for the project's files. By default the notebook's folder. */
   cwd?: string;
-  /** A parser that may remember cells. Analysis never changes what it gives. */
-  parse?: ParseCell;
 }
 
 /** Works out what a top-to-bottom run would do with each name. Runs none of the notebook's code. */
@@ -40,7 +39,7 @@ export async function buildGraph(notebook: Notebook, options: AnalysisOptions = 
     resolved: new Map(),
   };
   if (notebook.language !== "python") return graph;
-  const parse = options.parse ?? await loadParser();
+  const parse = parserForGraph(await loadParser());
   const trace = new Trace(graph);
   const tracer = new Tracer(trace, resolve(options.cwd ?? dirname(notebook.path)), parse);
   const magics = new Set(BUILTIN_MAGICS);

@@ -1,4 +1,4 @@
-import { append, groupBy } from "../../../support/collections.ts";
+import { groupBy } from "../../../support/collections.ts";
 import type { Binding, CellFacts, Graph, Site, Statement } from "../graph.ts";
 import type { Fact } from "../library/fact.ts";
 import { roleOfCommand, roleOfMagic } from "../library/shell.ts";
@@ -7,18 +7,14 @@ import { shellCommands } from "../shell_commands.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
 import type { Scope } from "../walk/scope.ts";
 import { Walker } from "../walk/walk.ts";
-import { type HeapObject, reach, UNKNOWN, type Values, wholesOf } from "./heap.ts";
+import { reach, UNKNOWN, type Values } from "./heap.ts";
+import { GlobalNames, type NamesTouched } from "./global_names.ts";
 import { Interpreter } from "./interpreter.ts";
 import type { Entry } from "./ledger.ts";
 import { subjects } from "./subjects.ts";
 
 /** What a top-level statement does, with the functions that it calls. */
-export interface Effects extends Entry {
-  /** The globals that it reads, binds or deletes, is known to change in place, and may change in place. */
-  reads: Set<string>;
-  binds: Set<string>;
-  mutates: Set<string>;
-  mayMutate: Set<string>;
+export interface Effects extends Entry, NamesTouched {
   /** It is its cell's last expression, which Jupyter shows. */
   isShown: boolean;
 }
@@ -50,16 +46,21 @@ export const effectsOf = remembered((graph: Graph): NotebookEffects => {
   };
 });
 
+/** Thousands of objects that hold one another take quadratic time. Past this, the code is no longer followed. */
+const MOST_TOUCHES = 500_000;
+
 /** Takes the interpreter through the cells, and adds what only the graph knows: magics, and names in strings. */
 class Run {
   readonly interpreter: Interpreter;
   readonly effects = new Map<Statement, Effects>();
-  /** The globals that have been bound to each object or to a part of it, the first one first. */
-  readonly #holders = new Map<HeapObject, string[]>();
+  readonly #names: GlobalNames;
   readonly #sites;
+  #touches = 0;
+  #hasStopped = false;
 
   constructor(readonly graph: Graph) {
     this.interpreter = new Interpreter(graph);
+    this.#names = new GlobalNames(this.interpreter);
     this.#sites = {
       reads: byStatement(graph.reads),
       bindings: byStatement([...graph.bindings.values()].flat()),
@@ -83,10 +84,12 @@ class Run {
     this.#readAsTheGraphDoes(statement);
     const pieces = node.type === "cell_magic" ? facts.syntax.embedded.get(node.start) ?? [] : [node];
     const walk = () => new Walker(interpreter, scope).visitAll(pieces);
-    if (cell.tags.includes("raises-exception")) branches.branch([walk]);
+    if (this.#touches > MOST_TOUCHES) this.#keepUnfollowed();
+    else if (cell.tags.includes("raises-exception")) branches.branch([walk]);
     else walk();
     this.#runMagics(statement);
     ledger.finish();
+    this.#touches += ledger.entry.touches.reads.size + ledger.entry.touches.changes.size;
     const isShown = isShownBy(statement, facts);
     if (isShown) {
       ledger.useFits(interpreter.valuesOf(node.children[0]));
@@ -94,7 +97,19 @@ class Run {
       ledger.note(subjects.setting("print options"), "reads");
       if (ledger.entry.activities.has("unknown")) ledger.note(subjects.setting("plot style"), "reads");
     }
-    this.effects.set(statement, Object.assign(ledger.entry, this.#names(statement), { isShown }));
+    this.effects.set(
+      statement,
+      Object.assign(ledger.entry, this.#names.ofStatement(this.#sites.mutations(statement)), { isShown }),
+    );
+  }
+
+  /** The statement stays in every slice, with all the statements before it. */
+  #keepUnfollowed(): void {
+    const { ledger } = this.interpreter;
+    if (!this.#hasStopped) { for (const earlier of this.effects.keys()) ledger.need(earlier); }
+    this.#hasStopped = true;
+    ledger.act("unknown");
+    ledger.maySetUp();
   }
 
   #readAsTheGraphDoes(statement: Statement): void {
@@ -134,47 +149,6 @@ class Run {
         mayBeSkipped: true,
       });
     }
-  }
-
-  /** Tells by their names the objects that the statement touched. */
-  #names(statement: Statement): Pick<Effects, "reads" | "binds" | "mutates" | "mayMutate"> {
-    const { ledger, ledger: { entry: { touches, activities } }, variables } = this.interpreter;
-    const namesIn = (touched: Entry["touches"]["reads"]) =>
-      new Set([...touched.keys()].flatMap((subject) => subject.kind === "name" ? subject.name : []));
-    const [reads, binds] = [namesIn(touches.reads), namesIn(touches.sets)];
-    const valuesOf = (name: string) => variables.peek(name).values;
-    const holdersOf = (object: HeapObject) =>
-      (this.#holders.get(object) ?? []).filter((name) =>
-        !binds.has(name) && wholesOf(valuesOf(name)).has(object)
-      );
-
-    const [mutates, mayMutate] = [new Set<string>(), new Set<string>()];
-    const changed = [...touches.changes.keys()].filter((subject) => subject.kind === "object");
-    for (const object of changed) {
-      for (const name of holdersOf(object)) {
-        mayMutate.add(name);
-        const isDrawnOn = activities.has("draws") && object.name.startsWith("matplotlib");
-        if (isDrawnOn || touches.changes.get(object) && valuesOf(name).includes(object)) mutates.add(name);
-      }
-    }
-    for (const name of changed.length ? reads : []) {
-      if ([...reach(valuesOf(name))].some((object) => touches.changes.has(object))) mayMutate.add(name);
-    }
-    for (const { name, binding } of this.#sites.mutations(statement)) {
-      if (binding.kind !== "import" && mayMutate.has(name)) mutates.add(name);
-    }
-    for (const name of mayMutate) ledger.note(subjects.name(name), "changes", mutates.has(name));
-    for (const subject of [...touches.reads.keys()]) {
-      const owner = subject.kind === "object" ? this.#holders.get(subject)?.[0] : undefined;
-      const isLive = owner && !binds.has(owner) && valuesOf(owner).some((value) => value === subject);
-      if (isLive) ledger.note(subjects.name(owner), "reads");
-    }
-    for (const name of binds) {
-      for (const object of wholesOf(valuesOf(name))) {
-        if (!this.#holders.get(object)?.includes(name)) append(this.#holders, object, name);
-      }
-    }
-    return { reads, binds, mutates, mayMutate };
   }
 
   /** A cell under a magic, or one that may fail, is needed whole or not at all. */

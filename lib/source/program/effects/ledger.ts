@@ -101,10 +101,10 @@ export class Ledger {
     if (read) this.touch(read, "reads");
   }
 
-  /** An import in a function counts as a call of unknown effect. Any other may set up what later code relies on. */
-  importForEffect(isInFunction: boolean): void {
-    if (!isInFunction) this.entry.activities.add("sets up");
-    this.touch(isInFunction ? subjects.unknown : subjects.setting("process"), "changes", false);
+  /** The statement may set up something that any later code relies on. */
+  maySetUp(): void {
+    this.entry.activities.add("sets up");
+    this.touch(subjects.setting("process"), "changes", false);
   }
 
   /** The values are used, so all that they reach is read, and each iterator among that advances. */

@@ -98,7 +98,9 @@ export class Modules {
     const isInert = cells
       ? isTopLevel
       : isKnownLibrary(libraryOf(name)) && !factOf(isTopLevel ? `${name}.__init__` : name).importSetsUp;
-    if (!isInert) ledger.importForEffect(this.isInFunction());
+    // In a function, it counts as a call of unknown effect.
+    if (!isInert && this.isInFunction()) ledger.touch(subjects.unknown, "changes", false);
+    else if (!isInert) ledger.maySetUp();
     if (!cells) return this.#member(name);
     const known = this.#own.get(name);
     if (known) return known;

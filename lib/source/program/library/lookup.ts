@@ -1,5 +1,6 @@
 import { STANDARD_LIBRARY } from "../../../support/standard_library.ts";
 import { words } from "../../../support/text.ts";
+import { rememberedByText } from "../remembered.ts";
 import { isBuiltin } from "../walk/provided_names.ts";
 import { ANY_VALUE, HARMLESS_METHODS } from "./any_value.ts";
 import { ARRAYS } from "./arrays.ts";
@@ -17,12 +18,7 @@ import { RANDOMNESS } from "./randomness.ts";
 const TABLE: Row[] = [FILES, RANDOMNESS, PLOTS, PYTHON, ARRAYS, FRAMES, MODELS, LEARNING, ANY_VALUE, NETWORK]
   .flat();
 
-const MAX_REMEMBERED = 20_000;
-const facts = new Map<string, Fact>();
-const matchers = new Map<string, Matcher[]>();
-
-const [allMatchers, harmlessMatchers] = [TABLE.map(matcherOf), HARMLESS_METHODS.map(matcherOf)];
-
+/** A row, ready to be matched. */
 interface Matcher {
   fact: Fact;
   isMethod: boolean;
@@ -30,72 +26,62 @@ interface Matcher {
   matchesName: (name: string) => boolean;
 }
 
+const [MATCHERS, HARMLESS_MATCHERS] = [TABLE.map(matcherOf), HARMLESS_METHODS.map(matcherOf)];
+
 /**
  * What is known of the callee with this qualified name: `numpy.random.rand`, `pandas.read_csv().dropna`, `open`, or
  * `?.fit` for a method of a value of unknown origin.
  */
-export function factOf(qualified: string): Fact {
-  const known = facts.get(qualified);
-  if (known) return known;
-  const name = isProvidedFunction(firstWord(qualified)) ? `builtins.${qualified}` : qualified;
+export const factOf = rememberedByText((qualified): Fact => {
+  const library = libraryOf(qualified);
+  const name = library === "builtins" && !qualified.startsWith(library) ? `builtins.${qualified}` : qualified;
   const isMethod = /^\?|[([]/.test(name);
-  const matching = matchersFor(libraryOf(name)).filter((row) =>
-    row.isMethod === isMethod && row.matchesName(name) && row.owners.some((owner) => isOwner(owner, name))
+  const matching = matchersFor(library).filter((row) =>
+    row.isMethod === isMethod && row.owners.some((owner) => isOwner(owner, name)) && row.matchesName(name)
   );
-  const harmless = isMethod && !matching.some(({ fact }) => fact.role)
-    ? harmlessMatchers.filter((row) => row.matchesName(name))
-    : [];
-  const fact: Fact = Object.assign({}, ...[...matching, ...harmless].map((row) => row.fact).reverse());
-  if (facts.size > MAX_REMEMBERED) facts.clear();
-  facts.set(qualified, fact);
-  return fact;
-}
+  const lacksRole = isMethod && !matching.some(({ fact }) => fact.role);
+  const harmless = lacksRole ? HARMLESS_MATCHERS.filter((row) => row.matchesName(name)) : [];
+  return Object.assign({}, ...[...matching, ...harmless].map((row) => row.fact).reverse());
+});
 
 /** What holds for every method of the values that come from `qualified`. */
-export function valueFactOf(qualified: string): Fact {
-  return factOf(`${qualified.split("(", 1)[0]}().method`);
-}
+export const valueFactOf = rememberedByText((qualified) => factOf(`${qualified.split("(", 1)[0]}().method`));
 
 /** `pandas` of `pandas.read_csv().head`. */
-export function libraryOf(qualified: string): string {
-  const word = firstWord(qualified);
-  return isProvidedFunction(word) ? "builtins" : word;
-}
+export const libraryOf = rememberedByText((qualified) => {
+  const [word] = qualified.split(/[.([]/, 1);
+  return isBuiltin(word) || word === "display" || word === "get_ipython" ? "builtins" : word;
+});
 
-function firstWord(qualified: string): string {
-  return qualified.split(/[.([]/, 1)[0];
-}
+/** Whether a top-level module comes with Python, or the table describes it. Importing it does nothing else. */
+export const isKnownLibrary = rememberedByText((library) =>
+  STANDARD_LIBRARY.has(library) ||
+  matchersFor(library).some(({ owners, fact }) =>
+    (fact.role || fact.importSetsUp === false) && !owners.includes("*")
+  )
+);
 
-/** Whether the table gives roles to calls of a top-level module, or it comes with Python. Importing it does nothing else. */
-export function isKnownLibrary(library: string): boolean {
-  return STANDARD_LIBRARY.has(library) ||
-    matchersFor(library).some(({ owners, fact }) =>
-      (fact.role || fact.importSetsUp === false) && !owners.includes("*")
-    );
-}
-
-function isProvidedFunction(name: string): boolean {
-  return isBuiltin(name) || name === "display" || name === "get_ipython";
-}
+const matchersFor = rememberedByText((library) =>
+  MATCHERS.filter(({ owners }) => owners.some((owner) => owner === "*" || isOwner(library, owner)))
+);
 
 function isOwner(owner: string, name: string): boolean {
-  return owner === "*" || name.startsWith(owner) && !/\w/.test(name[owner.length] ?? "");
-}
-
-function matchersFor(library: string): Matcher[] {
-  const found = matchers.get(library) ??
-    allMatchers.filter(({ owners }) => owners.some((owner) => owner === "*" || libraryOf(owner) === library));
-  matchers.set(library, found);
-  return found;
+  return owner === "*" || name.startsWith(owner) && ".([".includes(name[owner.length] ?? ".");
 }
 
 function matcherOf(row: Row): Matcher {
   const { in: modules, on: types, names, ...fact } = { in: "", on: "", ...row };
-  return { fact, isMethod: !!types, owners: [...words(modules || types)], matchesName: nameMatcher(names) };
+  return {
+    fact,
+    isMethod: !!types,
+    owners: (modules || types).split(/\s+/),
+    matchesName: nameMatcher(names),
+  };
 }
 
 /** Most names are plain words, and a set finds those sooner than a pattern compiles. */
 function nameMatcher(names: string): (qualified: string) => boolean {
+  if (names === "*") return (qualified) => /\.\w*$/.test(qualified);
   let plain: ReadonlySet<string> | undefined;
   let pattern: RegExp | undefined;
   return (qualified) => {
