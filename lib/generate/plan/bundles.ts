@@ -8,7 +8,7 @@ import { INDENT } from "../code/text.ts";
 import { groupBy } from "../../support/collections.ts";
 import { canRename } from "./scope/constants.ts";
 import { bundleNames } from "./words/naming.ts";
-import { usesWithStrings } from "./scope/string_reads.ts";
+import { usesInPlan } from "./scope/string_reads.ts";
 import { isSplit } from "./cut/units.ts";
 import type { Definition, Plan, Stage, Value } from "./types.ts";
 
@@ -26,8 +26,7 @@ interface Bundle {
 export function withBundles(plan: Plan, context: Context): Plan {
   if (plan.scripts || !plan.stages.length) return plan;
   const bundles = chosenBundles(plan, context);
-  const all = [...plan.definitions, ...plan.stages].flatMap(({ statements }) => statements);
-  const usesOf = usesWithStrings(all, plan.keywords.map(({ name }) => name));
+  const usesOf = usesInPlan(plan, context);
   const ofKeywords = bundles.get(undefined);
   /** The bundle in which each variable is now. */
   const homes = new Map(ofKeywords?.fields.map(({ name }) => [name, ofKeywords]));

@@ -10,7 +10,7 @@ import { boundName, type Import, importBlock, rootOf } from "../code/imports.ts"
 import { joinPieces, type Piece } from "../code/piece.ts";
 import { comment, docstring, wrapped } from "../code/text.ts";
 import { enablesOthers, mayActUnused } from "../plan/scope/imports.ts";
-import { annotationNames, isInString, usesWithStrings } from "../plan/scope/string_reads.ts";
+import { annotationNames, isInString, usesInPlan } from "../plan/scope/string_reads.ts";
 import type { Definition, Planned, Stage } from "../plan/types.ts";
 import { runText, stageText } from "./functions.ts";
 import { definitionModules, PURPOSES, repeatedDefinitions, SHARED, stageModules } from "./layout.ts";
@@ -54,10 +54,7 @@ function fileOfModule(module: string): string {
   return `${module.replaceAll(".", "/")}.py`;
 }
 
-const usesIn = remembered(({ plan }: Planned) => {
-  const all = [...plan.definitions, ...plan.stages].flatMap(({ statements }) => statements);
-  return usesWithStrings(all, plan.imports.map(boundName));
-});
+const usesIn = remembered(({ plan, context }: Planned) => usesInPlan(plan, context));
 
 /** The globals that the pieces name, in strings and annotations too. */
 function namesIn(pieces: Piece[], notebook: Planned): string[] {

@@ -5,7 +5,9 @@ import { functionScope } from "../../../source/program/walk/scope.ts";
 import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
 import type { Context } from "../../code/context.ts";
 import { postponesAnnotations } from "../../code/future.ts";
-import { boundNames, type Piece } from "../../code/piece.ts";
+import { boundName } from "../../code/imports.ts";
+import { boundNames, Piece } from "../../code/piece.ts";
+import type { Plan } from "../types.ts";
 import { ownerNode, type Use } from "../../../source/program/uses.ts";
 
 /** Gives a piece's uses, with the reads that hide in strings: `df.query("a > @limit")`. Their node is the call. */
@@ -31,6 +33,14 @@ export function usesWithStrings(
     ));
   };
   return remembered((piece: Piece) => [...piece.nodes("call").flatMap(readBy), ...piece.uses]);
+}
+
+/** The same for the pieces of a finished plan. A formula may be the default of a keyword. */
+export function usesInPlan({ keywords, definitions, stages, imports }: Plan, context: Context): (piece: Piece) => Use[] {
+  const [cell] = context.graph.notebook.cells;
+  const defaults = keywords.map((keyword) => new Piece(context.parse, cell, `${keyword.name} = ${keyword.default}`));
+  const code = [...definitions, ...stages].flatMap(({ statements }) => statements);
+  return usesWithStrings([...defaults, ...code], imports.map(boundName));
 }
 
 /** The names in a piece's quoted or postponed annotations, which are looked up in its module if at all. */
