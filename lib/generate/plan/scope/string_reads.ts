@@ -36,9 +36,14 @@ export function usesWithStrings(
 }
 
 /** The same for the pieces of a finished plan. A formula may be the default of a keyword. */
-export function usesInPlan({ keywords, definitions, stages, imports }: Plan, context: Context): (piece: Piece) => Use[] {
+export function usesInPlan(
+  { keywords, definitions, stages, imports }: Plan,
+  context: Context,
+): (piece: Piece) => Use[] {
   const [cell] = context.graph.notebook.cells;
-  const defaults = keywords.map((keyword) => new Piece(context.parse, cell, `${keyword.name} = ${keyword.default}`));
+  const defaults = keywords.map((keyword) =>
+    new Piece(context.parse, cell, `${keyword.name} = ${keyword.default}`)
+  );
   const code = [...definitions, ...stages].flatMap(({ statements }) => statements);
   return usesWithStrings([...defaults, ...code], imports.map(boundName));
 }

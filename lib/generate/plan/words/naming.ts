@@ -309,7 +309,11 @@ export function bundleNames({ name, statements }: Stage, fields: readonly Value[
       ? [short.length < 14 ? joined(short, "fit") : "fit", "training"]
       : [],
     ...verb === "evaluate" ? ["evaluation"] : [],
-    subjectOf(short),
+    // A word that was cut from a longer phrase may be no noun.
+    subject === objectOf(name) ? subjectOf(short) : "",
+    subjectOf(
+      objectOf(name).split("_").slice(-2).join("_").replace(/^(of|by|to|in|on|for|with|from|and)_/, ""),
+    ),
     ...["data", "results"].map((ending) => joined(subject.split("_").at(-1) ?? "", ending)),
     joined(subject, "results"),
   ].filter((one) => /^[a-z]/.test(one) && !isBuiltin(one));

@@ -32,13 +32,17 @@ def take_figure() -> Figure:
     return (take_figures() or [Figure()])[-1]
 
 
+def start_afresh(backend: str) -> None:
+    """Nothing is drawn on a figure that was open before."""
+    take_figures()
+    plt.switch_backend(backend)
+
+
 @contextmanager
 def without_windows() -> Iterator[None]:
     before = matplotlib.get_backend()
-    take_figures()  # Nothing may be drawn on a figure that the caller has open.
-    plt.switch_backend(f"module://{__name__}")
+    start_afresh(f"module://{__name__}")
     try:
         yield
     finally:
-        take_figures()
-        plt.switch_backend(before)
+        start_afresh(before)
