@@ -28,7 +28,6 @@ import { belowHeading, causesOf, differenceLine, reasonLine } from "../tasks/rep
 
 const FINDINGS_SHOWN = 6;
 const OUTPUTS_SHOWN = 20;
-const RESULTS_SHOWN = 12;
 
 /** The one-screen report. */
 export function pipelineText(result: PipelineResult): string {
@@ -235,8 +234,8 @@ function resultLines(
   notebooks: PipelineResult["notebooks"] = [],
 ): string[] {
   if (!results) return [];
-  const rows = results.slice(0, RESULTS_SHOWN).map(({ name, cell, why }): Row => [
-    shorten(name, 40),
+  const rows = results.map(({ name, cell, why }): Row => [
+    name,
     `${why}${cell === null ? "" : paint("dim", ` (${cellName(cell, notebooks)})`)}`,
   ]);
   const dropped = dropped_cells?.length ? `Dropped ${cellNumbers(dropped_cells)}.` : "No cell was dropped.";
@@ -244,7 +243,6 @@ function resultLines(
     paint("bold", "Results"),
     ...indented([
       ...table(rows),
-      ...results.length > rows.length ? [`and ${results.length - rows.length} more, with --json`] : [],
       ...lines ? [`${count(lines.before, "line")} of code became ${lines.after}. ${dropped}`] : [],
     ]),
   ];

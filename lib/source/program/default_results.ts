@@ -107,6 +107,7 @@ class Flow {
     return (this.#reads.get(statement) ?? []).flatMap(({ sources }) => sources);
   }
 
+  /** Later code reads it, or hands it to a call of unknown effect. */
   isReadLater(binding: Binding): boolean {
     const lastChange = this.effects.findLastIndex(({ statement, mutates }) =>
       statement === binding.statement || mutates.has(binding.name)

@@ -61,7 +61,7 @@ export interface Site {
   at: SyntaxNode;
   /** The notebook's function, or the script, that `cell` ran to get there. */
   via?: string;
-  /** Every run that gets to this cell gets here. */
+  /** It happens in every run of its cell, whatever the data. */
   certain: boolean;
   /** It is in a branch that the notebook's own constants rule out. A parameter may yet open it. */
   unreachable: boolean;
@@ -69,7 +69,7 @@ export interface Site {
   guessed: boolean;
   /** The outermost loop statement around `at`. */
   loop?: SyntaxNode;
-  /** Rises through the run. */
+  /** Its place in the run: a later site has a higher number. */
   order: number;
 }
 
@@ -101,7 +101,7 @@ export interface Read extends Site {
   name: string;
   /** The bindings that it may see. Empty for a builtin, and for a name that is not defined. */
   sources: Binding[];
-  /** One of them is there on every path. */
+  /** The name is bound on every path that leads here. */
   sure: boolean;
   /** The code expects that the name may be missing (`except NameError`), or is not harmed by it. */
   guarded: boolean;

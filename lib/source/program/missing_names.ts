@@ -60,7 +60,7 @@ function unseenWriters(graph: Graph): (read: Read) => boolean {
     }) ?? false;
 }
 
-/** Tells the names that need no binding, and those that a cell which does not parse may be meant to bind. */
+/** Tests whether a name may be missing without a finding: it is provided, or occurs in a cell that does not parse. */
 export function explainer(graph: Graph): (name: string) => boolean {
   const broken = graph.cells.filter(({ cell, syntax }) =>
     syntax.error && !cell.tags.includes("raises-exception")

@@ -1,12 +1,10 @@
 import { positionalArguments, textOf } from "./expressions.ts";
 import type { Graph, ShellCommand } from "./graph.ts";
-
-const SPAWNS =
-  /^(?:os\.(?:system|popen)|subprocess\.(?:run|call|check_call|check_output|Popen|getoutput|getstatusoutput)|(?:IPython\.)?get_ipython\(\)\.(?:system|getoutput))$/;
+import { factOf } from "./library/lookup.ts";
 
 /** Each simple command that the notebook hands to a shell or starts, from IPython's syntax and from Python. */
 export function shellCommands(graph: Graph): ShellCommand[] {
-  const spawned = graph.calls.filter(({ name }) => SPAWNS.test(name)).map((call) => ({
+  const spawned = graph.calls.filter(({ name }) => factOf(name).spawns).map((call) => ({
     ...call,
     command: textOf(graph.resolved, positionalArguments(call.node)[0]),
   }));

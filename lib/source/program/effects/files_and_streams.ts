@@ -23,7 +23,7 @@ export function useFiles({ ledger, branches }: Context, call: LibraryCall, made:
   const access = mode ? accessOfMode(textOfValues(mode)) : file.access;
   // A connection to a database is mostly for reading, until something is seen to write through it.
   const isConnection = advances && !mode && access === "update";
-  // An open file has been seen to where it was opened.
+  // An open file needs nothing here, since `open` has noted its path.
   const texts = unique(named.filter((value) => !value.advances).map(({ text = "{}" }) => text));
   for (const path of texts.map((text) => text.replace(/^(?:\.\/|\w+:\/{3})/, ""))) {
     const activity = isWrite(access) && !isConnection ? "writes file" : "reads data";

@@ -99,6 +99,7 @@ export type RowUse =
 /** What is known of a function or method of a library. */
 export interface Fact {
   role?: Role;
+  /** Its name suggests that it draws, whatever else it does. */
   probablyDraws?: boolean;
   /** The role holds only if the first argument starts with one of these. Otherwise the call sets up. */
   topics?: string[];
@@ -106,6 +107,10 @@ export interface Fact {
   globals?: "runs" | "lists";
   /** It makes a decorator, whose class becomes the attribute that its first argument names. */
   addsAttribute?: boolean;
+  /** It may bind globals that the code does not name. */
+  bindsNames?: boolean;
+  /** Its first argument is a command for a shell or another program. */
+  spawns?: boolean;
   /** Importing this name has an effect. With `false`, a library whose calls have no role is known to have none. */
   importSetsUp?: boolean;
 
@@ -126,6 +131,8 @@ export interface Fact {
   keepsLength?: boolean;
   /** Doing it again to its own value changes nothing more. */
   isIdempotent?: boolean;
+  /** Its value is sure to be a collection that `+=` changes in place. */
+  givesMutable?: boolean;
   /** Its value is an array of truth values. */
   givesMask?: boolean;
   /** Its value is the path that its arguments make together. */
@@ -155,6 +162,8 @@ export interface Fact {
   isOnServer?: boolean;
   /** Importing their library loads all its submodules. */
   loadsItsSubmodules?: boolean;
+  /** In a `with`, they may let the run go on after an error. */
+  swallowsErrors?: boolean;
   /** Looking up a key adds it. */
   addsMissingKeys?: boolean;
 

@@ -41,6 +41,7 @@ export const PYTHON: Row[] = [
     names: "sorted list tuple enumerate reversed array Series",
     keepsLength: true,
   },
+  { in: "builtins collections", names: "list set dict sorted Counter deque", givesMutable: true },
   { on: "collections.defaultdict", names: "*", addsMissingKeys: true },
   { in: "builtins", names: "list", converts: true },
   { in: "builtins", names: "list sorted", role: "looks", returns: "items", isEager: true },
@@ -180,6 +181,26 @@ export const PYTHON: Row[] = [
   { in: "pandas numpy", names: "Timestamp to_datetime date_range datetime64", clock: "parses now" },
 
   // The process.
+  {
+    in: "os subprocess",
+    names: "system popen run call check_call check_output Popen getoutput getstatusoutput",
+    spawns: true,
+  },
+  {
+    on: "builtins.get_ipython IPython.get_ipython",
+    names: "system getoutput",
+    role: "alters disk",
+    spawns: true,
+  },
+  { on: "builtins.get_ipython IPython.get_ipython", names: "run_* magic push ex", bindsNames: true },
+  { on: "builtins.get_ipython", names: "*", role: "unknown" },
+  { in: "builtins", names: "exec", bindsNames: true },
+  { in: "cProfile profile gettext sympy", names: "run install var init_session", bindsNames: true },
+  {
+    on: "contextlib.suppress contextlib.ExitStack contextlib.AsyncExitStack pytest.raises ipywidgets",
+    names: "*",
+    swallowsErrors: true,
+  },
   {
     in:
       "requests bs4 lxml PIL cv2 skimage networkx nltk openpyxl xlrd pyarrow sqlalchemy IPython ipywidgets shap",

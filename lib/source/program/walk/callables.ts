@@ -60,7 +60,7 @@ export class Callables {
     if (codes) this.#held.set(binding, codes);
   }
 
-  /** A name was read. Whoever gets the code that it holds may run it. */
+  /** Follows the functions that a name holds when it is read, since the code that gets them may call them. */
   used(name: SyntaxNode, bindings: Binding[]): void {
     const call = name.field === "function"
       ? name.parent

@@ -18,17 +18,17 @@ const OPERATORS: Record<string, (left: number, right: number) => number | boolea
   ">=": (a, b) => a >= b,
 };
 
-/** What the notebook's own literals settle about a condition or a loop. `undefined` is: only a run can tell. */
+/** Evaluates conditions and lengths from the notebook's own literals. Gives `undefined` where only a run can tell. */
 export class Constants {
-  /** Bindings whose object went where it may have been emptied. */
-  readonly #handedOut = new Set<Binding>();
+  /** Bindings whose object was given to code that may have changed its length. */
+  readonly #escaped = new Set<Binding>();
   /** Globals that some function rebinds, whenever it is called. */
   readonly rebound = new Set<string>();
 
   constructor(readonly trace: Trace) {}
 
   noteRead(name: SyntaxNode, binding: Binding): void {
-    if (!isOnlyLookedAt(name)) this.#handedOut.add(binding);
+    if (!isOnlyLookedAt(name)) this.#escaped.add(binding);
   }
 
   truth(expression: SyntaxNode, depth = 0): boolean | undefined {
@@ -150,7 +150,7 @@ export class Constants {
         (binding.kind === "assignment" && !(binding.via && this.trace.isLive(binding)));
       const isImmutable = /^(?:tuple|string)$/.test(binding.value?.type ?? "");
       return isOwn && binding.order > lastWildcard && !this.rebound.has(binding.name) &&
-        !(whole && !isImmutable && this.#handedOut.has(binding));
+        !(whole && !isImmutable && this.#escaped.has(binding));
     });
   }
 }

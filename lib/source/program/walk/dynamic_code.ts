@@ -1,4 +1,5 @@
 import { dottedName, positionalArguments, textOf } from "../expressions.ts";
+import { factOf } from "../library/lookup.ts";
 import { namesInStrings } from "../string_reads.ts";
 import { type SyntaxNode, syntheticName } from "../syntax_node.ts";
 import type { Listener } from "./listener.ts";
@@ -8,10 +9,6 @@ import type { Trace } from "./trace.ts";
 export const REACHES_NAMESPACE =
   /^(?:builtins|__builtins?__|__main__|sys\.modules\[\])(?:\.|\[|$)|\.(?:user_ns|f_globals|f_locals|__globals__)\b/;
 
-const BINDS_NAMES =
-  /^(?:exec|execfile|runfile|c?[pP]rofile\.run|gettext\.install|(?:sympy\.)(?:var|init_session)|(?:IPython\.)?get_ipython\(\)\.(?:run_\w+|magic|push|ex))$/;
-const NAMESPACES = /^(?:globals|locals|vars)$/;
-
 /** Notes what a call does to names that the syntax does not show. `name` is the callee's dotted name. */
 export function followDynamicCall(trace: Trace, listener: Listener, call: SyntaxNode, name: string): void {
   const [first] = positionalArguments(call);
@@ -20,14 +17,14 @@ export function followDynamicCall(trace: Trace, listener: Listener, call: Syntax
     .filter((word) => trace.namespace.get(word).bindings.length);
   const read = () => named.forEach((word) => listener.read(syntheticName(word), undefined));
   if (named.length) trace.enter(call, read, { certain: false, guarded: true });
-  const handsOut = NAMESPACES.test(name) && !first && !isOnlyRead(call);
+  const givesNamespace = factOf(name).globals === "lists" && name !== "dir" && !first && !isOnlyRead(call);
   const setsByName = /^(?:setattr|vars)$/.test(name) && !!first &&
     REACHES_NAMESPACE.test(dottedName(trace.resolved, first));
   const assigns = name === "eval" && texts()[0].includes(":=");
   const justPlots = /^['"](?:matplotlib|config|load_ext|autoreload)\b/.test(first?.text ?? "");
   if (
-    handsOut || setsByName || assigns || REACHES_NAMESPACE.test(name) ||
-    (BINDS_NAMES.test(name) && !justPlots)
+    givesNamespace || setsByName || assigns || REACHES_NAMESPACE.test(name) ||
+    (factOf(name).bindsNames && !justPlots) || name === "execfile" || name === "runfile"
   ) {
     trace.wildcard(call);
   }

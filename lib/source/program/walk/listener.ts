@@ -12,9 +12,9 @@ export interface Bound {
   origin?: string;
 }
 
-/** Paths of which one at most is taken. */
+/** Describes alternative paths through the code, of which a run takes at most one. */
 export interface Branching {
-  /** One of them is. */
+  /** A run always takes one of them, as with `if` and `else`. */
   complete?: boolean;
   /** The only path is taken if this has an item. */
   over?: SyntaxNode;

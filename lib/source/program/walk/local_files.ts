@@ -46,7 +46,7 @@ export class LocalFiles {
 
   /** Runs a script or notebook in the notebook's namespace, and says whether that is sure to be all it does. */
   runScript(name: string, node: SyntaxNode): boolean {
-    const isDoubtful = mayBeAnother(this.trace.graph, basename(name));
+    const isDoubtful = mayDifferInRun(this.trace.graph, basename(name));
     return [name, `${name}.py`, `${name}.ipynb`].some((path) =>
       this.#run(resolve(this.folder, path), name, node, undefined)
     ) && !isDoubtful;
@@ -89,7 +89,7 @@ export class LocalFiles {
       );
       if (!found) this.trace.modules.set(name, undefined);
       // A package also holds those of its modules that have been imported.
-      else scope.isOpen ||= exists(base) || mayBeAnother(this.trace.graph, `${basename(base)}.py`);
+      else scope.isOpen ||= exists(base) || mayDifferInRun(this.trace.graph, `${basename(base)}.py`);
     }
     return this.trace.modules.get(name);
   }
@@ -147,8 +147,8 @@ function isExported(module: Scope, name: string): boolean {
   return !items || !isWhole || items.some((item) => item.text.slice(1, -1) === name);
 }
 
-/** Whether the notebook may have changed a file, or left its folder, before it is read. */
-function mayBeAnother({ calls, commands }: Graph, file: string): boolean {
+/** Whether the file on disk now may differ from the one that the run reads, because the notebook changes it or the folder. */
+function mayDifferInRun({ calls, commands }: Graph, file: string): boolean {
   return commands.some(({ command }) =>
     command.includes(file) && !/^(?:cat|head|ls|pygmentize) [^>]*$/.test(command)
   ) ||

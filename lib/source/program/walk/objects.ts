@@ -1,6 +1,7 @@
 import { append, unique } from "../../../support/collections.ts";
 import { calledName, dottedName, positionalArguments, type Resolved, valueOf } from "../expressions.ts";
 import type { Binding } from "../graph.ts";
+import { factOf } from "../library/lookup.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
 
 const CONTAINERS = /^(?:argument_list|keyword_argument|list|tuple|list_splat|binary_operator)$/;
@@ -89,13 +90,12 @@ function sharesDataWith(resolved: Resolved, node: SyntaxNode): SyntaxNode | unde
   if (!whole || !/^(?:call|subscript|attribute)$/.test(node.type)) return;
   const origin = dottedName(resolved, whole);
   const isArray = /^numpy\..*[)\]]$/.test(origin);
-  const last = node.last;
+  const { last } = node;
+  const fact = factOf(`${origin}.${node.type === "call" ? calledName(node) : last.text}`);
   const shares = node.type === "call"
-    ? calledName(node) === "fit"
-      ? /^(?:sklearn|imblearn|xgboost|lightgbm)\./.test(origin)
-      : isArray && /^(?:reshape|ravel|view|transpose)$/.test(calledName(node))
+    ? !!fact.fits && fact.returns === "self" || isArray && fact.returns === "view"
     : node.type === "attribute"
-    ? isArray && last.text === "T"
+    ? isArray && fact.returns === "view"
     : isArray
     ? node.childrenOf("subscript").every((index) => /^(?:slice|integer)$/.test(index.type)) &&
       node.children.some((index) => index.type === "slice")

@@ -2,6 +2,7 @@ import { append } from "../../../support/collections.ts";
 import { dottedName, positionalArguments, rootBinding } from "../expressions.ts";
 import { pathOf } from "../file_uses.ts";
 import type { Binding } from "../graph.ts";
+import { factOf, valueFactOf } from "../library/lookup.ts";
 import type { ParseCell } from "../syntax/parse_cell.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
 import { laterUses } from "../uses.ts";
@@ -18,11 +19,7 @@ import { Objects } from "./objects.ts";
 import { isOwnVariable, type Scope } from "./scope.ts";
 import type { Trace } from "./trace.ts";
 
-const MAKES_MUTABLE =
-  /^(?:list|set|dict|sorted|collections\.(?:Counter|deque)|numpy\.(?:(?:as)?array|zeros|ones|empty|full|eye|arange|linspace|load|random\.)[\w.()]*|pandas\.(?:DataFrame|Series|read_\w+))\(\)(?:\.(?:copy|astype|reshape)\(\))*$/;
-const SWALLOWS_ERRORS = /^(?:contextlib\.(?:suppress|\w*ExitStack)|pytest\.raises|ipywidgets\.)/;
-
-/** Hears a walk through the cells, and writes what happens to names into the graph. */
+/** Listens to a walk through the cells, and records in the graph what happens to each name. */
 export class Tracer implements Listener {
   readonly cells: Cells;
   readonly callables: Callables;
@@ -92,7 +89,7 @@ export class Tracer implements Listener {
     const { graph, flow, namespace, openFiles } = this.trace;
     const deletion = this.trace.site(node, { name });
     graph.deletions.push(deletion);
-    // The name of an exception goes however its block ends, and a script deletes only its own.
+    // Python always unbinds the name of `except … as name`. A `del` may be skipped, or be in a script with its own globals.
     const isSure = node.parent?.type === "as_pattern_target" ||
       !(flow.mayBeSkipped || flow.exits.length || openFiles.size);
     namespace.set(name, { bindings: isSure ? [] : namespace.get(name).bindings, sure: false, deletion });
@@ -177,13 +174,15 @@ export class Tracer implements Listener {
   /** Whether a `with` clause may swallow an error, as a manager of the project's own can. */
   #maySwallow(managers: SyntaxNode): boolean {
     return this.callables.appearIn(managers) ||
-      managers.descendants().some((node) => SWALLOWS_ERRORS.test(dottedName(this.trace.resolved, node)));
+      managers.descendants().some((node) =>
+        valueFactOf(dottedName(this.trace.resolved, node)).swallowsErrors
+      );
   }
 
   #originOf(value: SyntaxNode | undefined): string | undefined {
     const origin = value && dottedName(this.trace.resolved, value);
     if (!origin || origin[0] === "?") return undefined;
-    // `df = df.dropna()` over and over would grow without end, and the two ends tell the most.
+    // Each `df = df.dropna()` makes the name longer. Its start and its end are all that the table needs.
     return origin.length > 240 ? `${origin.slice(0, 120)}…${origin.slice(-60)}` : origin;
   }
 
@@ -220,5 +219,12 @@ export class Tracer implements Listener {
 function isMutable(binding: Binding, operand: SyntaxNode): boolean {
   const { value, origin } = binding.aliasOf ?? binding;
   return [value, operand].some((node) => /^(list|set|dictionary)/.test(node?.type ?? "")) ||
-    MAKES_MUTABLE.test(origin ?? "");
+    givesMutable(origin ?? "");
+}
+
+/** `origin` is a chain of calls, such as `numpy.zeros().reshape()`. Each must be sure to give a mutable value. */
+function givesMutable(origin: string): boolean {
+  const calls = origin.split("()").slice(0, -1);
+  return origin.endsWith("()") &&
+    calls.every((_, at) => factOf(calls.slice(0, at + 1).join("()")).givesMutable);
 }

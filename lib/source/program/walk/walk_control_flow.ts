@@ -146,7 +146,7 @@ export const CONTROL_FLOW: Record<string, (walker: Walk, node: SyntaxNode) => vo
     const complete = /^case\s+_\s*:/.test(cases.at(-1)?.text ?? "");
     walker.listener.branch(cases.map((clause) => () => matchCase(walker, clause)), { complete });
   },
-  // Whoever iterates may stop here.
+  // The caller may never resume the generator, so the code after a `yield` may not run.
   yield: leave,
   return_statement: leave,
   raise_statement: leave,
