@@ -135,6 +135,7 @@ const SLICES: Record<string, string> = {
     "import xml | from xml.dom import minidom | ~from xml.sax import handler | xml.dom.minidom",
   "code that a timer runs":
     "import timeit | a = [] | def f(): a.append(1) | _ = timeit.timeit('f()', globals=None) | a",
+  "not a backend that a script chooses": "~get_ipython().run_line_magic('matplotlib', 'inline') | open('a')",
 };
 
 /** Cells that many rows start with. */

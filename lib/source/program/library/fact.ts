@@ -97,23 +97,40 @@ export type RowUse =
   | "makes array";
 
 /** What is known of a function or method of a library. */
-export interface Fact {
+export type Fact =
+  & PurposeFact
+  & ResultFact
+  & ArgumentFact
+  & ProcessFact
+  & OutsideFact
+  & ChanceFact
+  & ValueFact;
+
+/** What a call is for. */
+interface PurposeFact {
   role?: Role;
-  /** Its name suggests that it draws, whatever else it does. */
-  probablyDraws?: boolean;
   /** The role holds only if the first argument starts with one of these. Otherwise the call sets up. */
   topics?: string[];
-  /** It runs code that may use any global, or with no argument it lists them. */
-  globals?: "runs" | "lists";
-  /** It makes a decorator, whose class becomes the attribute that its first argument names. */
-  addsAttribute?: boolean;
-  /** It may bind globals that the code does not name. */
-  bindsNames?: boolean;
-  /** Its first argument is a command for a shell or another program. */
-  spawns?: boolean;
-  /** Importing this name has an effect. With `false`, a library whose calls have no role is known to have none. */
-  importSetsUp?: boolean;
+  /** Its name suggests that it draws, whatever else it does. */
+  probablyDraws?: boolean;
+  /** Its value is no result even when it gets a name, as that of `df.head()`. This counts for attributes too. */
+  isGlance?: boolean;
+  /** It sums data up, as people do when they look around. */
+  summarizes?: boolean;
+  /** Its value is its object in another form. */
+  converts?: boolean;
+  /** Doing it again to its own value changes nothing more. */
+  isIdempotent?: boolean;
+  /** It applies a fitted model. */
+  predicts?: boolean;
+  /** It measures how good a model is. */
+  scores?: boolean;
+  /** What it does with the rows of a table, where that is more than treating each on its own. */
+  rows?: RowUse;
+}
 
+/** What a call gives. */
+interface ResultFact {
   returns?: Returns;
   /** The library whose methods its value has, if that is another one. `?` is any. */
   gives?: string;
@@ -121,16 +138,8 @@ export interface Fact {
   advances?: boolean;
   /** The keywords with which its value is an iterator. */
   advancesWith?: string[];
-  /** It is done with the functions that it is given when it returns. */
-  isEager?: boolean;
-  /** It goes through the iterators that it is given before it returns. */
-  consumes?: boolean;
-  /** The argument that it calls, besides `key`. The project's own functions count wherever they are given. */
-  callback?: number;
   /** Its value has as many items as its object, or as a function's first argument. */
   keepsLength?: boolean;
-  /** Doing it again to its own value changes nothing more. */
-  isIdempotent?: boolean;
   /** Its value is sure to be a collection that `+=` changes in place. */
   givesMutable?: boolean;
   /** Its value is an array of truth values. */
@@ -139,34 +148,10 @@ export interface Fact {
   joinsPath?: boolean;
   /** Its value is text that depends on the print options. */
   formats?: boolean;
-  /** Its value is no result even when it gets a name, as that of `df.head()`. This counts for attributes too. */
-  isGlance?: boolean;
-  /** It sums data up, as people do when they look around. */
-  summarizes?: boolean;
-  /** Its value is its object in another form. */
-  converts?: boolean;
-  /** What it tells of the time. */
-  clock?: "date" | "timestamp" | "stopwatch" | "date by default" | "parses now";
+}
 
-  // These describe the values that have the method, in rows for all their methods.
-  /** They are arrays or frames, which copy the numbers that they are given. */
-  isData?: boolean;
-  /** They are Python's own, and call nothing that lies inside them. */
-  isPlain?: boolean;
-  /** They fit the very estimators that they were given, and no clones. */
-  fitsItsSteps?: boolean;
-  /** They behave as scikit-learn's estimators do. Some keep the very data that they were fitted on. */
-  isEstimator?: boolean;
-  keepsItsData?: boolean;
-  /** They are connections to a database server. */
-  isOnServer?: boolean;
-  /** Importing their library loads all its submodules. */
-  loadsItsSubmodules?: boolean;
-  /** In a `with`, they may let the run go on after an error. */
-  swallowsErrors?: boolean;
-  /** Looking up a key adds it. */
-  addsMissingKeys?: boolean;
-
+/** What a call does with its object and its arguments. */
+interface ArgumentFact {
   /** What it changes in place. The keywords `inplace`, `out` and `copy` count for every call, and need no row. */
   mutates?: Argument;
   /** The place of the flag that, unless it is true, lets it work in place. */
@@ -177,25 +162,46 @@ export interface Fact {
   accumulates?: boolean;
   /** It fits its object, and the objects inside that. With `afresh`, nothing is left of an earlier fit. */
   fits?: "afresh" | "further";
-  /** What it does with the rows of a table, where that is more than treating each on its own. */
-  rows?: RowUse;
+  /** The argument that it calls, besides `key`. The project's own functions count wherever they are given. */
+  callback?: number;
+  /** It is done with the functions that it is given when it returns. */
+  isEager?: boolean;
+  /** It goes through the iterators that it is given before it returns. */
+  consumes?: boolean;
+}
 
-  /** It applies a fitted model. */
-  predicts?: boolean;
-  /** It measures how good a model is. */
-  scores?: boolean;
+/** What a call does to the Python that it runs in. */
+interface ProcessFact {
+  /** Importing this name has an effect. With `false`, a library whose calls have no role is known to have none. */
+  importSetsUp?: boolean;
+  /** It runs code that may use any global, or with no argument it lists them. */
+  globals?: "runs" | "lists";
+  /** It may bind globals that the code does not name. */
+  bindsNames?: boolean;
+  /** It makes a decorator, whose class becomes the attribute that its first argument names. */
+  addsAttribute?: boolean;
+}
 
+/** What a call does to files, the network and the clock. */
+interface OutsideFact {
   /** The file that it uses. With `mode`, a mode such as `"w"` at that place can change the access. */
   file?: { access: FileAccess; path: Argument; mode?: number };
+  /** It gets a data set that no path names. */
+  loadsData?: boolean;
+  /** Its first argument is a command for a shell or another program. */
+  spawns?: boolean;
   /** It uses the network: always, or where it is given an address. */
   network?: "always" | "with a URL";
   /** It writes to this place, where nothing can be put back. */
   sendsTo?: string;
   /** It may do so, and this argument tells. */
   sendsIf?: "method" | "data" | "connection" | "query";
-  /** It gets a data set that no path names. */
-  loadsData?: boolean;
+  /** What it tells of the time. */
+  clock?: "date" | "timestamp" | "stopwatch" | "date by default" | "parses now";
+}
 
+/** What a call does with random numbers. */
+interface ChanceFact {
   seeds?: Stream[];
   /** It draws from this generator unless it is given a seed. An estimator draws when it is fitted. */
   drawsFrom?: Stream;
@@ -209,6 +215,28 @@ export interface Fact {
   makesGenerator?: boolean;
   /** The keyword for a seed of its own. With `none`, nothing can seed it. */
   takesSeed?: "random_state" | "seed" | "none";
+}
+
+/** What the values that have a method are like. These stand in rows for all their methods. */
+interface ValueFact {
+  /** They are arrays or frames, which copy the numbers that they are given. */
+  isData?: boolean;
+  /** They are Python's own, and call nothing that lies inside them. */
+  isPlain?: boolean;
+  /** They behave as scikit-learn's estimators do. */
+  isEstimator?: boolean;
+  /** They fit the very estimators that they were given, and no clones. */
+  fitsItsSteps?: boolean;
+  /** They keep the very data that they were fitted on. */
+  keepsItsData?: boolean;
+  /** They are connections to a database server. */
+  isOnServer?: boolean;
+  /** Importing their library loads all its submodules. */
+  loadsItsSubmodules?: boolean;
+  /** In a `with`, they may let the run go on after an error. */
+  swallowsErrors?: boolean;
+  /** Looking up a key adds it. */
+  addsMissingKeys?: boolean;
 }
 
 /**

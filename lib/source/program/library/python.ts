@@ -192,7 +192,12 @@ export const PYTHON: Row[] = [
     role: "alters disk",
     spawns: true,
   },
-  { on: "builtins.get_ipython IPython.get_ipython", names: "run_* magic push ex", bindsNames: true },
+  {
+    on: "builtins.get_ipython IPython.get_ipython",
+    names: "run_* magic push ex",
+    role: "computes",
+    bindsNames: true,
+  },
   { on: "builtins.get_ipython", names: "*", role: "unknown" },
   { in: "builtins", names: "exec", bindsNames: true },
   { in: "cProfile profile gettext sympy", names: "run install var init_session", bindsNames: true },
