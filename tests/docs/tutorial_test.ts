@@ -4,18 +4,30 @@ import { escapeRegExp } from "../../lib/support/text.ts";
 import { COMMAND, Project, PYTHON, ROOT } from "../support/project.ts";
 
 const CODE = "orders-pipeline/src/orders/pipeline.py";
-const PROGRAMS = { nbproof: COMMAND, python: [PYTHON] };
+
+/** Runs a line of the tutorial. `cat` and `rm` are done here, since Windows lacks them. */
+function replay(project, line) {
+  const [program, ...words] = line.split(" ");
+  if (program === "cat") return { code: 0, out: `${project.read(words[0]).trimEnd()}\n` };
+  if (program === "rm") {
+    Deno.removeSync(project.path(words[0]));
+    return { code: 0, out: "" };
+  }
+  // In place of `pip install -e`, which would change the tests' own Python.
+  const env = line.startsWith("python -m orders") ? { PYTHONPATH: project.path("orders-pipeline/src") } : {};
+  return project.run([...{ nbproof: COMMAND, python: [PYTHON] }[program], ...words], { env });
+}
 
 /** A line of `...` stands for any lines, and `...` in a line for the rest of it. */
 function patternOf(shown) {
-  const lines = shown.trimEnd().split("\n").map((line) =>
+  const lines = shown.split("\n").slice(0, -1).map((line) =>
     line === "..." ? "(?:.*\\n)*" : `${line.split("...").map(escapeRegExp).join(".*")}\\n`
   );
   return new RegExp(`^${lines.join("")}$`);
 }
 
 Deno.test("the tutorial does what it shows", async () => {
-  const files = ["orders.ipynb", "data/sales.csv"].map((
+  const files = ["orders.ipynb", "data/sales.csv", "july/data/sales.csv"].map((
     name,
   ) => [name, Deno.readFileSync(join(ROOT, "examples", name))]);
   using project = new Project(Object.fromEntries(files));
@@ -31,8 +43,7 @@ Deno.test("the tutorial does what it shows", async () => {
       project.write(CODE, project.read(CODE).replace(before, after));
     }
     for (const [, line, shown] of kind === "console" ? text.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm) : []) {
-      const [program, ...words] = line.split(" ");
-      const { code, out } = await project.run([...PROGRAMS[program], ...words]);
+      const { code, out } = await replay(project, line);
       assert.match(out.replaceAll("\r\n", "\n"), patternOf(shown), `${line}\n${out}`);
       assert.equal(code, shown.startsWith("DIFFERS") ? 1 : 0, line);
     }
