@@ -61,7 +61,7 @@ export const PYTHON: Row[] = [
   { in: "builtins", names: "getattr vars", returns: "view or copy", gives: "?" },
   { in: "builtins", names: "staticmethod classmethod property *Error *Exception", returns: "holder" },
   { in: "builtins", names: "memoryview super", returns: "view or copy" },
-  { in: "builtins", names: "exec eval __import__ get_ipython input breakpoint exit quit", role: "unknown" },
+  { in: "builtins", names: "exec eval __import__ input breakpoint exit quit", role: "unknown" },
   {
     in: "builtins timeit unittest doctest cProfile profile",
     names: "exec eval timeit repeat Timer main testmod run",
