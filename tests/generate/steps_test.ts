@@ -127,6 +127,8 @@ values = {
     "gaps": plain.assign(c=pd.Series(["x", np.nan], dtype=object)),
     "numbered": pd.DataFrame({0: [1], "0": [2]}),
     "daily": pd.DataFrame({"a": [1, 2]}, index=pd.date_range("2026-01-01", periods=2)),
+    "sizes": pd.DataFrame({"size": pd.Categorical(["m", "s"], ["s", "m", "l"], ordered=True)}),
+    "twice": [np.ones(2)] * 2,
     "X": np.asfortranarray(np.eye(2, dtype="float32")),
     "x": np.ma.masked_equal([1, 2], 2),
 }
@@ -146,6 +148,20 @@ with working(work, "second", ["first"], {}, {}) as second:
         assert type(back) is type(value) and repr(back) == repr(value), name
         if isinstance(value, pd.DataFrame):
             pd.testing.assert_frame_equal(back, value, check_exact=True)
+    one, other = second.load("first", "twice")
+    assert one is other
+for name, rate in [("low", 1), ("high", 2)]:
+    with working(work, name, [], {"rate": rate}, {}):
+        pass
+try:
+    with working(work, "both", ["low", "high"], {}, {}):
+        sys.exit("steps with two values of a parameter were mixed")
+except StepError:
+    pass
+chain = [f"link{number}" for number in range(40)]
+for at, name in enumerate(chain):
+    with working(work, name, chain[:at], {}, {}):
+        pass
 print(*sorted(path.name for path in work.glob("first/*") if path.suffix in (".npy", ".parquet")))
 try:
     with working(pathlib.Path("mine"), "load", [], {}, {}):
@@ -156,6 +172,26 @@ except StepError as error:
   const done = await project.run([PYTHON, "-B", "-c", script], {
     env: { PYTHONPATH: join(ROOT, "lib/generate") },
   });
-  assert.match(done.text, /^X\.58\.npy plain\.parquet\r?\n.*holds other files/);
+  assert.match(done.text, /^X\.58\.npy plain\.parquet sizes\.parquet\r?\n.*holds other files/);
   assert.ok(exists(project.path("mine/load/notes.txt")));
+});
+
+Deno.test("a change in place reaches later steps under another name, and an engine's parameters keep their types", async () => {
+  using project = new Project({ "units.txt": "1 2 3", "params.json": '{"rate": 2, "cuts": [1, 2]}' });
+  project.notebook([
+    tagged("rate = 2.0\ncuts = [1.0, 2.0]", "parameters"),
+    "def tidy(rows):\n    if min(rows) < 0:\n        getattr(rows, 'remove')(min(rows))\n    return len(rows)",
+    tagged("data = [int(word) for word in open('units.txt').read().split()]", "step:load"),
+    tagged("kept = tidy(data)", "step:clean"),
+    tagged("report = f'{data} {kept} {rate} {cuts}'", "step:tell"),
+  ]);
+  const flags = ["--keep", "report", "--steps", "-o", "pkg", "--package", "nb", "--json"];
+  const { json } = await project.nbproof(["pipeline", "nb.ipynb", ...flags]);
+  assert.deepEqual(json.steps.map(({ name }) => name), ["load", "clean", "tell"]);
+  assert.match(project.read("pkg/src/nb/steps/clean.py"), /work\.load\("load", "units"\)/);
+  project.write("units.txt", "5 -7 3");
+  for (const { name } of json.steps) await python(project, ["-m", "nb", "step", name, "--params", "params.json"]);
+  assert.deepEqual(JSON.parse(project.read(".steps/nb/tell.results/results.json")), {
+    report: "[5, 3] 2 2.0 [1.0, 2.0]",
+  });
 });

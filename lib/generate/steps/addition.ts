@@ -32,7 +32,6 @@ function commands(project: PackageSpec, steps: Step[], wrappers: string[], hasEn
   const python = `${pythonCommand(project)} -m ${name}`;
   return {
     files: new Map(Object.entries(files).map(([path, text]) => [`src/${name}/${path}`, text])),
-    dependencies: ["joblib"],
     readme: [
       "## Steps",
       "Each step runs by itself, and has a module in `steps/`. They pass their values through a work folder, which git ignores.",

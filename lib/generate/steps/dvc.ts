@@ -7,7 +7,7 @@ import { portableRelative, typedPath } from "../../support/paths.ts";
 import { posixJoin, shellJoin } from "../../support/text.ts";
 import type { PathOfPackage } from "../paths/types.ts";
 import type { Addition, PackageSpec } from "../project/spec.ts";
-import { engineDefaults, rootOption } from "./keywords.ts";
+import { engineDefaults, rootKeyword, rootOption } from "./keywords.ts";
 import type { Step } from "./types.ts";
 
 const [WORK, PARAMS] = ["work", "params.json"];
@@ -54,17 +54,19 @@ function stageOf(step: Step, steps: Step[], defaults: Record<string, unknown>, p
   const outs = filesOf(step, "write", project).filter((file) =>
     trackable(file) === file && !writtenBy(steps.slice(at + 1)).includes(file.path)
   );
-  const readsUnseen = deps.length < read.length ||
+  const readsUnseen = deps.length < read.length || (step.mayReadMore && hasUnspelledInput(project)) ||
     step.files.some(({ role, path }) =>
       role === "read" && !read.some((file) => mayBeSameFile(pattern(file), path))
     );
   const params = step.keywords.filter((keyword) => keyword in defaults);
+  const takesDefaultFromCode = step.keywords.some((one) => !params.includes(one) && one !== rootKeyword(project));
   const hasResults = step.resultTypes.length > 0;
   const options = [rootOption(project), toRoot, "--work", WORK, "--params", PARAMS];
   return {
     cmd: literal(posixJoin(["python", "-m", name, "step", step.name, ...options])),
     deps: unique([
       ...codeOf(step, project),
+      ...takesDefaultFromCode ? [`src/${name}/${step.notebook}.py`, `src/${name}/pipeline.py`] : [],
       ...deps.map(spelling),
       ...step.needs.map((need) => `${WORK}/${need}`),
     ]),
@@ -82,12 +84,22 @@ function stageOf(step: Step, steps: Step[], defaults: Record<string, unknown>, p
   };
 }
 
-function filesOf({ keywords, files }: Step, role: "read" | "write", { code }: PackageSpec): PathOfPackage[] {
-  return code.paths?.spelled.filter((file) =>
+function filesOf(step: Step, role: "read" | "write", { code }: PackageSpec): PathOfPackage[] {
+  const isSeenToUse = (file: PathOfPackage) =>
     // A file that one step writes and another reads is listed as written.
-    (role === "read" || file.role === role) && keywords.includes(file.parameter) &&
-    files.some((own) => own.role === role && mayBeSameFile(pattern(file), own.path))
+    (role === "read" || file.role === role) &&
+    step.files.some((own) => own.role === role && mayBeSameFile(pattern(file), own.path));
+  const mayRead = (file: PathOfPackage) => role === "read" && file.role === role && step.mayReadMore;
+  return code.paths?.spelled.filter((file) =>
+    step.keywords.includes(file.parameter) && (isSeenToUse(file) || mayRead(file))
   ) ?? [];
+}
+
+/** Whether the run read a file that the notebook's code does not name, as a helper module may. */
+function hasUnspelledInput({ code: { paths } }: PackageSpec): boolean {
+  const isSpelled = (path: string) =>
+    paths?.spelled.some((file) => mayBeSameFile(pattern(file), path) || isAtOrBelow(path, file.path));
+  return !!paths?.files.some(({ role, path }) => role === "read" && !isSpelled(path));
 }
 
 function pattern({ path }: PathOfPackage): string {

@@ -124,6 +124,7 @@ function unordered(one: Planned, { name, stages }: StepStages, wired: Wired, ins
     notebook: one.context.module ?? "pipeline",
     keywords: wired.keywords,
     files,
+    mayReadMore: effects.some(({ activities }) => activities.has("unknown") || activities.has("alters disk")),
     resultTypes: wired.results.map(({ type }) => type),
   };
   return { step, loadsFrom: wired.loadsFrom, effects };
@@ -160,9 +161,11 @@ function needsOf(one: Unordered, earlier: Unordered[]): string[] {
     );
   const mayShareUnnamedFile = (a: Unordered, b: Unordered) =>
     does(a, "alters disk", "unknown") && mayUseFiles(b);
+  const mayRemoveItsInput = (other: Unordered) => does(one, "alters disk") && does(other, "reads data");
   const isNeeded = (other: Unordered) =>
     one.loadsFrom.includes(other.step.name) || sharesFile(other) ||
     mayShareUnnamedFile(other, one) || (mayShareUnnamedFile(one, other) && mayWrite(other)) ||
+    mayRemoveItsInput(other) ||
     (does(other, "checks") && mayWrite(one));
   return earlier.filter(isNeeded).map(({ step }) => step.name);
 }

@@ -23,6 +23,13 @@ export function namesIn(python: string): string[] {
     [];
 }
 
+/** The variable of `run()` that a stage gets as `name`, if it gets one. The notebook's `df` may be `orders` there. */
+export function passedAs(name: string, { inputs }: Stage): string | undefined {
+  const input = inputs.find((one) => one.name === name);
+  const variable = input?.expression ?? input?.name;
+  return variable && namesIn(variable)[0] === variable ? variable : undefined;
+}
+
 /** It only sets libraries up, so each later step can do that again for itself. */
 export function isRepeatable(graph: Graph, stage: Stage, earlier: readonly Stage[]): boolean {
   const made = new Set(earlier.flatMap(({ outputs }) => outputs.map(({ name }) => name)));
@@ -70,26 +77,27 @@ function* sharedObjects({ stages, results }: Plan, graph: Graph): Iterable<Tie> 
   const uses = [
     ...graph.reads.flatMap(({ name, node, statement }) => {
       const user = stageOf.get(statement) ?? -1;
-      const isPassed = stages[user]?.inputs.some((input) => input.name === name);
-      return isPassed ? [{ name, user, node }] : [];
+      const variable = stages[user] && passedAs(name, stages[user]);
+      return variable ? [{ name, variable, user, node }] : [];
     }),
-    ...results.flatMap(({ name }) =>
-      graph.bindings.get(name)?.map(({ node }) => ({ name, user: stages.length, node })) ?? []
-    ),
-  ].map(({ name, user, node }) => ({ name, user, objects: reach(valuesOf(node)) }));
+    ...results.flatMap((result) => {
+      const [{ name }, [variable = name]] = [result, variablesIn(result)];
+      return graph.bindings.get(name)?.map(({ node }) => ({ name, variable, user: stages.length, node })) ?? [];
+    }),
+  ].map(({ node, ...use }) => ({ ...use, objects: reach(valuesOf(node)) }));
 
   for (const [at, stage] of stages.entries()) {
     const changed = effectsOfStage(graph, stage).flatMap(({ touches }) => [...touches.changes.keys()]);
     for (const object of new Set(changed)) {
       if (object.kind !== "object" || stageOf.get(object.madeBy) === at) continue;
-      const holders = uses.filter(({ name, user, objects }) => {
-        const isMadeLater = makerOf(name, user) >= at && !stage.inputs.some((input) => input.name === name);
-        return user >= at && objects.has(object) && !isMadeLater;
+      const holders = uses.filter(({ name, variable, user, objects }) => {
+        if (user < at || !objects.has(object)) return false;
+        return makerOf(variable, user) < at || !!passedAs(name, stage);
       });
       const names = [...new Set(holders.map(({ name }) => name))];
       if (names.length > 1) {
         yield {
-          first: Math.max(0, Math.min(...names.map((name) => makerOf(name, at)))),
+          first: Math.max(0, Math.min(...holders.map(({ variable }) => makerOf(variable, at)))),
           last: Math.max(at, ...holders.map(({ user }) => user).filter((user) => user < stages.length)),
           why: `${
             listed(names.map((name) => `\`${name}\``))

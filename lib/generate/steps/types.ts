@@ -23,6 +23,8 @@ export interface Step {
   notebook: string;
   keywords: string[];
   files: StepFile[];
+  /** It runs code of unknown effect, which may read files beside those. */
+  mayReadMore: boolean;
   /** The types of the results that it gives. */
   resultTypes: string[];
 }

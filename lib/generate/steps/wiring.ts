@@ -4,7 +4,7 @@ import { unique } from "../../support/collections.ts";
 import { bracketed, docstring, INDENT, quote } from "../code/text.ts";
 import type { Planned, Stage, Value } from "../plan/types.ts";
 import { callOf } from "../print/functions.ts";
-import { effectsOfStage, namesIn, variablesIn } from "./ties.ts";
+import { effectsOfStage, namesIn, passedAs, variablesIn } from "./ties.ts";
 import type { StepStages } from "./types.ts";
 
 export const STEP_FUNCTION = "run_step";
@@ -126,9 +126,8 @@ function madeBy(stage: Stage, { plan }: Planned): string[] {
   const isStore = (name: string) =>
     name !== plan.root && plan.opening.some((line) => line.startsWith(`${name} = `));
   const stores = stage.inputs.map(({ name }) => name).filter(isStore);
-  const changed = stage.mutates.filter((name) =>
-    !stage.deletes.includes(name) && stage.inputs.some((input) => input.name === name && !input.expression)
-  );
+  const changed = stage.mutates.flatMap((name) => passedAs(name, stage) ?? [])
+    .filter((variable) => !stage.deletes.includes(variable));
   return [...stage.outputs.map(({ name }) => name), ...changed, ...stores];
 }
 

@@ -33,7 +33,10 @@ def run(name: str, work: Path | str, keywords: dict[str, Any]) -> dict[str, Any]
     first, *others = inspect.signature(function).parameters
     given = {keyword: values[keyword] for keyword in others}
     # The root is left out, since the project may lie elsewhere on each machine that shares the work folder.
-    used, meant = ({key: one for key, one in some.items() if key != ROOT} for some in (given, keywords))
+    meant = {key: one for key, one in keywords.items() if key != ROOT}
+    # A keyword that only its notebook has may mean something else in another.
+    shared = defaults_of(pipeline.run)
+    used = {key if key in shared else f"{step['notebook']}.{key}": given[key] for key in given if key != ROOT}
     with working(Path(work).resolve(), name, step["needs"], used, meant) as folder:
         return dict(function(**{first: folder}, **given))
 
@@ -76,6 +79,12 @@ def keywords_from(file: Any) -> dict[str, Any]:
         raise StepError(f"{file.name} is no JSON object: {error}") from None
     for name in found.keys() - defaults.keys():
         raise StepError(f"{file.name} has {name}, which is no keyword of run().")
-    return {
-        name: tuple(value) if isinstance(defaults[name], tuple) else value for name, value in found.items()
-    }
+    return {name: typed_like(defaults[name], value) for name, value in found.items()}
+
+
+def typed_like(default: Any, value: Any) -> Any:
+    """JSON has no tuples, and engines write 2.0 as 2."""
+    if isinstance(default, (list, tuple)) and isinstance(value, list):
+        examples = [*default, *default[-1:] * len(value)] or [None] * len(value)
+        return type(default)(map(typed_like, examples, value))
+    return float(value) if isinstance(default, float) and type(value) is int else value

@@ -1,15 +1,13 @@
-"""Saves a value so that it comes back the same: a table as Parquet, an array as .npy, and the rest by joblib."""
+"""Saves a value so that it comes back the same: a table as Parquet, an array as .npy, and the rest by pickle."""
 
 from __future__ import annotations
 
 import importlib
-import io
+import pickle
 import sys
 import warnings
 from pathlib import Path
 from typing import Any
-
-import joblib
 
 #: By module, the functions that get and set the state of its global generator.
 GENERATORS = {
@@ -17,7 +15,6 @@ GENERATORS = {
     "numpy.random": ("get_state", "set_state"),
     "torch": ("get_rng_state", "set_rng_state"),
 }
-ROWS_TRIED = 100
 
 
 class UnpassableValue(Exception):
@@ -30,7 +27,9 @@ def save_value(folder: Path, name: str, value: Any) -> None:
         sys.modules["numpy"].save(folder / f"{_stem(name)}.npy", value)
     elif not (kind == "pandas.DataFrame" and _saved_as_parquet(value, folder / f"{_stem(name)}.parquet")):
         try:
-            joblib.dump(value, folder / f"{_stem(name)}.joblib")
+            # joblib would make two arrays of one that a value holds twice.
+            with open(folder / f"{_stem(name)}.pickle", "wb") as file:
+                pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
         except OSError:
             raise
         except Exception as error:
@@ -42,8 +41,10 @@ def load_value(folder: Path, name: str) -> Any:
     if array.exists():
         return importlib.import_module("numpy").load(array)
     if table.exists():
-        return importlib.import_module("pandas").read_parquet(table)
-    return joblib.load(folder / f"{_stem(name)}.joblib")
+        # What comes straight from Arrow may be read-only.
+        return importlib.import_module("pandas").read_parquet(table).copy()
+    with open(folder / f"{_stem(name)}.pickle", "rb") as file:
+        return pickle.load(file)
 
 
 def random_state() -> dict[str, Any]:
@@ -62,7 +63,7 @@ def _stem(name: str) -> str:
 
 
 def _saved_as_parquet(frame: Any, path: Path) -> bool:
-    """Parquet changes some dtypes and labels, which a few rows show, and any object but a string."""
+    """Parquet changes some dtypes and labels, so the file is read back. It takes no object but a string."""
     pandas = sys.modules["pandas"]
     levels = [frame.index.get_level_values(at) for at in range(frame.index.nlevels)]
     columns = [frame.iloc[:, at] for at, dtype in enumerate(frame.dtypes) if dtype == "object"]
@@ -72,12 +73,13 @@ def _saved_as_parquet(frame: Any, path: Path) -> bool:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("error")
-            head = frame.head(ROWS_TRIED)
-            back = pandas.read_parquet(io.BytesIO(head.to_parquet()))
-            pandas.testing.assert_frame_equal(back, head, check_exact=True, check_index_type=True)
-            if back.attrs != head.attrs:
-                return False
-            frame.to_parquet(path, compression=None, use_dictionary=False, write_statistics=False)
+            # Without a dictionary, writing is quicker, but categories lose their order.
+            has_categories = any(dtype.name == "category" for dtype in frame.dtypes)
+            frame.to_parquet(path, compression=None, use_dictionary=has_categories, write_statistics=False)
+            back = pandas.read_parquet(path)
+            pandas.testing.assert_frame_equal(back, frame, check_exact=True, check_index_type=True)
+            if back.attrs != frame.attrs:
+                raise ValueError("its attrs are lost")
     except Exception:
         # No Parquet library is installed, or it does not take this table.
         if path.exists():

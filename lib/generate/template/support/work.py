@@ -50,7 +50,8 @@ def working(
     It has `used` as its keywords. No earlier step may have had other values for those, or for the `meant` ones.
     """
     used, meant = json.loads(json.dumps([used, meant], default=repr))
-    runs = {need: _checked_run(folder, need, {**meant, **used}) for need in needs}
+    earlier = _EarlierSteps(folder, {**meant, **used})
+    runs = {need: earlier.run_of(need) for need in needs}
     home = folder / step
     if home.exists() and any(home.iterdir()) and not (home / RECORD).exists():
         raise StepError(f"{home} holds other files. Give --work a folder of its own.")
@@ -74,16 +75,29 @@ def working(
             shutil.rmtree(left, ignore_errors=True)
 
 
-def _checked_run(folder: Path, step: str, keywords: dict[str, Any]) -> str:
-    """The id of the step's last run, unless its values are missing or would not fit with the others."""
-    try:
-        record = json.loads((folder / step / RECORD).read_text(encoding="utf-8"))
-    except FileNotFoundError:
-        raise StepError(f"Run the step {step} first: {folder} has nothing from it.") from None
-    for name, value in record["keywords"].items():
-        if keywords.get(name, value) != value:
-            raise StepError(f"Run the step {step} again: it ran with another value of {name}.")
-    for need, run in record["needs"].items():
-        if _checked_run(folder, need, keywords) != run:
-            raise StepError(f"Run the step {step} again: {need} has run since.")
-    return str(record["run"])
+class _EarlierSteps:
+    """Checks that their values fit with one another, and with the `keywords` of the step that takes them."""
+
+    def __init__(self, folder: Path, keywords: dict[str, Any]) -> None:
+        self._folder, self._keywords = folder, keywords
+        self._runs: dict[str, str] = {}
+
+    def run_of(self, step: str) -> str:
+        """The id of the step's last run."""
+        if step not in self._runs:
+            self._runs[step] = self._check(step)
+        return self._runs[step]
+
+    def _check(self, step: str) -> str:
+        try:
+            record = json.loads((self._folder / step / RECORD).read_text(encoding="utf-8"))
+        except FileNotFoundError:
+            raise StepError(f"Run the step {step} first: {self._folder} has nothing from it.") from None
+        for name, value in record["keywords"].items():
+            # As text, since NaN does not equal itself.
+            if repr(self._keywords.setdefault(name, value)) != repr(value):
+                raise StepError(f"Run the step {step} again: it ran with another value of {name}.")
+        for need, run in record["needs"].items():
+            if self.run_of(need) != run:
+                raise StepError(f"Run the step {step} again: {need} has run since.")
+        return str(record["run"])
