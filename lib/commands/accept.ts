@@ -70,7 +70,7 @@ export function accept(names: string[], given: { reference?: string } = {}): Acc
   const save = (one: Reference, itsChanges: Map<Output, OutputChange>) => {
     if (!itsChanges.size && !isMoving) return one;
     const privacy = one.privacy ?? pending.privacy;
-    const changed = { ...withAccepted(one, itsChanges, pending.side, blobs), privacy };
+    const changed = withAccepted({ ...one, privacy }, itsChanges, pending.side, blobs);
     const lock = remaining.length
       ? changed
       : isMoving

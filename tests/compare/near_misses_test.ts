@@ -50,10 +50,11 @@ Deno.test("no tolerance, spelling, depth or file format hides a change", async (
   ]);
 });
 
-Deno.test("a date that looks like statsmodels', and a digest beside a moving field, stay locked", async () => {
+Deno.test("a date that looks like statsmodels', and a digest beside or around a moving field, stay locked", async () => {
   const code = (day: number, score: number) =>
     `import time, types\nprint('Date: 2024-01-0${day} 10:00  Total: 5')\n` +
     `fit = types.SimpleNamespace(score=${score}, score_time=time.time_ns(), size=len('ab'))`;
+  const logged = (name: string) => `${code(5, 1)}\nlog = f'${name} at {time.time_ns()}'`;
   using project = new Project({
     "nbproof.toml": '[outputs."fit.score"]\ndigest = true',
     "same.py": code(5, 1),
@@ -66,4 +67,9 @@ Deno.test("a date that looks like statsmodels', and a digest beside a moving fie
   await verify("same.py", 0);
   assert.match(await verify("date.py", 1), /2024-01-06/);
   assert.match(await verify("score.py", 1), /fit\.score: its hash differs/);
+
+  project.write("nbproof.toml", "[outputs.log]\ndigest = true");
+  await project.nbproof(["capture", project.notebook([logged("Ada")]), "--repeat", "2"]);
+  project.write("other.py", logged("Bob"));
+  assert.match(await verify("other.py", 1), /INCONCLUSIVE - log: its hash differs/);
 });

@@ -6,6 +6,7 @@ Deno.test("objects that keep their state outside their attributes", async () => 
   const setup = `
 import collections, ctypes, dask.array as da, duckdb, folium, geopandas as gpd, ipywidgets as w, lightgbm as lgb, networkx as nx
 import numpy as np, pandas as pd, polars as pl, shapely, xarray as xr, xgboost as xgb
+from IPython.display import Audio, Video
 _X = np.random.default_rng(0).normal(size=(60, 2))
 def _settings(rate, summary):
     class Settings:
@@ -48,6 +49,10 @@ def _lazy(): return da.ones(2).map_blocks(_never, meta=np.ones(0))`;
     { value: "folium.Marker([1, 2]).add_to(folium.Map())", wrong: [["2", "3"]] },
     { value: "folium.Marker([1, 2])", wrong: [["2", "3"]] },
     { value: "nx.DiGraph([(1, 2, {'w': 3})])", wrong: [["3", "4"], ["1, 2", "2, 1"]] },
+    { value: "nx.Graph([(1, 2), (1, 3)])", wrong: [["(1, 2), (1, 3)", "(1, 3), (1, 2)"]] },
+    { value: "nx.DiGraph({1: [], 2: [], 3: [1, 2]})", wrong: [["[1, 2]", "[2, 1]"]] },
+    { value: "Audio([0.1, 0.5], rate=8000)", wrong: [["0.1", "0.2"], ["8000", "9000"]] },
+    { value: "Video(b'frames', embed=True)", wrong: [["frames", "others"]] },
     { value: "pd.DataFrame({'v': [25]}).style.to_html()", wrong: [["25", "75"]] },
     { value: "'<p>' + 'ab' * 16 + '</p>'", wrong: [["'ab'", "'cd'"]] },
     { value: "pl.LazyFrame({'a': [1]}).filter(pl.col('a') > 5)", wrong: [["5", "6"]] },
@@ -57,16 +62,19 @@ def _lazy(): return da.ones(2).map_blocks(_never, meta=np.ones(0))`;
   assert.deepEqual(outcome("[7, 9]").left_out.map(({ type }) => type), ["lazy dask Array"]);
 });
 
-Deno.test("a package's stand-ins for HTML and a picture equal IPython's", async () => {
+Deno.test("a package's stand-ins for HTML, media and raw bundles equal IPython's", async () => {
   using project = new Project();
   project.notebook([
-    "from IPython.display import HTML, Image\nn = len('ab')",
+    "from IPython.display import HTML, Audio, Image, display_html\nn = len('ab')",
     "HTML('<b>done</b>')",
     "Image(b'GIF89a' * n)",
+    "Audio([[0.1, -0.7], [0.3, n]], rate=8000)",
+    "display({'text/plain': str(n)}, raw=True)\ndisplay_html(f'<i>{n}</i>', raw=True)",
   ]);
   const { json } = await project.nbproof(["pipeline", "nb.ipynb", "--json"]);
   assert.equal(json.verdict, "equivalent");
-  assert.deepEqual(json.verify.artifacts.map(({ kind }) => kind).sort(), ["HTML", "Image", "int"]);
+  const kinds = json.verify.artifacts.map(({ kind }) => kind).sort();
+  assert.deepEqual(kinds, ["Audio", "HTML", "Image", "dict", "dict", "int"]);
 });
 
 Deno.test("a long list of records is compared item by item", async () => {

@@ -190,7 +190,9 @@ Deno.test("a change in place reaches later steps under another name, and an engi
   assert.deepEqual(json.steps.map(({ name }) => name), ["load", "clean", "tell"]);
   assert.match(project.read("pkg/src/nb/steps/clean.py"), /work\.load\("load", "units"\)/);
   project.write("units.txt", "5 -7 3");
-  for (const { name } of json.steps) await python(project, ["-m", "nb", "step", name, "--params", "params.json"]);
+  for (const { name } of json.steps) {
+    await python(project, ["-m", "nb", "step", name, "--params", "params.json"]);
+  }
   assert.deepEqual(JSON.parse(project.read(".steps/nb/tell.results/results.json")), {
     report: "[5, 3] 2 2.0 [1.0, 2.0]",
   });

@@ -6,6 +6,7 @@ const CELLS = [
   "import os, time\nrows = [line.split(',') for line in open('data/people.csv').read().split()]",
   "pay = {name: int(amount) for name, amount in rows}\nbest = max(pay, key=pay.get)\nbest",
   "log = {best: time.time_ns(), 'total': sum(pay.values()) + 1234}\nprint(best, 'took', time.time_ns(), 'ns of', pay[best])",
+  "import numpy\nlong = [{'at': time.time_ns(), 'n': n + 1234} for n in range(70)]\nshort = numpy.array([time.time_ns(), 7, 1234])",
   "os.makedirs('data/out', exist_ok=True)\nwith open(f'data/out/{best}.txt', 'w') as file:\n    file.write(str(pay[best]))",
   "import gzip, json\nwith gzip.GzipFile('data/pay.gz', 'w', mtime=time.time_ns() % 2**30) as packed:\n    packed.write(json.dumps({'pay': pay, 'at': time.time_ns()}).encode())",
 ];
@@ -36,16 +37,26 @@ Deno.test("values from an ignored input stay out of git, and a clone with the da
   const verify = ["verify", "-p", "nb.ipynb", "-r", "pkg", "--strict", "--json"];
   await clone.nbproof(verify);
 
-  for (const place of [project, clone]) place.notebook(CELLS.map((cell) => cell.replace("1234", "1235")));
+  for (const place of [project, clone]) place.notebook(CELLS.map((cell) => cell.replaceAll("1234", "1235")));
   const [here, there] = [(await project.nbproof(verify, 1)).json, (await clone.nbproof(verify, 1)).json];
   assert.deepEqual([here.verdict, there.verdict], ["differs", "inconclusive"]);
   assert.match(there.reason, /^log: its hash differs/);
+  const open = there.artifacts.filter(({ status }) => status === "inconclusive").map(({ name }) => name);
+  assert.deepEqual(open, ["log", "long", "short"]);
   assert.match(there.next_steps.join(), /commit_data = true/);
 
   for (const place of [project, clone]) {
     await place.nbproof(["accept", "-r", "pkg"]);
     await place.nbproof(verify);
     assert.deepEqual(await holding(place, /person\d|\b9273\b/), []);
+  }
+
+  const script = CELLS.join("\n").replaceAll("1234", "1235");
+  for (const [old, edited] of [["str(pay[best])", "str(pay[best] + 1)"], ["{best}.txt", "{best}_new.txt"]]) {
+    project.write("data/fix.py", script.replace("str(pay[best])", "str(pay[best] + 1)").replace(old, edited));
+    await project.nbproof(["verify", "-p", "data/fix.py", "-r", "pkg"], 1);
+    await project.nbproof(["accept", "-r", "pkg"]);
+    assert.deepEqual(await holding(project, /person\d/), []);
   }
 });
 

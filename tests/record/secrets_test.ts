@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { openReference } from "../../lib/lock/reference/reference.ts";
+import { keyOf } from "../../lib/running/record/blobs.ts";
 import { Scrubber } from "../../lib/running/record/scrub.ts";
 import { captured, filesBelow, verifyScript } from "../proof/scenes.ts";
 import { Project } from "../support/project.ts";
@@ -71,9 +73,10 @@ Deno.test("the longest secret at a place wins, in text and in bytes", async () =
 Deno.test("no setting is stored in any spelling, and a changed one is told", async () => {
   using project = new Project({
     ".gitignore": "local.*\ncreds.py\nconfig.json\n",
-    "local.env": "export BUCKET=files-7hidden # ours\nYEAR=2026-11\n",
-    "config.json": '{"db": {"host": "db-8hidden", "hosts": ["a-9hidden"], "table": "plain words"}}',
-    "creds.py": "LOGIN = 'me-10hidden'\n",
+    "local.env": "export BUCKET=files-7hidden # ours\nYEAR=2026-11\nAT=10.20.30.40\nODD='11hidden]'\n",
+    "config.json":
+      '{"db": {"host": "db-8hidden", "hosts": ["a-9hidden"], "table": "plain words"}, "dev": {"host": "db-\\u0031\\u0032hidden"}}',
+    "creds.py": "LOGIN = 'me-10hidden'\nclass Db:\n    places = {'main': ['db-13hidden']}\n",
     "settings.toml": 'model = "ridge_v2"\n',
   });
   await project.run(["git", "init", "-q"]);
@@ -87,20 +90,45 @@ Deno.test("no setting is stored in any spelling, and a changed one is told", asy
     "import base64, creds, json, os, urllib.parse\nlink, folder = os.environ['LINK'], os.environ['FOLDER']",
     "print(urllib.parse.quote(link, safe=''), [value for value in dict(os.environ).values() if 'hidden' in value])",
     "print(base64.b64encode(link.encode()).decode())\n!echo $SHELL_ONLY",
-    "print(open('local.env').read(), json.load(open('config.json')), creds.LOGIN, open('settings.toml').read())",
+    "print(open('local.env').read(), json.load(open('config.json')), creds.LOGIN, creds.Db.places, open('settings.toml').read())",
     "print('host=db password=pw4hidden dbname=x', 'jdbc:oracle:thin:me/pw5hidden@db')",
     "print('https://hooks.chat.test/services/T1/B2/a8Kq6hiddenZ93xLm2', 'sort_key=total_sales')",
   ]);
   await project.nbproof(["capture", "nb.ipynb"]);
-  assert.doesNotMatch(stored(project), /hidden/);
+  assert.doesNotMatch(stored(project), /hidden|10\.20\.30/);
+  assert.match(stored(project), /<secret:host>.*<secret:host_2>/);
   assert.ok(!stored(project).includes(btoa(project.env.LINK).slice(20, 40)));
   for (const kept of ["2026-11", "plain words", "ridge_v2", "data/2026_11/orders.csv", "total_sales"]) {
     assert.ok(stored(project).includes(kept), kept);
   }
 
-  project.write("local.env", "export BUCKET=other-7hidden # ours\nYEAR=2026-11\n");
+  project.write("local.env", project.read("local.env").replace("files-", "other-"));
   const { text } = await project.nbproof(["verify", "-p", "nb.ipynb", "-r", "nb.ipynb", "--strict"]);
   assert.deepEqual(text.match(/The setting .*? has changed/g), [
     "The setting BUCKET in local.env has changed",
   ]);
+});
+
+Deno.test("with no repository, a settings file outside the project is hidden too", async () => {
+  using project = await captured(["print(open('../secrets.json').read())"], [], {
+    "../secrets.json": '{"login": "me-1hidden"}',
+  });
+  assert.doesNotMatch(stored(project), /hidden/);
+});
+
+Deno.test("a compressed file that holds a secret is not stored", async () => {
+  const script = `import os, pathlib, zlib, polars as pl
+text = os.environ['A_TOKEN'] * 50
+pl.DataFrame({'note': [text]}).write_parquet('table.parquet', compression='gzip', statistics=False)
+_ = pathlib.Path('packed.z').write_bytes(zlib.compress(text.encode()))`;
+  using project = new Project();
+  project.env.A_TOKEN = "abab-abab-abab-1";
+  await project.nbproof(["capture", project.notebook([script])]);
+  const { outputs } = openReference(project.path(".nbproof/nb/reference")).recording;
+  const files = outputs.filter(({ role }) => role === "file");
+  assert.deepEqual(files.map(({ data, blobs }) => blobs.some(({ sha256 }) => sha256 === keyOf(data!))), [
+    false,
+    false,
+  ]);
+  await verifyScript(project, script, 0);
 });

@@ -59,7 +59,9 @@ function stageOf(step: Step, steps: Step[], defaults: Record<string, unknown>, p
       role === "read" && !read.some((file) => mayBeSameFile(pattern(file), path))
     );
   const params = step.keywords.filter((keyword) => keyword in defaults);
-  const takesDefaultFromCode = step.keywords.some((one) => !params.includes(one) && one !== rootKeyword(project));
+  const takesDefaultFromCode = step.keywords.some((one) =>
+    !params.includes(one) && one !== rootKeyword(project)
+  );
   const hasResults = step.resultTypes.length > 0;
   const options = [rootOption(project), toRoot, "--work", WORK, "--params", PARAMS];
   return {

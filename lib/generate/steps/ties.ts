@@ -82,7 +82,8 @@ function* sharedObjects({ stages, results }: Plan, graph: Graph): Iterable<Tie> 
     }),
     ...results.flatMap((result) => {
       const [{ name }, [variable = name]] = [result, variablesIn(result)];
-      return graph.bindings.get(name)?.map(({ node }) => ({ name, variable, user: stages.length, node })) ?? [];
+      return graph.bindings.get(name)?.map(({ node }) => ({ name, variable, user: stages.length, node })) ??
+        [];
     }),
   ].map(({ node, ...use }) => ({ ...use, objects: reach(valuesOf(node)) }));
 

@@ -3,17 +3,20 @@
  * its value back from a candidate's part with the same hash, and then the usual comparison runs.
  */
 import { type Blobs, keyOf } from "../../running/record/blobs.ts";
-import { type Blob, type Data, type Node, typeOf } from "../../running/record/node.ts";
+import { type Blob, type Data, isScalar, type Node, typeOf } from "../../running/record/node.ts";
 import { holdsTree, type Masks, type Output, type PrintedLine } from "../../running/record/recording.ts";
 import { sha256 } from "../../support/hash.ts";
+import { elementsOf } from "./elements.ts";
 import { Exceptions } from "./exceptions.ts";
 import { fieldsOf } from "./fields.ts";
-import { hasParts, withEachPart } from "./parts.ts";
-import { isAtOrBelow, type MovingFields, movingFieldsIn, PIXELS_MOVE, unmarked } from "./masks.ts";
+import { withEachPart } from "./parts.ts";
+import { type MovingFields, movingFieldsIn, PIXELS_MOVE, unmarked } from "./masks.ts";
 import type { Outcome } from "./outcome.ts";
 import { Place } from "./place.ts";
 
 const PARTS = ["data", "content", "plotted"] as const;
+/** After the mask of a packed array, it says that only something among its elements is cut. */
+const OPENED = "[";
 
 /** A hash cannot tell a wrong result from rounding noise. */
 export const ONLY_A_HASH: Partial<Outcome> = {
@@ -28,6 +31,10 @@ export const ONLY_A_HASH: Partial<Outcome> = {
 /** What stands for a part of a name that came from private data. */
 export function hashedName(name: string): string {
   return `#${shortHash(name)}`;
+}
+
+export function isHashedName(name: string): boolean {
+  return /^#[0-9a-f]{16}$/.test(name);
 }
 
 export function byHashedName(names: string[]): Map<string, string> {
@@ -54,12 +61,11 @@ export function hashedOutput(output: Output, blobs: Blobs): Output {
   const pointers = { data: data && pointerTo(data, blobs), content, plotted };
   const tree = treeOf(output);
   if (!tree || !output.unstable) return { ...bare, ...pointers, blobs: [], hashed: {} };
-  // A marker leaves only a little of its part out, which a hash cannot do.
-  const masks = Object.keys(unstable).filter((mask) => unmarked(mask) === mask);
+  const masks = Object.keys(unstable);
   const cuts = new Set<string>();
-  const steady = steadyHash(blobs.json(tree), (node, { mask }) => {
-    const isCut = masks.some((one) => hasParts(node) ? one === mask : isAtOrBelow(one, mask));
-    if (isCut) cuts.add(shortHash(mask));
+  const steady = steadyHash(blobs.json(tree), blobs, (cut) => {
+    const isCut = cut.endsWith(OPENED) ? masks.some((mask) => mask.startsWith(cut)) : masks.includes(cut);
+    if (isCut) cuts.add(shortHash(cut));
     return isCut;
   });
   return { ...bare, ...pointers, blobs: [], hashed: { steady, cuts: [...cuts] } };
@@ -106,9 +112,9 @@ function withSteadyPartsFrom(output: Output, candidate: Output[], blobs: Blobs):
 /** Cuts out of `other` what is unstable in a hashed output. Gives the hash of the rest, and the masks of the cuts. */
 export function cutLike(output: Output, other: Output, blobs: Blobs): { hash?: string; unstable: Masks } {
   const [tree, unstable] = [treeOf(other), { ...output.unstable }];
-  const hash = tree && steadyHash(blobs.json(tree), (_, { mask }) => {
-    const isCut = !!output.hashed?.cuts?.includes(shortHash(mask));
-    if (isCut) unstable[mask] ??= "type";
+  const hash = tree && steadyHash(blobs.json(tree), blobs, (cut) => {
+    const isCut = !!output.hashed?.cuts?.includes(shortHash(cut));
+    if (isCut && !cut.endsWith(OPENED)) unstable[cut] ??= "type";
     return isCut;
   });
   return { hash, unstable };
@@ -144,10 +150,23 @@ function treeOf(output: Output): Data | undefined {
   return holdsTree(output) ? output.data ?? undefined : output.content;
 }
 
-/** The hash of a tree in which each part that `isCut` names is only its type. */
-function steadyHash(tree: Node, isCut: (node: Node, place: Place) => boolean): string {
-  const steady = (node: Node, place: Place): Node =>
-    isCut(node, place) ? typeOf(node) : withEachPart(node, place, steady);
+/**
+ * The hash of a tree in which each part whose mask `isCut` is only its type. It cannot cut a field out of a text, or
+ * an order: those change the hash, and so withhold the pass.
+ */
+function steadyHash(tree: Node, blobs: Blobs, isCut: (mask: string) => boolean): string {
+  const steady = (node: Node, place: Place): Node => {
+    if (isCut(place.mask)) return typeOf(node);
+    const isPacked = !isScalar(node) && node.kind === "array" && !node.items;
+    if (!isPacked || !isCut(place.mask + OPENED)) return withEachPart(node, place, steady);
+    const { kind, type, dtype, shape, labels, order, columns } = node;
+    const { length, at } = elementsOf(node, blobs);
+    const items = Array.from({ length }, (_, position) => {
+      if (columns) return steady(at(position), place.item(`${position}`, true));
+      return isCut(`${place.mask}[${position}]`) ? null : at(position);
+    });
+    return { kind, type, dtype, shape, labels, order, storage: "nodes", items };
+  };
   return sha256(JSON.stringify(steady(tree, Place.of("", new Exceptions([])))));
 }
 

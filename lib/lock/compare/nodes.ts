@@ -123,10 +123,13 @@ function compareDigest(reference: Digest, candidate: Node, place: Place, tally: 
       () => ({ path: place.path, reference: reference.schema, candidate: schema }),
     );
   }
-  // A hash cannot leave out a moving field, or the order of rows.
   const isAffected = (key: string) =>
     isAtOrBelow(key, place.mask) || (key.endsWith("<order>") && isAtOrBelow(place.mask, unmarked(key)));
-  if (Object.keys(tally.masks).some(isAffected)) return tally.leaveOut(place, { why: "unstable" });
+  if (Object.keys(tally.masks).some(isAffected)) {
+    tally.undecided =
+      `${place.path}: its hash differs, and under \`digest = true\` the part of it that changes between runs cannot be left out`;
+    return;
+  }
   tally.undecided =
     `${place.path}: its hash differs, and \`digest = true\` stored no data to apply the tolerance to`;
   tally.moved[place.mask] = "type";

@@ -49,8 +49,8 @@ export async function compareOutput(
       if (isSame && isWhole && !place.mayHaveExceptions) tally.compared++;
       else compareTrees(data, place, tally);
       noteUnreadParts([reference, candidate], place, tally);
-    } else if (reference.data && tally.masks[""]) tally.leaveOut(place, { why: "unstable" });
-    else if (!data) tally.unread(place, whyNotDrawn(reference, candidate, tally));
+    } else if (!data) tally.unread(place, whyNotDrawn(reference, candidate, tally));
+    else if (tally.masks[""]) tally.leaveOut(place, { why: "unstable" });
     else if (plotted && (tally.rules.byValue || tally.masks[PIXELS_MOVE])) {
       if (tally.masks[PIXELS_MOVE]) tally.leaveOut(place, { why: "unstable", part: "its pixels" });
       compareTrees(plotted, place, tally);

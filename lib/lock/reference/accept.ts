@@ -1,11 +1,12 @@
-import { cutLike, withValuesFrom } from "../compare/hashed.ts";
+import { cutLike, isHashedName, withValuesFrom } from "../compare/hashed.ts";
 import { movedMasks } from "../compare/unstable_lines.ts";
 import type { Blobs } from "../../running/record/blobs.ts";
 import type { Output, PrintedLine, Recording } from "../../running/record/recording.ts";
-import { digestOf } from "./accepted.ts";
+import { unique } from "../../support/collections.ts";
+import { hashOfOutput } from "./accepted.ts";
 import { afterMove, type Side } from "./aliases.ts";
 import type { OutputChange, Pending } from "./pending.ts";
-import type { Lock } from "./reference.ts";
+import type { Lock, Privacy } from "./reference.ts";
 
 /** The lock, with each of its outputs that `changes` holds as `side` now gives it. */
 export function withAccepted(
@@ -29,7 +30,7 @@ export function withAccepted(
       return [{ ...output, name: moved.name }];
     }
     if (side === "notebook") accepted.delete(output.name);
-    else if (!accepted.has(output.name)) accepted.set(output.name, digestOf(output, blobs));
+    else if (!accepted.has(output.name)) accepted.set(output.name, hashOfOutput(output, blobs));
     if (!change.now) names.set(output.name, null);
     return change.now ? [keepingInstability(output, { ...change.now, name: output.name }, blobs)] : [];
   });
@@ -39,7 +40,19 @@ export function withAccepted(
   });
   const lean = lock.lean && results && { ...lock.lean, results };
   const capture = { ...lock.capture, accepted: accepted.size ? Object.fromEntries(accepted) : undefined };
-  return { ...lock, capture, aliases, lean, recording: { ...lock.recording, outputs } };
+  const privacy = lock.privacy && afterRenames(lock.privacy, names);
+  return { ...lock, capture, aliases, lean, privacy, recording: { ...lock.recording, outputs } };
+}
+
+/** Where the old name came from the data, so may any part of the new one. */
+function afterRenames(privacy: Privacy, renames: ReadonlyMap<string, string | null>): Privacy {
+  const { names = [] } = privacy;
+  const added = [...renames].flatMap(([from, to]) => {
+    const old = from.split("/");
+    const isFromData = old.some((part) => names.includes(part) || isHashedName(part));
+    return to && isFromData ? to.split("/").filter((part) => !old.includes(part)) : [];
+  });
+  return { ...privacy, names: unique([...names, ...added]) };
 }
 
 /** Masks name a value's parts by path, which still holds, and printed lines by number, which may not. */

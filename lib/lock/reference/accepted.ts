@@ -5,7 +5,7 @@ import { sha256 } from "../../support/hash.ts";
 import type { Lock, Reference } from "./reference.ts";
 
 /** Equal for equal values, wherever in the notebook they come from. */
-export function digestOf({ role, data, content, plotted }: Output, blobs: Blobs): string {
+export function hashOfOutput({ role, data, content, plotted }: Output, blobs: Blobs): string {
   const isHere = data && (!("sha256" in data) || blobs.pathOf(data));
   const lines = role === "printed" && isHere && blobs.json<PrintedLine[]>(data).map(([text]) => text);
   // A picture's or a file's bytes may differ where its data does not.
@@ -29,7 +29,7 @@ export function keepingAccepted(
   const kept = lock.recording.outputs.filter((output) => {
     const { unstable, hashed } = acceptedFor(output) ?? {};
     const digest = digests.get(output.name);
-    return digest && (digest === digestOf(output, blobs) || (unstable || hashed) && isUntouched(output));
+    return digest && (digest === hashOfOutput(output, blobs) || (unstable || hashed) && isUntouched(output));
   });
   const gone = kept.filter((output) => !acceptedFor(output)).map(({ name }) => name);
   const outputs = lock.recording.outputs.flatMap((output) => {
@@ -43,6 +43,8 @@ export function keepingAccepted(
     lock: {
       ...lock,
       capture: { ...lock.capture, accepted: kept.length ? accepted : undefined },
+      // The package may have read private data for an accepted value, where the notebook reads none.
+      privacy: lock.privacy ?? (kept.length ? earlier.privacy : undefined),
       lean: lock.lean &&
         { ...lock.lean, results: lock.lean.results.filter(({ name }) => !gone.includes(name)) },
       recording: { ...lock.recording, outputs },

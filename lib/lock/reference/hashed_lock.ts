@@ -3,7 +3,7 @@ import { type Blobs, keyOf } from "../../running/record/blobs.ts";
 import { pathOf } from "../../running/record/names.ts";
 import { entriesOf } from "../../support/file_system.ts";
 import { sha256 } from "../../support/hash.ts";
-import { byHashedName, hashedName, hashedOutput } from "../compare/hashed.ts";
+import { byHashedName, hashedName, hashedOutput, isHashedName } from "../compare/hashed.ts";
 import type { Lock } from "./lock.ts";
 
 const HOLDS_A_NAME = /^(name|link|path|what|\d+)$/;
@@ -53,7 +53,7 @@ export function withNamesOnDisk(lock: Lock): Lock {
   const names = new Set<string>();
   const found = (name: string) =>
     name.split("/").reduce((parts: string[], part) => {
-      if (!part.startsWith("#")) return [...parts, part];
+      if (!isHashedName(part)) return [...parts, part];
       const folder = dirname(pathOf([...parts, part].join("/"), lock.conditions.cwd));
       const real = namesIn(folder)?.get(part) ?? part;
       if (real !== part) names.add(real);
@@ -69,6 +69,16 @@ function withNames(lock: Lock, change: (name: string) => string): Lock {
     JSON.stringify(lock),
     (key, value) => typeof value === "string" && HOLDS_A_NAME.test(key) ? change(value) : value,
   );
-  const { notebook: { path }, conditions, capture } = lock;
-  return { ...changed, notebook: { ...changed.notebook, path }, conditions, capture };
+  const { notebook: { path }, conditions, capture, aliases } = lock;
+  const entries = (byName: Record<string, string>) =>
+    Object.fromEntries(Object.entries(byName).map((entry) => entry.map(change)));
+  const { accepted, unstable } = capture;
+  return {
+    ...changed,
+    notebook: { ...changed.notebook, path },
+    conditions,
+    capture: { ...capture, accepted: accepted && entries(accepted), unstable: unstable?.map(change) },
+    aliases: aliases &&
+      Object.fromEntries(Object.entries(aliases).map(([side, places]) => [side, entries(places ?? {})])),
+  };
 }

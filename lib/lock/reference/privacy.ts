@@ -3,7 +3,7 @@ import { pathOf } from "../../running/record/names.ts";
 import { projectRoot } from "../../running/record/project_root.ts";
 import { type Input, touchedFiles } from "../../running/record/recording.ts";
 import type { Ran } from "../../running/record/run.ts";
-import { isSettingsFile } from "../../running/record/settings.ts";
+import { isSettingsFile, LARGEST_SETTINGS_FILE } from "../../running/record/settings.ts";
 import { unique } from "../../support/collections.ts";
 import { leftOutByGit } from "../../support/git.ts";
 import { listed } from "../../support/text.ts";
@@ -27,7 +27,9 @@ export function privacyOf(ran: Ran, cwd: string, code: string): Privacy | undefi
   const overwritten = recording.footprint.overwritten.filter(({ name }) =>
     ran.overwrittenInputs.includes(name)
   );
-  const read = [...recording.inputs, ...overwritten];
+  // The texts of a small module are hidden as settings are. A larger one may hold any data.
+  const largeModules = recording.modules.filter(({ size }) => size > LARGEST_SETTINGS_FILE);
+  const read = [...recording.inputs, ...overwritten, ...largeModules];
   const sources = [
     ...privateOf(read, cwd, lazily(() => otherLocks(cwd))).map(({ name }) => name),
     ...[...consulted.elsewhere].filter((path) => isDataInHiddenFolder(path, code)).map(withTilde),

@@ -9,6 +9,7 @@ import format2 from "./worker/values/format_2.py" with { type: "text" };
 import frames from "./worker/values/frames.py" with { type: "text" };
 import handles from "./worker/values/handles.py" with { type: "text" };
 import ids from "./worker/values/ids.py" with { type: "text" };
+import media from "./worker/values/media.py" with { type: "text" };
 import needles from "./worker/values/needles.py" with { type: "text" };
 import objects from "./worker/values/objects.py" with { type: "text" };
 import plotted from "./worker/values/plotted.py" with { type: "text" };
@@ -16,6 +17,7 @@ import publicForms from "./worker/values/public_forms.py" with { type: "text" };
 import records from "./worker/values/records.py" with { type: "text" };
 import science from "./worker/values/science.py" with { type: "text" };
 import scrub from "./worker/values/scrub.py" with { type: "text" };
+import secretForms from "./worker/values/secret_forms.py" with { type: "text" };
 import secretNames from "./worker/values/secret_names.py" with { type: "text" };
 import standard from "./worker/values/standard.py" with { type: "text" };
 
@@ -32,6 +34,7 @@ export const VALUE_SOURCES: Record<string, string> = {
   "values.frames": frames,
   "values.handles": handles,
   "values.ids": ids,
+  "values.media": media,
   "values.needles": needles,
   "values.objects": objects,
   "values.plotted": plotted,
@@ -39,6 +42,7 @@ export const VALUE_SOURCES: Record<string, string> = {
   "values.records": records,
   "values.science": science,
   "values.scrub": scrub,
+  "values.secret_forms": secretForms,
   "values.secret_names": secretNames,
   "values.standard": standard,
 };

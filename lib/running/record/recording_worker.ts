@@ -32,7 +32,7 @@ export interface Finished {
 
 /** The data in a file, and what it plots if it is a saved figure. */
 export interface DescribedFile {
-  content: Pick<Described, "tree" | "unread"> | null;
+  content: Pick<Described, "tree" | "unread"> & { holdsSecret: boolean } | null;
   plotted: Data | null;
 }
 

@@ -68,13 +68,15 @@ export class Scrubber {
     }
   }
 
-  /** Looks inside gzip and zip too. */
+  /** Looks inside gzip, zip and joblib's zlib too. */
   async findsSecretIn(bytes: Uint8Array): Promise<boolean> {
     if (!this.#placeholders.size) return false;
     const parts = [bytes];
     try {
       if (bytes[0] === 0x1f && bytes[1] === 0x8b) {
         parts.push((await import("node:zlib")).gunzipSync(bytes, { maxOutputLength: LARGEST_UNPACKED }));
+      } else if (bytes[0] === 0x78) {
+        parts.push((await import("node:zlib")).inflateSync(bytes, { maxOutputLength: LARGEST_UNPACKED }));
       } else if (bytes[0] === 0x50 && bytes[1] === 0x4b) {
         let size = 0;
         const filter = ({ originalSize }: { originalSize: number }) =>

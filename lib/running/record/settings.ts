@@ -1,10 +1,11 @@
 import { basename } from "node:path";
 import { unique } from "../../support/collections.ts";
 import { gitRoot } from "../../support/paths.ts";
+import { projectRoot } from "./project_root.ts";
 import type { Recording } from "./recording.ts";
 
 /** A larger file holds data, whatever its name. */
-const LARGEST_SETTINGS_FILE = 64_000;
+export const LARGEST_SETTINGS_FILE = 64_000;
 const SETTINGS_WORD =
   "(conf(ig)?|settings?|secrets?|cred(ential)?s?|keys?|tokens?|passwords?|auth|service.account)";
 /** Python reads this pattern too. */
@@ -23,7 +24,8 @@ export function isSettingsFile(path: string, size: number): boolean {
 /** What the worker needs to tell the settings files that git leaves out. */
 export function settingsToHide(cwd: string): object {
   return {
-    repository: gitRoot(cwd) ?? null,
+    root: projectRoot(cwd),
+    is_repository: !!gitRoot(cwd),
     file_name: SETTINGS_FILE_NAME,
     largest_file: LARGEST_SETTINGS_FILE,
   };

@@ -28,9 +28,9 @@ import pin from "../python/worker/record/pin.py" with { type: "text" };
 import seenTypes from "../python/worker/record/seen_types.py" with { type: "text" };
 import service from "../python/worker/record/service.py" with { type: "text" };
 import settings from "../python/worker/record/settings.py" with { type: "text" };
+import settingsFiles from "../python/worker/record/settings_files.py" with { type: "text" };
 import targets from "../python/worker/record/targets.py" with { type: "text" };
 import variables from "../python/worker/record/variables.py" with { type: "text" };
-import secretForms from "../python/worker/values/secret_forms.py" with { type: "text" };
 
 /** The worker that records a run. */
 export const RECORD_SERVICE = {
@@ -39,10 +39,16 @@ export const RECORD_SERVICE = {
     ...inPackage("record", { effects, figures, libraries, machine, outputs, perturb, pin, service, targets }),
     ...inPackage("record", { import_hooks: importHooks, package_run: packageRun, seen_types: seenTypes }),
     ...inPackage("record.files", { audit, copies, databases, journal, native, programs, scope, unclosed }),
-    ...inPackage("record", { callers, drivers, observer, settings, variables }),
+    ...inPackage("record", {
+      callers,
+      drivers,
+      observer,
+      settings,
+      settings_files: settingsFiles,
+      variables,
+    }),
     ...inPackage("record.files", { log, lookups, open_files: openFiles, workers }),
     ...BUNDLE_SOURCES,
     ...VALUE_SOURCES,
-    "values.secret_forms": secretForms,
   },
 };

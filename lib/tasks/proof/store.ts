@@ -94,19 +94,20 @@ export async function storeCaptures(
       ...runnableCells(notebook).map(({ source }) => source),
       JSON.stringify(conditions.parameters),
     ];
-    const privacy = config.commitsData ? undefined : privacyOf(ran, conditions.cwd, code.join("\n"));
+    const own = config.commitsData ? undefined : privacyOf(ran, conditions.cwd, code.join("\n"));
     const folder = capture.set ? setFolder(referenceFolder, capture.set) : referenceFolder;
     const { lock, blobs } = withEarlierFixes(
       project,
-      { ...lockOf(project, capture, scope), privacy },
+      { ...lockOf(project, capture, scope), privacy: own },
       ran.blobs,
       folder,
     );
     const { recording } = lock;
+    const privacy = config.commitsData ? undefined : lock.privacy;
     const outputs = privacy
       ? await withDecodedFiles(recording.outputs, blobs, conditions.format)
       : recording.outputs;
-    const whole = { ...lock, recording: { ...recording, outputs } };
+    const whole = { ...lock, privacy, recording: { ...recording, outputs } };
     stored.push(saveReference(folder, whole, blobs, summaryFile(lock, blobs), scratch));
   }
   return stored[0];

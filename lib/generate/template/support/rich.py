@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 from pathlib import Path
@@ -9,6 +10,15 @@ from typing import Any
 from xml.dom import minidom
 
 from .display import display as display
+
+#: By the ending of a function's name, as in `display_html`.
+MIME_TYPES = {
+    "pretty": "text/plain",
+    "svg": "image/svg+xml",
+    **{kind: f"text/{kind}" for kind in ("html", "markdown", "latex")},
+    **{kind: f"image/{kind}" for kind in ("png", "jpeg", "webp")},
+    **{kind: f"application/{kind}" for kind in ("json", "javascript", "pdf")},
+}
 
 
 class DisplayObject:
@@ -82,7 +92,28 @@ class BrowserOnly:
         return f"<IPython.core.display.{type(self).__name__} object>"
 
 
+class Audio(BrowserOnly):
+    def __init__(
+        self,
+        data: Any = None,
+        filename: Any = None,
+        url: str | None = None,
+        embed: bool | None = None,
+        rate: float | None = None,
+        autoplay: bool = False,
+        normalize: bool = True,
+        **options: Any,
+    ):
+        self.data, self.rate, self.normalize = data, rate, normalize
+
+
+def _display_as(mime_type: str, *values: object, raw: bool = False, **options: Any) -> None:
+    display(*({mime_type: value} if raw else value for value in values), raw=raw)
+
+
 def __getattr__(name: str) -> Any:
     if name.startswith("_"):
         raise AttributeError(name)
+    if name.startswith("display_") and name[len("display_") :] in MIME_TYPES:
+        return functools.partial(_display_as, MIME_TYPES[name[len("display_") :]])
     return type(name, (BrowserOnly,), {}) if name[0].isupper() else lambda *arguments, **options: None

@@ -7,6 +7,8 @@ import re
 import sys
 from typing import Any, Callable
 
+from ..values.media import RawDisplay
+from .callers import caller_of
 from .import_hooks import after_import, wrap
 
 Show = Callable[..., None]
@@ -18,8 +20,10 @@ def intercept_showing(show: Show) -> None:
     def display(
         *values: object, raw: bool = False, display_id: object = None, **_: object
     ) -> DisplayHandle | None:
-        for value in () if raw else values:
-            show(value)
+        # A library publishes scripts and styles of its own in raw form. Those are no results.
+        if not raw or _is_called_by_user():
+            for value in values:
+                show(RawDisplay(value) if raw else value)
         return DisplayHandle(display) if display_id else None
 
     def take_first(_: object, value: object, *__: object, **___: object) -> None:
@@ -39,6 +43,14 @@ def intercept_showing(show: Show) -> None:
     after_import("plotly.io._renderers", lambda renderers: wrap(renderers, "show", take_first))
     after_import("bokeh.io.showing", lambda showing: wrap(showing, "show", take_first))
     after_import("altair", hook_altair)
+
+
+def _is_called_by_user() -> bool:
+    """Also by way of IPython's `display_html` and the like."""
+    frame: Any = sys._getframe(2)
+    while frame and str(frame.f_globals.get("__name__")).startswith("IPython."):
+        frame = frame.f_back
+    return caller_of(frame).kind == "user"
 
 
 class DisplayHandle:

@@ -26,22 +26,22 @@ def is_chart(value: object) -> bool:
     return any(f"{library_of(base)}.{base.__name__}" in CHARTS for base in type(value).__mro__)
 
 
-def encoder_for(format: int) -> type[Encoder]:
-    """An old format's reader is loaded only for a reference of that format."""
+def readers_of(format: int) -> tuple[type[Encoder], type[Scrubber]]:
+    """An old format's are loaded only for a reference of that format."""
     if format == 1:
-        from ..values.format_1 import Format1
+        from ..values.format_1 import Format1, Format1Scrubber
 
-        return Format1
+        return Format1, Format1Scrubber
     if format == 2:
-        from ..values.format_2 import Format2
+        from ..values.format_2 import Format2, Format2Scrubber
 
-        return Format2
-    return Encoder
+        return Format2, Format2Scrubber
+    return Encoder, Scrubber
 
 
 class Describer:
-    def __init__(self, blobs: Blobs, scrubber: Scrubber, format: int) -> None:
-        self._blobs, self._scrubber, self._new_encoder = blobs, scrubber, encoder_for(format)
+    def __init__(self, blobs: Blobs, scrubber: Scrubber, new_encoder: type[Encoder]) -> None:
+        self._blobs, self._scrubber, self._new_encoder = blobs, scrubber, new_encoder
 
     def shown(self, value: object) -> Output | None:
         """None unless it is data. A value that holds a plot's artists, as `plt.hist` returns, is not."""
@@ -71,7 +71,12 @@ class Describer:
 
     def file(self, path: str) -> Output | None:
         """A file's data. None unless a library can read all of it, so that its bytes decide."""
-        return self._whole(lambda encoder: encoder.file(path))[0]
+        hidden = self._scrubber.times_hidden
+        output = self._whole(lambda encoder: encoder.file(path))[0]
+        if not output:
+            return None
+        is_left_out = any(why == "secret" for why, _ in output["unread"])
+        return {**output, "holdsSecret": is_left_out or self._scrubber.times_hidden > hidden}
 
     def plotted(self, figure: object) -> tuple[Output | None, Node]:
         """What a matplotlib figure plots. None unless all of it can be read, so that its pixels decide."""

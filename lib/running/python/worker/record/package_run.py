@@ -8,6 +8,7 @@ import types
 from contextlib import AbstractContextManager
 from typing import Any, Callable
 
+from ..values.media import RawDisplay
 from .import_hooks import after_import, wrap
 
 
@@ -30,8 +31,8 @@ def watch_display(
     """Records what the package's own `display` is given. What that prints is no part of the notebook's printout."""
 
     def display(original: Any, *values: object, **options: Any) -> Any:
-        for value in () if options.get("raw") else values:
-            show(value)
+        for value in values:
+            show(RawDisplay(value) if options.get("raw") else value)
         with quietly():
             return original(*values, **options)
 

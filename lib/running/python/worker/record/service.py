@@ -16,7 +16,6 @@ from ..frontend import CellError, Frontend, describe_error
 from ..serve import interruptible
 from ..shell import Shell, make_shell
 from ..values.blobs import Blobs
-from ..values.scrub import Scrubber
 from . import libraries
 from .effects import loaded_drivers, watch_effects
 from .figures import Figures, figure_of
@@ -26,7 +25,7 @@ from .files.unclosed import finish_open_files
 from .import_hooks import compile_project_from_source, listen
 from .machine import describe_machine, describe_modules, peak_memory
 from .observer import install_observer
-from .outputs import Describer, is_chart
+from .outputs import Describer, is_chart, readers_of
 from .pin import Pins
 from .seen_types import type_name
 from .settings import Settings
@@ -59,16 +58,16 @@ class Service(Frontend):
         settings: dict[str, Any] | None,
     ) -> None:
         self._blobs = Blobs(blobs)
-        self._scrubber = Scrubber(
+        new_encoder, new_scrubber = readers_of(format)
+        self._scrubber = new_scrubber(
             places,
             lambda secret, placeholder: self._send({"secret": secret, "placeholder": placeholder}),
-            format,
         )
         self._scrubber.look_in({})
         self._settings = Settings(self._scrubber, self._send, **settings) if settings else None
         self._audit = install_observer(self._asked_for)
         listen({"open": self._audit.handler(self._opened)})
-        self._describer = Describer(self._blobs, self._scrubber, format)
+        self._describer = Describer(self._blobs, self._scrubber, new_encoder)
         self._figures = Figures(self._figure, lambda: not self._quiet, self._describer)
         if as_notebook:
             self._shell = make_shell(self)
@@ -89,7 +88,11 @@ class Service(Frontend):
             from .perturb import perturb
 
             perturb()
-        watch_effects(lambda what: self._send({"effect": what}), lambda: self._send({"connected": True}))
+        watch_effects(self._effect, lambda: self._send({"connected": True}))
+
+    def _effect(self, what: str) -> None:
+        """It may name a host that came from a setting."""
+        self._send({"effect": self._scrubber.clean(what)})
 
     def _asked_for(self, name: str, value: str) -> None:
         self._scrubber.asked_for(name, value)
@@ -177,6 +180,8 @@ class Service(Frontend):
         from .targets import Target, run_target, when_parts_start
 
         target = Target(**subject)
+        if self._settings and target.is_file:
+            self._settings.runs(target.where, target.stands_alone)
         if target.stands_alone:
             withdraw_help(self._added_to_path, target.where)
             watch_display(target.package, self._show, self._quietly)

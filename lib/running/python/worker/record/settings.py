@@ -7,13 +7,13 @@ import hashlib
 import os
 import re
 import subprocess
-from collections.abc import Iterator
 from typing import Any, Callable
 
 from ..values.needles import SHORTEST
 from ..values.objects import is_library_path
 from ..values.scrub import Scrubber, is_secret_name
 from ..values.secret_forms import credentials_in, random_parts_of
+from .settings_files import entries_of
 
 # Variables that describe the machine, and that libraries ask for.
 OF_THE_MACHINE = re.compile(
@@ -21,18 +21,16 @@ OF_THE_MACHINE = re.compile(
     r"|(LC|XDG|CONDA|MAMBA|VIRTUAL|NBPROOF|PYTEST|PROCESSOR|OPENBLAS|OMP|MKL|KMP|RUNNER|DBUS|SSH|QT)_\w*"
     r"|(TERM|MPL|PYTHON|PYENV|COLOR)\w*|GITHUB_(?!TOKEN)\w*)"
 )
-NUMBER_OR_DATE = re.compile(r"[-+]?[\d.,:/ +TZ-]+([eE][-+]?\d+)?%?")
+NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?%?"
+DATE = r"\d{1,4}[-/.]\d\d?([-/.]\d{1,4})?"
+TIME = r"\d\d?:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\d)?"
+# An IP address and a phone number are neither.
+NUMBER_OR_DATE = re.compile(rf"{NUMBER}(, ?{NUMBER})*|{DATE}([T ]{TIME})?|{TIME}")
 LETTERS_AND_SPACES = re.compile(r"([^\W\d_]| )+")
 PATH = re.compile(r"([A-Za-z]:)?[\w ~.()-]*([/\\][\w .()/\\-]*|\.[a-z]\w{0,7})")
 ENDS_LIKE_A_HOST = re.compile(
     r"[\w.-]+\.(com|net|org|io|local|internal|corp|cloud|test|[a-z]{2}(?<!db|py|gz|md))"
 )
-# `name = value` or `name: value`, as .env, INI, TOML, YAML and JSON all write it.
-ENTRY = re.compile(
-    r"""(?:(?:export |- )?["']?([\w.-]+)["']?[ \t]*[=:](?!//)[ \t]*)?"""
-    r"""(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|((?<!\S)- |[^\s"'#;{}\[\],](?:(?! #|, ?")[^\n])*)|(?=[\[{]))|[#;].*"""
-)
-CONSTANT = re.compile(r"""(?m)^(\w+)(?: *: *\w+)? *= *[rb]?(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)')()""")
 # A settings library fills a field from the variable whose name ends in the field's.
 FIELD = re.compile(r"(?m)^[ \t]+(\w{3,}) *:")
 
@@ -42,16 +40,21 @@ class Settings:
         self,
         scrubber: Scrubber,
         send: Callable[[dict[str, Any]], None],
-        repository: str | None,
+        root: str,
+        is_repository: bool,
         file_name: str,
         largest_file: int,
     ) -> None:
-        """`file_name` is a pattern for the names of settings files, and `repository` the project's, if it has one."""
+        """`file_name` is a pattern for the names of settings files, and `root` is the project's folder."""
         self._scrubber, self._send = scrubber, send
-        self._repository, self._largest_file = repository, largest_file
+        self._root, self._is_repository, self._largest_file = root, is_repository, largest_file
         self._file_name = re.compile(file_name, re.IGNORECASE)
         self._cwd = os.getcwd()
         self._seen: set[object] = set()
+        #: By a name in the settings files, the number of each value that it has there.
+        self._numbers: dict[str, dict[str, int]] = {}
+        #: The file of the pipeline that is run, and the file or folder of all its code.
+        self._subject = ("", "")
         self._environment = dict(os.environ)
         # Any of these may be printed with the whole environment, or by another program.
         for name, value in self._environment.items():
@@ -73,6 +76,11 @@ class Settings:
         if len(value) < SHORTEST and is_secret_name(name):
             setting["isTooShortToHide"] = True
         self._send({"setting": setting})
+
+    def runs(self, path: str, is_package: bool) -> None:
+        """The run is of this file. A generated package has all its code in the `src` above."""
+        path = os.path.abspath(path)
+        self._subject = (path, os.path.dirname(os.path.dirname(path)) if is_package else path)
 
     def look_in_code(self, source: str) -> None:
         """A variable that the code names may be read where nothing shows it, as in `!echo $NAME`."""
@@ -102,24 +110,42 @@ class Settings:
         if path in self._seen:
             return
         self._seen.add(path)
-        with contextlib.suppress(OSError, ValueError):
+        with contextlib.suppress(OSError, ValueError, SyntaxError):
             if os.path.getsize(path) > self._largest_file:
                 return
             with open(path, encoding="utf-8-sig", errors="replace") as file:
-                entries = [*_entries_of(file.read(), path)]
-            if entries and (is_known or self._is_left_out_by_git(path)):
+                entries = [entry for entry in entries_of(file.read(), path) if _is_secret(*entry)]
+            if entries and (is_known or self._holds_settings(path)):
                 for name, value in entries:
-                    self.asked_for(name, value, os.path.relpath(path, self._cwd).replace(os.sep, "/"))
+                    self.asked_for(self._own_name(name, value), value, self._name_of(path))
+
+    def _own_name(self, name: str, value: str) -> str:
+        """`host`, `host_2`. With one placeholder for both, code that takes the other host would pass."""
+        numbers = self._numbers.setdefault(name, {})
+        number = numbers.setdefault(value, len(numbers) + 1)
+        return name if number == 1 else f"{name}_{number}"
+
+    def _name_of(self, path: str) -> str:
+        with contextlib.suppress(ValueError):
+            # Windows has no relative path to another drive.
+            path = os.path.relpath(path, self._cwd)
+        return path.replace(os.sep, "/")
+
+    def _holds_settings(self, path: str) -> bool:
+        """A pipeline that git ignores is still code, and its constants are compared."""
+        subject, code = self._subject
+        is_code = bool(subject) and _is_inside(code, path) and self._is_left_out_by_git(subject)
+        return not is_code and self._is_left_out_by_git(path)
 
     def _is_left_out_by_git(self, path: str) -> bool:
         name = os.path.basename(path)
-        if not self._repository:
-            return name.startswith(".env") or name.endswith(".env")
-        if os.path.relpath(path, self._repository).startswith(".."):
+        if not _is_inside(self._root, path):
             return not name.endswith(".py")
+        if not self._is_repository:
+            return name.startswith(".env") or name.endswith(".env")
         with contextlib.suppress(OSError):
-            asked = ["git", "check-ignore", "--quiet", "--", path]
-            return subprocess.call(asked, cwd=self._repository, stderr=subprocess.DEVNULL) != 1
+            asked = ["git", "check-ignore", "--quiet", "--", os.path.realpath(path)]
+            return subprocess.call(asked, cwd=self._root, stderr=subprocess.DEVNULL) != 1
         return True
 
     def _hide(self, name: str, value: str) -> None:
@@ -149,10 +175,6 @@ def _credentials_of(value: str) -> list[str]:
     return [*(part for _, part in credentials_in(value)), *random_parts_of(value)]
 
 
-def _entries_of(text: str, path: str) -> Iterator[tuple[str, str]]:
-    """The values that are not plain, each after its name. One with no name has the last that came before it."""
-    name = os.path.basename(path)
-    for own_name, *spellings in (CONSTANT if path.endswith(".py") else ENTRY).findall(text):
-        name, value = own_name or name, max(spellings).strip()
-        if not value.endswith((":", "]")) and _is_secret(name, value):
-            yield name, value
+def _is_inside(folder: str, path: str) -> bool:
+    inner, outer = (os.path.join(os.path.normcase(os.path.realpath(one)), "") for one in (path, folder))
+    return inner.startswith(outer)

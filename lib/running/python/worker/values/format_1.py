@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from .encoder import Encode, Encoder, Node, nearest_row
-from .format_2 import Format2
+from .format_2 import Format2, Format2Scrubber
 from .objects import (
     encode_array_like,
     encode_function,
@@ -17,6 +17,7 @@ from .objects import (
     own_state,
 )
 from .science import labelled_array, tensor_values
+from .secret_names import SCHEME, kind_of_variable
 
 
 class Format1(Format2):
@@ -38,6 +39,24 @@ class Format1(Format2):
 
     def records(self, items: list[Any], kind: type, depth: int) -> Node:
         return None
+
+
+class Format1Scrubber(Format2Scrubber):
+    """No name had an everyday meaning, and no secret was traced to its source."""
+
+    _kind_of_name = staticmethod(kind_of_variable)
+
+    def asked_for(self, name: str, value: str) -> None:
+        pass
+
+    def _forms_of(self, secret: str) -> set[str]:
+        return {secret, SCHEME.sub("", secret)}
+
+    def _placeholder(self, source: str) -> str:
+        return "<secret>"
+
+    def _sources_of(self, texts: list[str]) -> list[str]:
+        return []
 
 
 def _object(encoder: Encoder, value: Any) -> Node:

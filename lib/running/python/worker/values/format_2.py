@@ -6,7 +6,9 @@ from typing import Any
 
 from .encoder import DEEPEST, Encode, Encoder, Node, encoder_of
 from .objects import encode_object, or_by_state
+from .public_forms import graph_data
 from .science import tensor_values
+from .scrub import Scrubber
 from .standard import display_object
 
 
@@ -31,6 +33,14 @@ class Format2(Encoder):
         return {"kind": "mapping", "type": "database", "entries": entries}
 
 
+class Format2Scrubber(Scrubber):
+    def _other_spellings(self, secret: str) -> set[str]:
+        return set()
+
+    def _look_in_text(self, text: str) -> None:
+        """Connection strings and addresses were not searched."""
+
+
 def _catboost(encoder: Encoder, model: Any) -> Node:
     fitted = {}
     if model.is_fitted():
@@ -48,4 +58,6 @@ ENCODERS: dict[str, Encode] = {
     "torch.Tensor": tensor_values,
     "*.DisplayObject": display_object,
     "*.BrowserOnly": encode_object,
+    "_nbproof.RawDisplay": lambda *_: ["handle", "media"],
+    "networkx.Graph": or_by_state(graph_data),
 }

@@ -15,8 +15,8 @@ from typing import Any
 from .encoder import Encode, Encoder, Node
 from .handles import is_data
 from .ids import declared_ids, with_numbered_ids
+from .media import medium, raw_display
 from .objects import class_attributes, is_from_library, or_by_state, own_state, private_names
-from .standard import display_object
 
 
 def _class(encoder: Encoder, kind: type) -> Node:
@@ -98,10 +98,19 @@ def _keras(encoder: Encoder, layer: Any) -> Node:
     return encoder.fields(type(layer).__name__, {"config": config, "weights": weights})
 
 
-def _graph(encoder: Encoder, graph: Any) -> Node:
+def graph_data(encoder: Encoder, graph: Any) -> Node:
     edges = {node: dict(around) for node, around in graph.adjacency()}
     parts = {"graph": graph.graph, "nodes": dict(graph.nodes(data=True)), "edges": edges}
     return encoder.fields(type(graph).__name__, parts)
+
+
+def _graph(encoder: Encoder, graph: Any) -> Node:
+    """The order decides the rows of its matrix, and how its algorithms break ties."""
+    order = {"node order": [*graph], "edge order": [other for node in graph for other in graph[node]]}
+    if graph.is_directed():
+        order["incoming order"] = [other for node in graph for other in graph.pred[node]]
+    data = graph_data(encoder, graph)
+    return encoder.fields(data["type"], order, **data["fields"])
 
 
 def _widget(encoder: Encoder, widget: Any) -> Node:
@@ -115,16 +124,6 @@ def _page(encoder: Encoder, element: Any) -> Node:
     page = copy.deepcopy(element).get_root().render()
     lines = [*filter(None, map(str.strip, with_numbered_ids(page, declared_ids(page)).splitlines()))]
     return encoder.fields(type(element).__name__, {}, html=encoder.sequence("lines", lines))
-
-
-def _shown(encoder: Encoder, value: Any) -> Node:
-    """A picture that the code made is a result. One from a file is locked as that file."""
-    is_made = isinstance(value.data, bytes) and not (
-        getattr(value, "filename", None) or getattr(value, "url", None)
-    )
-    if type(value).__name__ == "Image" and is_made:
-        return encoder.fields("Image", {"data": value.data})
-    return display_object(encoder, value)
 
 
 def _geometry(encoder: Encoder, shape: Any) -> Node:
@@ -162,7 +161,8 @@ FORMS: dict[str, Encode] = {
     ),
     "ipywidgets.Widget": _widget,
     # The second is a generated package's stand-in.
-    **dict.fromkeys(["*.DisplayObject", "*.BrowserOnly"], _shown),
+    **dict.fromkeys(["*.DisplayObject", "*.BrowserOnly"], medium),
+    "_nbproof.RawDisplay": raw_display,
     "branca.Element": _page,
     "shapely.BaseGeometry": _geometry,
     "pyproj.CRS": lambda encoder, crs: encoder.scalar("CRS", crs.to_string()),

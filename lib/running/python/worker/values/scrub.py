@@ -20,6 +20,7 @@ from .secret_names import (
     is_plain,
     is_secret_variable,
     kind_of_name,
+    kind_of_variable,
     looks_like_a_credential,
     words_of,
 )
@@ -36,19 +37,23 @@ PASSWORD_IN_URL = re.compile(r"(?<=://)([^/\s:@]*:)(?!<secret)[^/\s@]+(?=@)")
 
 
 def is_secret_name(name: object) -> bool:
-    return type(name) is str and kind_of_name(name, 1) == "always"
+    return type(name) is str and kind_of_variable(name) == "always"
 
 
 class Scrubber:
-    def __init__(
-        self, folders: dict[str, str], on_secret: Callable[[str, str], None], format: int = 1
-    ) -> None:
+    """In the newest format. `format_1.py` and `format_2.py` hold all that was different before."""
+
+    _kind_of_name = staticmethod(kind_of_name)
+
+    def __init__(self, folders: dict[str, str], on_secret: Callable[[str, str], None]) -> None:
         """`folders` maps a folder's path to what stands for it. `on_secret` gets a secret and its placeholder."""
-        self._folders, self._on_secret, self._format = folders, on_secret, format
+        self._folders, self._on_secret = folders, on_secret
         paths = "|".join(map(re.escape, sorted(folders, key=len, reverse=True))) or "(?!)"
         self._folder_pattern = re.compile(rf"(?<![\w.-])(?:{paths})(?![\w-]|\.\w)")
         #: The placeholder of each.
         self.secrets: dict[str, str] = {}
+        #: How often `clean` has replaced one.
+        self.times_hidden = 0
         self._needles = Needles()
         #: Those from the environment or the code, which every run finds under the same name.
         self._traced: set[str] = set()
@@ -59,7 +64,7 @@ class Scrubber:
 
     def asked_for(self, name: str, value: str) -> None:
         """The run has read this variable of the environment."""
-        if self._format == 1 or value in self._asked_for:
+        if value in self._asked_for:
             return
         self._asked_for[value] = name
         # Several variables may hold one secret, and not the same ones on every machine.
@@ -103,22 +108,20 @@ class Scrubber:
         for secret in secrets:
             self._add(secret, name, in_code=in_code)
         # Of a container with an everyday name, only the secrets in it are left out.
-        is_whole = is_text or kind_of_name(name, self._format) != "evidence"
+        is_whole = is_text or self._kind_of_name(name) != "evidence"
         return (bool(secrets) and is_whole) or (is_text and value in self.secrets)
 
     def type_of(self, value: object) -> str:
         """What must stay the same of a value that is left out: its type, and where its secrets came from."""
         texts = [SCHEME.sub("", text) for text in self._texts_in(value)[:LARGEST_SEARCHED]]
-        sources = [self.secrets[text] for text in texts if text in self._traced and self._format > 1]
+        sources = self._sources_of(texts)
         return " ".join([type(value).__name__, *(sorted(sources) if type(value) in (set, dict) else sources)])
 
     def hides_column(self, label: object, first_texts: Callable[[], list[str]]) -> bool:
         """Whether a table's column of text is left out. One named `key` or `token` never is."""
         if type(label) is not str or not is_secret_name(label):
             return False
-        needs_evidence = kind_of_name(label, self._format) != "always" and ONLY_EVERYDAY.search(
-            words_of(label)
-        )
+        needs_evidence = self._kind_of_name(label) != "always" and ONLY_EVERYDAY.search(words_of(label))
         return not needs_evidence or any(map(looks_like_a_credential, first_texts()))
 
     def may_hold_secret(self, name: str, texts: list[str]) -> bool:
@@ -142,14 +145,14 @@ class Scrubber:
         for at, secret in self._needles.find_in(text):
             parts += [text[end:at], self.secrets[secret]]
             end = at + len(secret)
+            self.times_hidden += 1
         text = self._folder_pattern.sub(lambda found: self._folders[found[0]], "".join([*parts, text[end:]]))
         return PASSWORD_IN_URL.sub(r"\1<secret>", text)
 
     def _add(
         self, secret: str, name: object, is_traced: bool = False, in_code: bool = False, renames: bool = False
     ) -> None:
-        bare = SCHEME.sub("", secret)
-        for part in {secret, bare} if self._format == 1 or len(bare) < SHORTEST else {bare}:
+        for part in self._forms_of(secret):
             if len(part) < SHORTEST or (part in self.secrets and not renames):
                 continue
             source = re.sub(r"\W", "_", words_of(self._asked_for.get(secret, str(name))))
@@ -158,19 +161,33 @@ class Scrubber:
                 source += f"#{self._written_out[source]}" if self._written_out[source] > 1 else ""
             if is_traced or in_code or secret in self._asked_for:
                 self._traced.add(part)
-            placeholder = "<secret>" if self._format == 1 else f"<secret:{source}>"
-            others = spellings_of(part) if self._format > 2 and part in self._traced else set()
+            placeholder = self._placeholder(source)
+            others = self._other_spellings(part) if part in self._traced else set()
             for spelling in {part, *(other for other in others if len(other) >= SHORTEST)}:
                 self.secrets[spelling] = placeholder
                 self._needles.add(spelling)
                 self._on_secret(spelling, placeholder)
 
+    def _forms_of(self, secret: str) -> set[str]:
+        """Without `Bearer` in front, unless too little is left to search for."""
+        bare = SCHEME.sub("", secret)
+        return {bare if len(bare) >= SHORTEST else secret}
+
+    def _other_spellings(self, secret: str) -> set[str]:
+        return spellings_of(secret)
+
+    def _placeholder(self, source: str) -> str:
+        return f"<secret:{source}>"
+
+    def _sources_of(self, texts: list[str]) -> list[str]:
+        return [self.secrets[text] for text in texts if text in self._traced]
+
     def _look_in_text(self, text: str) -> None:
-        for name, credential in credentials_in(text) if self._format > 2 else ():
+        for name, credential in credentials_in(text):
             self._add(credential, name)
 
     def _is_secret(self, name: str, value: str) -> bool:
-        kind = kind_of_name(name, self._format) if value else None
+        kind = self._kind_of_name(name) if value else None
         if kind == "evidence":
             is_from_environment = value in self._asked_for and len(value) >= SHORTEST
             return (is_from_environment and not os.path.isabs(value)) or looks_like_a_credential(value)

@@ -6,6 +6,7 @@ import functools
 import os
 import re
 
+LONGEST_NAME = 63
 PASSWORD = (
     r"(^|_)(pass(word|wd|phrase)|\w+_pwd|(db|\w*sql|pg|\w*mail|smtp|s?ftp|ssh|proxy|user|admin|root)_pass|secret|"
     r"credential|authorization|"
@@ -39,19 +40,30 @@ def words_of(name: str) -> str:
 
 
 @functools.lru_cache(maxsize=4096)
-def kind_of_name(name: str, format: int) -> str | None:
+def kind_of_name(name: str) -> str | None:
     """What a text under this name is: a secret `always`, `unless plain`, or only on `evidence`."""
-    if len(name) >= 64:
+    if len(name) > LONGEST_NAME:
         return None
     words = words_of(name)
-    # Format 1 took these two for passwords, and knew no name that needs evidence.
-    telling = words if format == 1 else ONLY_EVERYDAY.sub("word", words)
-    if NAMES_A_PASSWORD.search(telling):
+    by_everyday_word = "evidence" if EVERYDAY_WORD.search(words) else None
+    return _kind_as_password(ONLY_EVERYDAY.sub("word", words)) or by_everyday_word or _kind_as_token(words)
+
+
+@functools.lru_cache(maxsize=4096)
+def kind_of_variable(name: str) -> str | None:
+    """The same for a name that has no everyday meaning, as in the environment. It needs no evidence."""
+    if len(name) > LONGEST_NAME:
+        return None
+    return _kind_as_password(words_of(name)) or _kind_as_token(words_of(name))
+
+
+def _kind_as_password(words: str) -> str | None:
+    if NAMES_A_PASSWORD.search(words):
         return "always"
-    if MENTIONS_A_PASSWORD.search(telling):
-        return "unless plain"
-    if format > 1 and EVERYDAY_WORD.search(words):
-        return "evidence"
+    return "unless plain" if MENTIONS_A_PASSWORD.search(words) else None
+
+
+def _kind_as_token(words: str) -> str | None:
     return "unless plain" if NAMES_A_TOKEN.search(words) else None
 
 
@@ -88,7 +100,7 @@ def _is_random(run: str) -> bool:
 
 
 def is_secret_variable(name: str, value: str) -> bool:
-    """For a variable of the environment, where a name has no everyday meaning."""
-    kind = kind_of_name(name, 1)
+    """For a variable of the environment."""
+    kind = kind_of_variable(name)
     may_be_key = kind == "unless plain" or MAYBE_IN_THE_ENVIRONMENT.search(name)
     return bool(kind == "always" or IN_THE_ENVIRONMENT.search(name) or (may_be_key and not is_plain(value)))

@@ -60,7 +60,7 @@ class Masker:
     def is_masked(self, name: object) -> bool:
         """Whether a column or a field of this name is."""
         text = str(name)
-        is_masked = self.is_asked_for(text) or kind_of_name(text, 2) == "always"
+        is_masked = self.is_asked_for(text) or kind_of_name(text) == "always"
         if is_masked:
             self._found.add(key_in(text) or text)
         return is_masked
