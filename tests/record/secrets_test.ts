@@ -116,19 +116,20 @@ Deno.test("with no repository, a settings file outside the project is hidden too
   assert.doesNotMatch(stored(project), /hidden/);
 });
 
-Deno.test("a compressed file that holds a secret is not stored", async () => {
-  const script = `import os, pathlib, zlib, polars as pl
+Deno.test("a compressed or UTF-16 file that holds a secret is not stored", async () => {
+  const script = `import bz2, lzma, os, pathlib, zlib, polars as pl
 text = os.environ['A_TOKEN'] * 50
 pl.DataFrame({'note': [text]}).write_parquet('table.parquet', compression='gzip', statistics=False)
-_ = pathlib.Path('packed.z').write_bytes(zlib.compress(text.encode()))`;
+for packer in (bz2, lzma, zlib): pathlib.Path(packer.__name__ + '.bin').write_bytes(packer.compress(text.encode()))
+_ = pathlib.Path('wide.txt').write_text(text, 'utf-16')`;
   using project = new Project();
   project.env.A_TOKEN = "abab-abab-abab-1";
   await project.nbproof(["capture", project.notebook([script])]);
   const { outputs } = openReference(project.path(".nbproof/nb/reference")).recording;
   const files = outputs.filter(({ role }) => role === "file");
-  assert.deepEqual(files.map(({ data, blobs }) => blobs.some(({ sha256 }) => sha256 === keyOf(data!))), [
-    false,
-    false,
-  ]);
+  assert.deepEqual(
+    files.map(({ data, blobs }) => blobs.some(({ sha256 }) => sha256 === keyOf(data!))),
+    Array(5).fill(false),
+  );
   await verifyScript(project, script, 0);
 });

@@ -81,7 +81,8 @@ function* sharedObjects({ stages, results }: Plan, graph: Graph): Iterable<Tie> 
       return variable ? [{ name, variable, user, node }] : [];
     }),
     ...results.flatMap((result) => {
-      const [{ name }, [variable = name]] = [result, variablesIn(result)];
+      const { name } = result;
+      const [variable = name] = variablesIn(result);
       return graph.bindings.get(name)?.map(({ node }) => ({ name, variable, user: stages.length, node })) ??
         [];
     }),

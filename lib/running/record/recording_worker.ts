@@ -32,7 +32,9 @@ export interface Finished {
 
 /** The data in a file, and what it plots if it is a saved figure. */
 export interface DescribedFile {
-  content: Pick<Described, "tree" | "unread"> & { holdsSecret: boolean } | null;
+  content: Pick<Described, "tree" | "unread"> | null;
+  /** Python found one in its content, which compression may hide in its bytes. */
+  holdsSecret: boolean;
   plotted: Data | null;
 }
 

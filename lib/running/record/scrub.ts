@@ -14,7 +14,7 @@ export class Scrubber {
   readonly #place: RegExp;
   readonly #placeholders = new Map<string, string>();
   readonly #secrets = new Needles();
-  /** The same in UTF-8, with one letter for each byte. */
+  /** The same in UTF-8 and UTF-16, with one letter for each byte. */
   readonly #encodedSecrets = new Needles();
 
   /** The folders from `cwd` up to `root` move with the project. */
@@ -36,6 +36,8 @@ export class Scrubber {
     this.#placeholders.set(secret, placeholder);
     this.#secrets.add(secret);
     this.#encodedSecrets.add(Buffer.from(secret).toString("latin1"));
+    // Without its last byte, it is found in either byte order.
+    this.#encodedSecrets.add(Buffer.from(secret, "utf16le").toString("latin1").slice(0, -1));
   }
 
   clean(text: string): string {

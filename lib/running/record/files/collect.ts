@@ -155,9 +155,8 @@ async function outputOf(
   const bytes = (statOf(path)?.size ?? 0) > LARGEST_SCRUBBED
     ? undefined
     : scrubber.cleanBytes(Deno.readFileSync(path));
-  const { content, plotted } = described.get(now + path) ?? {};
-  // Parquet and other formats compress their text, so only their reader sees a secret in it.
-  const hasSecret = content?.holdsSecret || (bytes && await scrubber.findsSecretIn(bytes));
+  const { content, plotted, holdsSecret } = described.get(now + path) ?? {};
+  const hasSecret = holdsSecret || (bytes && await scrubber.findsSecretIn(bytes));
   const data = hasSecret ? blobOf(path) : bytes ? blobs.put(bytes) : storeFile(path, blobs);
   const trees = [content?.tree, plotted].flatMap((tree) => tree ? blobs.usedBy(tree) : []);
   return {

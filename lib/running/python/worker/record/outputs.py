@@ -69,14 +69,16 @@ class Describer:
         # A secret found late may be a part of a string that was described early.
         return outputs if secrets == len(self._scrubber.secrets) else self.variables(values, wanted)
 
-    def file(self, path: str) -> Output | None:
-        """A file's data. None unless a library can read all of it, so that its bytes decide."""
+    def file(self, path: str) -> Output:
+        """A file's `content` is None unless a library can read all of it, so that its bytes decide."""
+        from ..values.files import packed_text
+
         hidden = self._scrubber.times_hidden
-        output = self._whole(lambda encoder: encoder.file(path))[0]
-        if not output:
-            return None
-        is_left_out = any(why == "secret" for why, _ in output["unread"])
-        return {**output, "holdsSecret": is_left_out or self._scrubber.times_hidden > hidden}
+        content = self._whole(lambda encoder: encoder.file(path))[0]
+        if self._scrubber.secrets:
+            self._scrubber.clean(packed_text(path))
+        is_left_out = bool(content and any(why == "secret" for why, _ in content["unread"]))
+        return {"content": content, "holdsSecret": is_left_out or self._scrubber.times_hidden > hidden}
 
     def plotted(self, figure: object) -> tuple[Output | None, Node]:
         """What a matplotlib figure plots. None unless all of it can be read, so that its pixels decide."""

@@ -271,8 +271,7 @@ class Service(Frontend):
         """The data in files that the run wrote, and what the figures among them plot."""
         with self._audit.paused():
             return [
-                {"content": self._describer.file(path), "plotted": self._figures.saved_plot(path)}
-                for path in paths
+                {**self._describer.file(path), "plotted": self._figures.saved_plot(path)} for path in paths
             ]
 
     def result(self, value: object, count: int | None) -> None:

@@ -19,6 +19,9 @@ LARGEST_READ = 100 << 20
 # What netCDF-4 and PyTables note about their own version, and about the order of writing.
 BOOKKEEPING = {"_NCProperties", "_Netcdf4Dimid", "_Netcdf4Coordinates", "REFERENCE_LIST"}
 
+# By the start of the file, the formats that only Python can unpack.
+PACKERS = {b"BZh": "bz2", b"\xfd7z": "lzma"}
+
 CONSTRAINTS = "(constraints)"
 SQL_TOKEN = re.compile(r"""'(?:[^']|'')*'|--.*|/\*[\s\S]*?\*/|\w+|[^\s"`[\];]""")
 
@@ -38,6 +41,16 @@ def encode_file(encoder: Encoder, path: str) -> Node:
                 copy = shutil.copyfile(path, os.path.join(folder, "content"))
                 return read(encoder, importlib.import_module(library), copy)
     return None
+
+
+def packed_text(path: str) -> str:
+    """What a bz2 or xz file holds, to be searched for secrets. It is empty for any other file."""
+    # A damaged file raises an error of its library's own.
+    with contextlib.suppress(Exception), open(path, "rb") as file:
+        library = PACKERS[file.read(3)]
+        with importlib.import_module(library).open(path) as packed:
+            return str(packed.read(LARGEST_READ), "utf-8", "replace")
+    return ""
 
 
 def _parquet(encoder: Encoder, parquet: Any, path: str) -> Node:
