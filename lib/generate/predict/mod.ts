@@ -7,6 +7,7 @@ import { shorten } from "../../support/text.ts";
 import type { Context } from "../code/context.ts";
 import { boundName, type Import, importStatements } from "../code/imports.ts";
 import { type Piece, splitPieces } from "../code/piece.ts";
+import { quote } from "../code/text.ts";
 import type { Lowered } from "../lower/notebook.ts";
 import type { Plan } from "../plan/types.ts";
 import type { Failure } from "./follow/mod.ts";
@@ -104,7 +105,7 @@ export function returningPredictor(plan: Plan, { store, imports }: PredictorCode
 export function takingStore(plan: Plan, { store, imports }: PredictorCode): Plan {
   return {
     ...plan,
-    keywords: [...plan.keywords, { name: store.name, type: `${store.type} | None`, default: "None" }],
+    keywords: [...plan.keywords, { name: store.name, type: quote(`${store.type} | None`), default: "None" }],
     opening: [`${store.name} = ${store.name} or ${store.type}()`, ...plan.opening],
     imports: [...plan.imports, ...named(imports, store.type)],
   };

@@ -64,8 +64,10 @@ class Following(Memory):
             unseen = ~np.isin(np.arange(len(rows)), matched)
             if self.once(name, lambda: not unseen.any()):
                 refuse_unseen(rows[key], unseen)
-        if not self.fitting and (positions < 0).any():
-            merged, positions = merged[positions >= 0].reset_index(drop=True), positions[positions >= 0]
+        # An outer join adds rows, and before version 2.2 an inner one sorted them by key.
+        if not self.fitting and ((positions < 0).any() or (np.diff(positions) < 0).any()):
+            order = np.argsort(positions, kind="stable")[(positions < 0).sum() :]
+            merged, positions = merged.iloc[order].reset_index(drop=True), positions[order]
         if self._progress.follows(rows):
             self._progress.keep(positions)
         return merged

@@ -12,6 +12,7 @@ from typing import Any, Iterator
 from ..channel import Channel
 from .blame import first_difference, line_that_raised
 from .bundle import as_table
+from .confidence import Confidence
 
 MOST_COLUMNS = 6
 BATCH = 200
@@ -56,11 +57,9 @@ class Proof:
         self.with_targets.index = 10**9 + 7 * self.numpy.arange(len(rows))[::-1]
         self.rows = self.with_targets.drop(columns=self.targets)
         self.chance = self.numpy.random.RandomState(0)
-        numbers = (
-            self.numpy.abs(expected[self.numpy.isfinite(expected)]) if expected.dtype.kind == "f" else ()
-        )
-        self.tolerance = 1e-5 if expected.dtype.name in ("float32", "float16") else 1e-9
-        self.scale = float(self.numpy.median(numbers)) if len(numbers) else 0.0
+        self.confidence = Confidence(predictor) if _are_coarse(expected) else None
+        #: The models' confidence for each of the rows, when all came together.
+        self.together: Any = None
 
     def run(self, singles: list[int]) -> None:
         every = self.numpy.arange(len(self.rows))
@@ -70,6 +69,7 @@ class Proof:
             raise Unproven("it changes the rows that it is given")
         if len(wrong):
             self.explain(every, wrong)
+        self.together = self.confidence and self.confidence.of(len(every))
         self.refuse_fitting(self.rows.iloc[singles[:1]])
         self.check(self.chance.permutation(every), "in another order")
         for position in singles:
@@ -79,25 +79,28 @@ class Proof:
         self.try_gaps()
         self.try_other_targets()
 
-    def wrong(self, rows: Any, positions: Any, expected: Any = None) -> Any:
-        """Those of the `positions` whose `rows` do not get what is expected of them."""
+    def scored(self, rows: Any) -> tuple[Any, Any, Any]:
+        """For each of the rows its place among the predictions, or -1. Then those, and the confidence in them."""
+        if self.confidence:
+            self.confidence.forget()
         given = self.predictor.predict(rows)
         if not hasattr(given, "iloc") or not given.index.is_unique or not given.index.isin(rows.index).all():
             raise Unproven("`predict` does not give a Series or a frame with the labels of its rows")
-        places = given.index.get_indexer(rows.index)
-        found, wanted = as_table(given), self.expected[positions] if expected is None else expected
-        if not len(found) or found.shape[1] != wanted.shape[1]:
-            return positions
-        return positions[(places < 0) | ~self.same(found[places], wanted)]
+        return (
+            given.index.get_indexer(rows.index),
+            as_table(given),
+            self.confidence and self.confidence.of(len(given)),
+        )
 
-    def same(self, found: Any, wanted: Any) -> Any:
-        numpy = self.numpy
-        if found.dtype.kind in "fiub" and wanted.dtype.kind == "f":
-            # Sums are taken in another order for another number of rows, so a value near zero has noise of its own.
-            return numpy.isclose(found, wanted, self.tolerance, self.tolerance * self.scale, True).all(axis=1)
-        missing = importlib.import_module("pandas").isna
-        found, wanted = (numpy.where(missing(one), None, one.astype(object)) for one in (found, wanted))
-        return (found == wanted).all(axis=1)
+    def wrong(self, rows: Any, positions: Any, may_drop: bool = False) -> Any:
+        """Those of the `positions` whose `rows` do not get the notebook's predictions."""
+        places, found, confidence = self.scored(rows)
+        is_scored = places >= 0
+        is_wrong = ~is_scored & (not may_drop)
+        for now, before in ((found, self.expected), (confidence, self.together)):
+            if now is not None and before is not None and is_scored.any():
+                is_wrong[is_scored] |= ~_same(now[places[is_scored]], before, positions[is_scored])
+        return positions[is_wrong]
 
     def check(self, positions: Any, how: str) -> None:
         rows = self.rows.iloc[positions]
@@ -190,11 +193,17 @@ class Proof:
                 batches.append(batch)
             labels = self.rows.index[emptied]
             try:
-                first, second = (as_table(self.predictor.predict(batch).reindex(labels)) for batch in batches)
+                (places, *first), (other_places, *second) = (self.scored(batch) for batch in batches)
             except Exception:
                 # The notebook would stop at such a gap too.
                 continue
-            differing = labels[~self.same(first, second)] if first.shape == second.shape else labels
+            places, other_places = places[1::2], other_places[1::2]
+            both = (places >= 0) & (other_places >= 0)
+            is_different = (places >= 0) != (other_places >= 0)
+            for one, other in zip(first, second):
+                if one is not None and other is not None and both.any():
+                    is_different[both] |= ~_same(one[places[both]], other, other_places[both])
+            differing = labels[is_different]
             if len(differing):
                 line = self.blame(batches[0], batches[1], differing[0])
                 raise Unproven(f"a gap in `{self.rows.columns[at]}` is filled from the other new rows", line)
@@ -206,12 +215,32 @@ class Proof:
         rows = self.with_targets.iloc[: 5 * BATCH].copy()
         for name in self.targets:
             rows[name] = rows[name].iloc[self.chance.permutation(len(rows))].values
-        given = self.predictor.predict(rows)
-        positions = rows.index.get_indexer(given.index)
-        differing = given.index[~self.same(as_table(given), self.expected[positions])] if len(given) else []
-        if len(differing):
-            line = self.blame(self.rows, rows, differing[0])
+        wrong = self.wrong(rows, self.numpy.arange(len(rows)), may_drop=True)
+        if len(wrong):
+            line = self.blame(self.rows, rows, rows.index[wrong[0]])
             raise Unproven(f"the predictions depend on the target, `{self.targets[0]}`", line)
+
+
+def _are_coarse(predictions: Any) -> bool:
+    """Classes, or numbers that were rounded."""
+    numpy = importlib.import_module("numpy")
+    return predictions.dtype.kind != "f" or 2 * len(numpy.unique(predictions[:, -1])) <= len(predictions)
+
+
+def _same(found: Any, table: Any, positions: Any) -> Any:
+    """For each row of `found`, whether it is that row of `table`."""
+    numpy, wanted = importlib.import_module("numpy"), table[positions]
+    if found.shape != wanted.shape:
+        return numpy.zeros(len(found), dtype=bool)
+    if found.dtype.kind in "fiub" and wanted.dtype.kind == "f":
+        tolerance = 1e-9 if wanted.dtype.itemsize >= 8 else 1e-5
+        # Sums are taken in another order for another number of rows, so a value near zero has noise of its own.
+        sizes = numpy.abs(table[numpy.isfinite(table)])
+        noise = tolerance * float(numpy.median(sizes)) if len(sizes) else 0
+        return numpy.isclose(found, wanted, tolerance, noise, equal_nan=True).all(axis=1)
+    missing = importlib.import_module("pandas").isna
+    found, wanted = (numpy.where(missing(one), None, one.astype(object)) for one in (found, wanted))
+    return (found == wanted).all(axis=1)
 
 
 def _described(error: Exception) -> str:
