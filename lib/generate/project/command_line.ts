@@ -13,6 +13,9 @@ const SAVERS: Record<string, string[]> = {
   save_models: ["sklearn", "lightgbm", "xgboost", "catboost", "joblib"],
 };
 
+/** The annotations of numbers, text, arrays, tables and figures. */
+const NO_MODEL = /^(?:(?:int|float|bool|str|Figure)$|(?:np|numpy|pd|pandas)\.|(?:list|dict)\[)/;
+
 const PLAIN_MAIN = `from .command import main
 from .pipeline import run
 
@@ -89,7 +92,10 @@ function saversOf({ analysis, facts, additions, code, lean }: PackageSpec): stri
   ]);
   // Some libraries of models do without joblib, as did scikit-learn before 0.21.
   const hasJoblib = used.has("joblib") || (facts ? "joblib" in facts.packages.indirect : used.has("sklearn"));
+  const types = code.plans.flatMap(({ plan }) => plan.results.map(({ type }) => type));
+  const mayGiveModel = !lean || additions.length > 0 || !types.every((type) => NO_MODEL.test(type));
   return Object.keys(SAVERS).filter((saver) =>
-    SAVERS[saver].some((library) => used.has(library)) && (saver !== "save_models" || hasJoblib)
+    SAVERS[saver].some((library) => used.has(library)) &&
+    (saver !== "save_models" || hasJoblib && mayGiveModel)
   );
 }
