@@ -136,6 +136,29 @@ const SLICES: Record<string, string> = {
   "code that a timer runs":
     "import timeit | a = [] | def f(): a.append(1) | _ = timeit.timeit('f()', globals=None) | a",
   "not a backend that a script chooses": "~get_ipython().run_line_magic('matplotlib', 'inline') | open('a')",
+  "settings that a library loads":
+    "import os, dotenv | dotenv.load_dotenv(dotenv.find_dotenv()) | found = dotenv.load_dotenv() | os.getenv('A')",
+  "a setting whose old value is kept": "import locale | old = locale.setlocale(0) | f'{1:n}'",
+  "a list in a listed column": "F | for tags in df.tags.tolist(): tags.append(1) | df",
+  "a dict in a selection": "F | few = df[df.a > 1] | for meta in few.meta: meta['k'] = 1 | df",
+  "a default in a cell": "F | df.dropna().meta.apply(lambda m: m.setdefault('k', 0)) | df",
+  "a cell of the original": "F | few = df[df.a > 1] | for meta in df.meta: meta['k'] = 1 | few",
+  "not a copy's own cells":
+    "F | ~few = df.dropna() | ~few.loc[0, 'a'] = 1 | ~few['a'][0] = 1 | ~names = df.columns.tolist() | ~names.remove('a') | df",
+  "records that are split":
+    "from sklearn.model_selection import train_test_split as split | rows = [{}] | some, rest = split(rows) | for row in some: row['k'] = 0 | rows",
+  "a step that does not copy":
+    "N | from sklearn import pipeline, preprocessing | s = preprocessing.StandardScaler() | s.set_params(copy=False) | pipeline.make_pipeline(s).fit(a) | a",
+  "a cast": "F | import typing | typing.cast(object, df).dropna(inplace=True) | df",
+  "a query that is put together":
+    "F | limit = df.a.max() | ~other = 1 | parts = ['a > @limit'] | df.query(' and '.join(parts))",
+  "a default factory":
+    "from dataclasses import dataclass, field | k = 1 | @dataclass\nclass C:\n  x: int = field(default_factory=lambda: k) | k = 2 | C().x",
+  "a mode among spread keywords":
+    "F | df.to_csv('o') | how = {'mode': 'a'} | df.to_csv('o', **how) | open('o')",
+  "two models from one function":
+    "from sklearn.svm import SVC | def make(): return SVC() | m, n = make(), make() | m.fit(1) | n.fit(2) | m.score(3)",
+  "an index that a copy shares": "F | other = df.assign(b=1) | other.index.name = 'x' | df",
 };
 
 /** Cells that many rows start with. */
@@ -181,4 +204,13 @@ Deno.test("code with too many links to follow is kept whole", async () => {
   const { graph } = await analysisOf(["m0 = []\nidle = 1", chain, "m0.append(1)", "size = len(m0)"]);
   const { kept } = sliceFor(graph, { results: chooseResults(graph, { keep: ["size"] }), level: "tight" });
   assert.equal(kept.size, 1104);
+});
+
+Deno.test("a file that is a result needs a call of unknown effect that is given its name", async () => {
+  const { graph } = await analysisOf(
+    cellsOf("import lib | open('o', 'w') | n = lib.sign('o') | m = len('o')"),
+  );
+  const results = chooseResults(graph, { keep: ["o"], outputs: [{ name: "o", role: "file", cell: 1 }] });
+  const { kept } = sliceFor(graph, { results, level: "tight" });
+  assert.deepEqual([...kept].map(({ cell }) => cell.index).sort(), [0, 1, 2]);
 });

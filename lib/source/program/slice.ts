@@ -175,7 +175,7 @@ function showsFigure(graph: Graph, { isShown, activities, statement: { node } }:
   const [shown] = node.children;
   const parts = isShown && !activities.has("prints") ? [shown] : shown.child("arguments")?.children ?? [];
   return parts.flatMap((part) => effectsOf(graph).valuesOf(part)).some(({ name }) => {
-    const { isData, isPlain } = valueFactOf(name);
-    return !isData && !isPlain;
+    const { isData, isBuiltinType } = valueFactOf(name);
+    return !isData && !isBuiltinType;
   });
 }

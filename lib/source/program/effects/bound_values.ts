@@ -36,7 +36,7 @@ export function valuesStoredIn(context: Context, target: SyntaxNode, value: Synt
 }
 
 function decorated(context: Context, definition: SyntaxNode, values: Values): Values {
-  return decoratorsOf(definition).filter((one) => accessByDecorator(one) === "plain").reduceRight(
+  return decoratorsOf(definition).filter((one) => accessByDecorator(one) === "method").reduceRight(
     (inner, decorator) =>
       context.invoke(context.valuesOf(decorator.children[0]), {
         ...anyOf(decorator, []),

@@ -45,7 +45,15 @@ export class LibraryCall {
 
   /** Nobody uses its value. */
   get isDiscarded(): boolean {
-    return this.given.node.outer.type === "expression_statement";
+    const { outer } = this.given.node;
+    return outer.type === "expression_statement" ||
+      outer.type === "assignment" && outer.children[0].text === "_";
+  }
+
+  /** Some of its keywords are spread from a dict. */
+  get hasUnseenKeywords(): boolean {
+    const { isSpelledOut, node } = this.given;
+    return !!isSpelledOut && node.children[1].children.some(({ type }) => type === "dictionary_splat");
   }
 
   /** It may have been told not to copy, so that it works on its input and gives that back. */

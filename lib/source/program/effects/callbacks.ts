@@ -11,7 +11,7 @@ export function runCallbacks(context: Context, { name, fact, role, given, inputs
   const { node } = given;
   // Python's own functions call only what they are handed, and never what lies in a list.
   const isShallow = role !== "unknown" &&
-    (valueFactOf(name).isPlain || fact.returns === "items" || role === "prints");
+    (valueFactOf(name).isBuiltinType || fact.returns === "items" || role === "prints");
   const reached = [...reach(inputs)];
   const handed = [...given.positional[fact.callback ?? -1] ?? [], ...given.keywords.get("key") ?? []];
   const foreign = unique([
@@ -59,5 +59,5 @@ function isForeignCallable(object: HeapObject): boolean {
 /** A method such as `rows.append`, which is handed on only to be called. */
 function isMutator({ form, name }: HeapObject): boolean {
   if (form !== "opaque" || name.endsWith(")")) return false;
-  return factOf(name).mutates === "self" && !!factOf(name).isPlain;
+  return factOf(name).mutates === "self" && !!factOf(name).isBuiltinType;
 }

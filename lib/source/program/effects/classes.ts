@@ -6,7 +6,7 @@ import { allOf, anyOf, type Arguments, type Context, once } from "./context.ts";
 import { ANY_KEY, fieldOf, type HeapObject, UNKNOWN, type Values } from "./heap.ts";
 
 /** How a method is reached, by its decorator. */
-type Access = "staticmethod" | "classmethod" | "property" | "setter" | "plain";
+type Access = "staticmethod" | "classmethod" | "property" | "setter" | "method";
 
 const CONSTRUCTORS = ["__new__", "__init__", "__post_init__"];
 /** The special methods that only a call, an assignment or a `del` runs. */
@@ -16,12 +16,12 @@ export function accessByDecorator(decorator: SyntaxNode): Access {
   const name = /\w*$/.exec(decorator.text)?.[0];
   if (name === "staticmethod" || name === "classmethod") return name;
   if (name === "property" || name === "cached_property") return "property";
-  return name === "setter" || name === "deleter" ? "setter" : "plain";
+  return name === "setter" || name === "deleter" ? "setter" : "method";
 }
 
 function accessOf({ code }: HeapObject): Access {
   const decorators = code ? decoratorsOf(code.node) : [];
-  return decorators.map(accessByDecorator).find((access) => access !== "plain") ?? "plain";
+  return decorators.map(accessByDecorator).find((access) => access !== "method") ?? "method";
 }
 
 /** The classes of an instance or a class, with all their bases. */
@@ -74,6 +74,20 @@ export function instantiate(context: Context, type: HeapObject, given: Arguments
   if (!hasInit) {
     heap.put(instance, ANY_KEY, [...given.positional.flat(), ...given.spread]);
     for (const [name, values] of given.keywords) heap.put(instance, name, values);
+    // `field(default_factory=make)` keeps the function, which runs now.
+    for (const [name, members] of lineageOf(type).flatMap(({ fields }) => [...fields])) {
+      const factories = [...members].flatMap(({ form, keeps }) => form === "opaque" ? [...keeps] : [])
+        .filter(({ code, form }) =>
+          form === "class" || code && (code.node.type === "lambda" || code.scope?.kind !== "class")
+        );
+      if (factories.length) {
+        heap.put(
+          instance,
+          name,
+          once(context, factories, (factory) => context.invoke([factory], anyOf(given.node, []))),
+        );
+      }
+    }
   }
   const made = CONSTRUCTORS.flatMap((name) =>
     context.invoke(membersOf(context, instance, name, given.node), given)

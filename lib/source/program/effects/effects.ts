@@ -40,7 +40,9 @@ export const effectsOf = remembered((graph: Graph): NotebookEffects => {
     factsOf: (call) => [...interpreter.facts.get(call) ?? []],
     makersOf(name) {
       const { values, setBy } = interpreter.variables.peek(name);
-      const parts = [...reach(values)].flatMap((object) => object.fit ? [object, object.fit] : object);
+      const parts = [...reach(values)].flatMap((
+        object,
+      ) => [object, ...object.cells, ...object.fit ? [object.fit] : []]);
       return [...setBy, ...parts.flatMap((part) => interpreter.ledger.writers.get(part) ?? [])];
     },
   };

@@ -13,8 +13,12 @@ import { subjects } from "./subjects.ts";
 export function useFiles({ ledger, branches }: Context, call: LibraryCall, made: Values): void {
   const { fact: { file, advances }, given: { keywords, positional, spread } } = call;
   if (!file) {
-    // A reader that the table lacks is still given the file's name.
-    for (const { text } of call.arguments) if (text && ledger.hasWritten(text)) ledger.readFiles(text);
+    // A reader or a writer that the table lacks is still given the file's name.
+    for (const { text = "" } of call.arguments) {
+      if (!ledger.hasWritten(text) || text === "{}") continue;
+      if (call.role === "unknown") ledger.useFile(text, "update", false);
+      else ledger.readFiles(text);
+    }
     return;
   }
   const byKeyword = PATH_KEYWORDS.map((keyword) => keywords.get(keyword)).find(Boolean);
@@ -27,7 +31,7 @@ export function useFiles({ ledger, branches }: Context, call: LibraryCall, made:
   const texts = unique(named.filter((value) => !value.advances).map(({ text = "{}" }) => text));
   for (const path of texts.map((text) => text.replace(/^(?:\.\/|\w+:\/{3})/, ""))) {
     const activity = isWrite(access) && !isConnection ? "writes file" : "reads data";
-    ledger.useFile(path, access, branches.isCertain && texts.length === 1);
+    ledger.useFile(path, access, branches.isCertain && texts.length === 1 && !call.hasUnseenKeywords);
     if (access !== "make folder") ledger.act(activity);
     for (const handle of made.filter((value) => value.advances && access !== "list")) {
       carry(handle, {
@@ -61,7 +65,7 @@ export function useStreams({ ledger, branches, graph }: Context, call: LibraryCa
     else ledger.touch(drawn.state, drawn.action, isKnown);
   }
   // An estimator draws when it is fitted, or when it is handed to a function that may fit it.
-  if (role === "looks" || role === "prints" || call.onlyKeeps || valueFactOf(call.name).isPlain) return;
+  if (role === "looks" || role === "prints" || call.onlyKeeps || valueFactOf(call.name).isBuiltinType) return;
   const worksOnReceiver = fact.fits || fact.mutates !== undefined || role === "unknown";
   for (const { carries, advances } of reach(worksOnReceiver ? call.inputs : call.arguments)) {
     if (!advances) carries.forEach(({ state, action, isKnown }) => ledger.touch(state, action, isKnown));

@@ -5,7 +5,7 @@ import type { SyntaxNode } from "../syntax_node.ts";
 import type { Scope } from "../walk/scope.ts";
 import type { State } from "./subjects.ts";
 
-export type Form =
+export type ObjectKind =
   /** A number, a string or a path. Nothing can change it. */
   | "constant"
   /** A list, tuple, set or dict that the code spells out, so that all its items are known. */
@@ -53,8 +53,15 @@ export class HeapObject {
   readonly keeps = new Set<HeapObject>();
   /** It may be one of these, or a part or a view of one. */
   readonly shares = new Set<HeapObject>();
-  /** For an array or a frame, those that it was computed from. A list in one of its cells may be theirs too. */
-  readonly copiedFrom = new Set<HeapObject>();
+  /**
+   * Stand for the Python objects, such as lists, that may lie in the cells of an array or a frame. Its copies and
+   * selections have the same ones. Only a change to an item changes them.
+   */
+  readonly cells = new Set<HeapObject>();
+  /** It may be one of those objects. */
+  isItem?: boolean;
+  /** Its expression ran more than once in its statement, so it stands for several objects. */
+  isMany?: boolean;
 
   /** For a string or a path, with `{}` for each part that only a run can tell. */
   text?: string;
@@ -72,7 +79,7 @@ export class HeapObject {
   classes: Values = [];
 
   constructor(
-    readonly form: Form,
+    readonly form: ObjectKind,
     /** By this the table of library facts knows its methods: `pandas.read_csv()`, `numpy.random`, or `?`. */
     readonly name: string,
     readonly madeBy?: Statement,
@@ -98,11 +105,11 @@ export class Heap {
   }
 
   /** The object that `node` makes in this statement. One node makes one for each form, library and `variant`. */
-  make(node: SyntaxNode, form: Form, name: string, variant = ""): HeapObject {
+  make(node: SyntaxNode, form: ObjectKind, name: string, variant = ""): HeapObject {
     const made = this.#made.get(node) ?? new Map<string, HeapObject>();
     const key = `${form} ${libraryOf(name)} ${variant}`;
     const known = made.get(key);
-    if (known) return known;
+    if (known) return Object.assign(known, { isMany: true });
     const object = new HeapObject(form, name, this.#statement);
     this.#made.set(node, made.set(key, object));
     this.growth++;
@@ -143,9 +150,11 @@ export class Heap {
       if (value.form === "container") return [...fieldOf(value, key), ...key === ANY_KEY ? [CONSTANT] : []];
       const name = valueName(value.name);
       const isIterator = value.advances && !!valueFactOf(name).role;
-      if (!isIterator) return [...fieldOf(value, key), this.view(node, value, name)];
+      const item = isIterator ? this.make(node, "opaque", name, "view") : this.view(node, value, name);
+      // `df["a"]` is a column, but `df.a[0]` and what a loop gives may be the object in a cell.
+      item.isItem ||= node.type !== "subscript" || value.shares.size > 0 || !isData(value);
+      if (!isIterator) return [...fieldOf(value, key), item];
       // An iterator's item is a part of what it goes through. Using the item does not advance the iterator.
-      const item = this.make(node, "opaque", name, "view");
       this.link(
         item.shares,
         [...value.keeps, ...value.shares].filter((source) => !source.advances && !isCode(source)),

@@ -2,7 +2,7 @@ import type { Statement } from "../graph.ts";
 import type { FileAccess, Role } from "../library/fact.ts";
 import { factOf, isKnownLibrary, libraryOf, valueFactOf } from "../library/lookup.ts";
 import { mayBeSameFile } from "../paths.ts";
-import { HeapObject, reach, type Values } from "./heap.ts";
+import { HeapObject, reach, type Values, wholesOf } from "./heap.ts";
 import { type Action, type State, type Subject, subjects } from "./subjects.ts";
 
 /** The roles of a statement's calls, and what else it does. */
@@ -113,6 +113,7 @@ export class Ledger {
     for (const object of objects) this.#used.add(object);
     for (const object of objects) {
       this.touch(object, "reads");
+      for (const cells of object.cells) this.touch(cells, "reads");
       if (!object.advances) continue;
       this.#changeOne(object, true);
       object.resume?.();
@@ -137,12 +138,20 @@ export class Ledger {
       }
       this.#changeOne(value, isKnown);
       this.mayMutateAll([...value.shares]);
+      if ([...wholesOf([value])].some(({ isItem }) => isItem)) this.mayMutateCells(value);
       if (isKnown && value.advances && value.carries.some(({ action }) => action === "changes")) {
         this.act("writes file");
       }
       // A part of plain data, such as parsed JSON, is no copy.
-      if (!isKnown || !valueFactOf(value.name).isPlain) continue;
+      if (!isKnown || !valueFactOf(value.name).isBuiltinType) continue;
       for (const whole of value.shares) if (whole.form === "opaque") this.touch(whole, "changes");
+    }
+  }
+
+  /** The value may be an object in a cell, which copies of its array or frame share. */
+  mayMutateCells(value: HeapObject): void {
+    for (const whole of wholesOf([value])) {
+      for (const cells of whole.cells) this.touch(cells, "changes", false);
     }
   }
 

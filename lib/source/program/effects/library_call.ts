@@ -1,4 +1,5 @@
 // What a call into a library changes, by the table of library facts. A call that has no role there may do anything.
+import { STANDARD_LIBRARY } from "../../../support/standard_library.ts";
 import { STREAMS } from "../library/fact.ts";
 import { isKnownLibrary, libraryOf, valueFactOf } from "../library/lookup.ts";
 import { remembered } from "../remembered.ts";
@@ -35,8 +36,7 @@ export function callLibrary(context: Context, callee: HeapObject, given: Argumen
   if (fact.predicts) call.receiver.forEach((model) => model.hasPredicted = true);
   if (fact.fits !== "afresh" && !call.onlyKeeps) ledger.useFits(inputs);
   if (fact.consumes || fact.stores) iterate(context, call.arguments);
-  const texts = () => given.positional[0]?.flatMap(({ text }) => text ?? []) ?? [];
-  for (const name of namesInStrings(call.name, texts, {})) context.variables.read(name);
+  readNamesInStrings(context, call);
 
   const calledBack = call.onlyKeeps ? [] : runCallbacks(context, call);
   mutateAsTheTableSays(context, call);
@@ -52,6 +52,31 @@ export function callLibrary(context: Context, callee: HeapObject, given: Argumen
   return values;
 }
 
+/** What an option or a string in any part of the code may do to a call whose own arguments do not show it. */
+const mentions = remembered(({ cells, modules }: Graph) => {
+  const code = [...cells.map(({ syntax }) => syntax), ...[...modules.values()].flat()].map(({ code }) => code)
+    .join("\n");
+  return {
+    /** An estimator's fit may outlast the next one. */
+    warmStart: /warm_start|\bmemory\b/.test(code),
+    noCopy: /(?:\b|__)copy(?:_[xX])?['"]?\s*[=:]\s*(?!True|\s)/.test(code),
+  };
+});
+
+const stringsIn = remembered(({ cells }: Graph) =>
+  cells.flatMap(({ syntax }) => syntax.tree.descendants()).flatMap(({ type, text }) =>
+    type === "string_content" ? text : []
+  )
+);
+
+/** As in `df.query("a > @limit")`. A text that is not known may be made of any of the notebook's strings. */
+function readNamesInStrings({ graph, variables }: Context, { name, given }: LibraryCall): void {
+  const known = given.positional[0]?.map(({ text = "{}" }) => text) ?? [];
+  const texts = () => known.some((text) => text.includes("{}")) ? [...known, ...stringsIn(graph)] : known;
+  const seesFrames = ["duckdb", "pandasql", "polars"].includes(libraryOf(name));
+  for (const variable of namesInStrings(name, texts, { seesFrames })) variables.read(variable);
+}
+
 function mutateAsTheTableSays(context: Context, call: LibraryCall): void {
   const [{ ledger, heap }, { fact, given }] = [context, call];
   if (fact.mutates === undefined) return;
@@ -63,27 +88,22 @@ function mutateAsTheTableSays(context: Context, call: LibraryCall): void {
     const stored = call.arguments.filter((value) => fact.mutates === "self" || !targets.includes(value));
     putInto(context, targets, ANY_KEY, [...stored, ...heap.contents(given.node, stored)]);
   }
-  // A column has no such method. So the object is a list or the like in a cell, which copies of the frame share.
-  if (fact.returns === "nothing") ledger.mayMutateAll(sourcesOfCells(targets));
+  // In `df.tags[0].append(1)`, the object is a list in a cell.
+  for (const target of targets) {
+    if (fact.mutates === "self" && target.shares.size) ledger.mayMutateCells(target);
+  }
 }
 
-/** The arrays and frames from which the cells of these parts of frames may have been copied. */
-function sourcesOfCells(parts: Values): Values {
-  const found = new Set(parts.filter(isData).flatMap((part) => [...part.shares]));
-  for (const one of found) [...one.shares, ...one.copiedFrom].forEach((source) => found.add(source));
-  return [...found];
-}
-
-function mutateAsKeywordsSay({ ledger }: Context, call: LibraryCall): void {
-  const { node, isSpelledOut } = call.given;
+function mutateAsKeywordsSay({ ledger, graph }: Context, call: LibraryCall): void {
   for (const literal of call.keywords("inPlace").map((keyword) => call.literal(keyword))) {
     if (literal !== "false") ledger.mutate(call.subject, literal === "true");
   }
   ledger.mutate(call.outputs, true);
   if (call.avoidsCopy) ledger.mutate(call.inputs, false);
-  const hasUnseenKeywords = isSpelledOut &&
-    node.children[1].children.some(({ type }) => type === "dictionary_splat");
-  if (hasUnseenKeywords && call.role === "computes" && !call.onlyKeeps) ledger.mutate(call.subject, false);
+  if (call.fact.isEstimator && mentions(graph).noCopy) ledger.mutate(call.arguments, false);
+  if (call.hasUnseenKeywords && call.role === "computes" && !call.onlyKeeps) {
+    ledger.mutate(call.subject, false);
+  }
 }
 
 /** It draws on the open figures, and on any axes that it is given. */
@@ -95,12 +115,6 @@ function draw({ ledger }: Context, { inputs }: LibraryCall): void {
   );
 }
 
-/** Whether the notebook names an option by which an estimator's fit may outlast the next one. */
-const mayKeepFits = remembered(({ cells, modules }: Graph) =>
-  [...cells.map(({ syntax }) => syntax), ...[...modules.values()].flat()]
-    .some(({ code }) => /warm_start|\bmemory\b/.test(code))
-);
-
 function fit({ ledger, branches, graph, heap }: Context, call: LibraryCall): void {
   const { fact, receiver } = call;
   ledger.act("fits");
@@ -110,12 +124,14 @@ function fit({ ledger, branches, graph, heap }: Context, call: LibraryCall): voi
   const fitted = new Set(receiver);
   for (const one of fitted) {
     const inner = [...one.shares, ...one.keeps, ...fieldOf(one, ANY_KEY)];
-    const isPassedThrough = one.form === "container" || one.shares.size > 0 || valueFactOf(one.name).isPlain;
+    const isPassedThrough = one.form === "container" || one.shares.size > 0 ||
+      valueFactOf(one.name).isBuiltinType;
     if (isPassedThrough || valueFactOf(one.name).fitsItsSteps) inner.forEach((step) => fitted.add(step));
     else ledger.useFits(inner);
   }
-  const isOneObject = receiver.length === 1 && [...fitted].every(({ shares }) => !shares.size);
-  const forgets = branches.isCertain && isOneObject && !mayKeepFits(graph);
+  const isOneObject = receiver.length === 1 &&
+    [...fitted].every(({ shares, isMany, form }) => !shares.size && !(isMany && form === "opaque"));
+  const forgets = branches.isCertain && isOneObject && !mentions(graph).warmStart;
   for (const one of fitted) {
     if (one.form === "constant" || one.form === "container" || isCode(one) || isData(one)) continue;
     if (!valueFactOf(one.name).isEstimator) ledger.mayMutateAll([one]);
@@ -140,8 +156,9 @@ function doAnything(context: Context, call: LibraryCall, calledBack: Values): vo
   const [receiver, data] = [call.receiver.filter(isObject), call.arguments.filter(isObject)];
   // A call whose value nobody uses is there for what it does: to its object, else its arguments, else the process.
   if (call.receiver.length) ledger.mutate(receiver, call.isDiscarded || callee.name[0] !== UNKNOWN);
-  else if (call.isDiscarded && data.length) ledger.mutate(data, true);
-  else if (call.isDiscarded && !fact.file && !fact.seeds) ledger.act("sets up");
+  else if (call.isDiscarded && !data.length && !fact.file && !fact.seeds) ledger.act("sets up");
+  else if (maySetUp(context, call)) ledger.maySetUp();
+  else if (call.isDiscarded) ledger.mutate(data, true);
 
   // It may put what it is given into its object. If that is all it is for, also into its arguments or its library.
   const kept = [...call.arguments, ...calledBack].filter(({ form }) =>
@@ -156,4 +173,16 @@ function doAnything(context: Context, call: LibraryCall, calledBack: Values): vo
     form === "library" && !shares.size
   );
   for (const root of roots) heap.link(root.keeps, kept);
+}
+
+/** A function that is given none of the notebook's data, as in `load_dotenv(find_dotenv())` or `old = locale.setlocale(…)`. */
+function maySetUp(context: Context, { name, fact, isDiscarded, given, inputs }: LibraryCall): boolean {
+  const named = given.node.children[1]?.descendants().filter(({ type }) => type === "identifier") ?? [];
+  if (fact.file || !given.isSpelledOut || !named.flatMap((one) => context.valuesOf(one)).every(isCode)) {
+    return false;
+  }
+  const library = libraryOf(name);
+  const isFunctionOfPython = STANDARD_LIBRARY.has(library) && library !== "builtins" &&
+    /\.[a-z]\w*$/.test(name);
+  return isDiscarded || isFunctionOfPython && inputs.length > 0;
 }

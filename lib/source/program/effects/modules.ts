@@ -62,6 +62,7 @@ export class Modules {
       for (const module of this.#submodules.get(name) ?? []) {
         ledger.touch(subjects.submodule(module), "reads");
       }
+      if (valueFactOf(name).tellsOfProcess) ledger.touch(subjects.unknown, "reads", false);
       const isImportedOutright = this.#submodules.get(libraryOf(name))?.some((module) =>
         `${module}.`.startsWith(`${name}.`)
       );

@@ -9,10 +9,11 @@ import {
   BUILTIN,
   CONSTANT,
   fieldOf,
-  type HeapObject,
+  HeapObject,
   isData,
   reach,
   textOfValues,
+  UNKNOWN,
   valueName,
   type Values,
   wholesOf,
@@ -116,6 +117,7 @@ function attribute(context: Context, owners: Values, name: string, node: SyntaxN
     if (own.length) return own;
     const stored = owner.form === "container" ? [] : owner.fields.get(name) ?? [];
     const view = heap.view(node, owner, shortened(`${owner.name}.${name}`));
+    view.isItem ||= factOf(view.name).isSharedByCopies;
     return [...stored, view];
   }));
 }
@@ -207,10 +209,20 @@ function subscript(context: Context, node: SyntaxNode): Values {
   }));
 }
 
-/** A new array or frame. Python objects in its cells, such as lists, are still those of its sources. */
+/** A new array, frame or list. Python objects in its cells are still those of its sources. */
 export function copyOfData({ heap }: Context, node: SyntaxNode, name: string, sources: Values): HeapObject {
   const copy = heap.make(node, "opaque", name);
-  heap.link(copy.copiedFrom, sources.filter(isData));
+  const collections = sources.filter((source) =>
+    isData(source) || isData(copy) && valueFactOf(source.name).isBuiltinType
+  );
+  for (const source of wholesOf(collections)) {
+    if (!source.cells.size) source.cells.add(new HeapObject("opaque", UNKNOWN));
+    heap.link(copy.cells, [...source.cells]);
+    for (const item of fieldOf(source, ANY_KEY).filter(({ form }) => form !== "constant")) {
+      item.isItem = true;
+      heap.link(item.cells, [...source.cells]);
+    }
+  }
   return copy;
 }
 

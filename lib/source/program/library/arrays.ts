@@ -50,7 +50,7 @@ export const ARRAYS: Row[] = [
     names:
       `as*array* asmatrix as_strided sliding_window_view atleast_* reshape ravel transpose permute_dims squeeze
       expand_dims swapaxes moveaxis rollaxis flip* rot90 diag diagonal real* imag broadcast* *split unstack trim_zeros
-      require frombuffer ndarray matrix einsum masked_* MaskedArray ma.array float32 float64 int32 int64 uint8`,
+      require frombuffer ndarray matrix einsum masked_* MaskedArray ma.array filled getdata float32 float64 int32 int64 uint8`,
     returns: "view or copy",
   },
   { in: NUMPY, names: "nditer ndenumerate", returns: "view or copy", advances: true },
@@ -66,7 +66,8 @@ export const ARRAYS: Row[] = [
   { on: "numpy", names: "*", role: "computes", isData: true },
 
   { in: "scipy.io", names: "loadmat savemat wavfile.*", role: "computes" },
-  { in: "scipy.io", names: "*", role: "unknown" },
+  // The place of `output` differs among the filters.
+  { in: "scipy.io scipy.ndimage", names: "*", role: "unknown" },
   {
     in: "scipy.optimize",
     names: "minimize* curve_fit fsolve brent* bisect newton root* least_squares fmin*",

@@ -142,6 +142,8 @@ interface ResultFact {
   keepsLength?: boolean;
   /** Its value is sure to be a collection that `+=` changes in place. */
   givesMutable?: boolean;
+  /** It is an attribute whose value the copies of its object may have too. */
+  isSharedByCopies?: boolean;
   /** Its value is an array of truth values. */
   givesMask?: boolean;
   /** Its value is the path that its arguments make together. */
@@ -222,7 +224,7 @@ interface ValueFact {
   /** They are arrays or frames, which copy the numbers that they are given. */
   isData?: boolean;
   /** They are Python's own, and call nothing that lies inside them. */
-  isPlain?: boolean;
+  isBuiltinType?: boolean;
   /** They behave as scikit-learn's estimators do. */
   isEstimator?: boolean;
   /** They fit the very estimators that they were given, and no clones. */
@@ -235,6 +237,8 @@ interface ValueFact {
   loadsItsSubmodules?: boolean;
   /** In a `with`, they may let the run go on after an error. */
   swallowsErrors?: boolean;
+  /** They tell of the process, which a call of unknown effect may have changed. */
+  tellsOfProcess?: boolean;
   /** Looking up a key adds it. */
   addsMissingKeys?: boolean;
 }

@@ -55,6 +55,7 @@ export const FRAMES: Row[] = [
   },
   { on: "polars", names: "insert_column replace_column drop_in_place scatter", mutates: "self" },
   { on: FRAME_LIBRARIES, names: "isetitem set_value __*__", mutates: "self" },
+  { on: "pandas", names: "index columns", isSharedByCopies: true },
   { on: "pandas", names: "to_sql", mutates: 1 },
 
   {

@@ -21,6 +21,7 @@ export const PYTHON: Row[] = [
   { in: "logging warnings", names: "debug info warning warn error exception critical", role: "prints" },
   { on: "logging", names: "debug info warning error exception critical", role: "prints" },
   { in: "logging", names: "getLogger", role: "computes" },
+  { in: "tqdm", names: "pandas", role: "sets up" },
   { in: "tqdm", names: "*", role: "looks", returns: "items", gives: "builtins", advances: true },
   { in: "builtins", names: "len", role: "looks", isEager: true },
   { in: "builtins", names: "dir repr str format round int float bool isinstance range id", role: "looks" },
@@ -84,6 +85,10 @@ export const PYTHON: Row[] = [
     returns: "holder",
   },
   { in: "copy dataclasses", names: "copy replace", role: "computes", returns: "copy" },
+  { in: "collections typing", names: "cast User* fromkeys", returns: "view or copy", gives: "?" },
+  { on: "collections typing", names: "_make fromkeys", returns: "view or copy", gives: "?" },
+  { on: "*", names: "readinto* recv_into", mutates: 0 },
+  { in: "struct", names: "pack_into", mutates: 1 },
   { in: "copy", names: "deepcopy", returns: "deep copy" },
   { in: "dataclasses", names: "asdict astuple fields", role: "computes", gives: "builtins" },
   { in: "itertools", names: "*", returns: "items", advances: true },
@@ -182,6 +187,11 @@ export const PYTHON: Row[] = [
 
   // The process.
   {
+    on: "os.environ os.getenv os.getcwd os.path.expandvars os.path.expanduser",
+    names: "*",
+    tellsOfProcess: true,
+  },
+  {
     in: "os subprocess",
     names: "system popen run call check_call check_output Popen getoutput getstatusoutput",
     spawns: true,
@@ -229,5 +239,5 @@ export const PYTHON: Row[] = [
   { in: "gc sys timeit", names: "collect getsizeof default_timer", role: "looks" },
 
   { in: `builtins ${PLAIN}`, names: "*", role: "computes" },
-  { on: `builtins os sys heapq bisect ${PLAIN}`, names: "*", role: "computes", isPlain: true },
+  { on: `builtins os sys heapq bisect ${PLAIN}`, names: "*", role: "computes", isBuiltinType: true },
 ];

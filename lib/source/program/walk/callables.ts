@@ -72,7 +72,7 @@ export class Callables {
       if (direct && binding === bindings.at(-1)) continue;
       for (const code of this.#held.get(binding) ?? []) {
         const sure = name.parent?.type === "decorator" && this.trace.settledValue(name) === code &&
-          this.#isPlain(code);
+          this.#runsAsWritten(code);
         if (code.type !== "class_definition") this.#enter(code, { sure });
         else if (name.parent?.field !== "superclasses") {
           const methods = this.#lineage(code).flatMap(methodsOf).filter((method) => this.#madeIn.has(method));
@@ -105,17 +105,17 @@ export class Callables {
       ? [first, call.children[0].child("object")]
       : [];
     const code = given && this.trace.settledValue(given);
-    if (code && this.#isPlain(code) && this.constants.length(items)) this.#enter(code, { sure: true });
+    if (code && this.#runsAsWritten(code) && this.constants.length(items)) this.#enter(code, { sure: true });
   }
 
-  #isPlain(code: SyntaxNode): boolean {
+  #runsAsWritten(code: SyntaxNode): boolean {
     return this.#madeIn.has(code) && !isReplaced(code);
   }
 
   #callee(call: SyntaxNode): Callee | undefined {
     const callee = call.children[0];
     const value = this.trace.valueOf(callee);
-    if (this.#isPlain(value)) return { code: value, sure: true };
+    if (this.#runsAsWritten(value)) return { code: value, sure: true };
     if (value.type === "class_definition") return this.#method(value, "__init__", call);
     const self = callee.child("object") ?? callee;
     const made = this.trace.valueOf(self);
@@ -126,7 +126,7 @@ export class Callables {
 
   #method(owner: SyntaxNode, name: string, self: SyntaxNode, onClass = false): Callee | undefined {
     const found = lookUp(this.#lineage(owner), name);
-    if (!found || !this.#isPlain(found.code)) return;
+    if (!found || !this.#runsAsWritten(found.code)) return;
     const decorators = decoratorsOf(found.code).map((decorator) => decorator.text).join();
     const takesSelf = decorators.includes("classmethod") || !(onClass || decorators.includes("staticmethod"));
     const sure = found.sure && !this.assignedAttributes.has(name);
