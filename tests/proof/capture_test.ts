@@ -158,7 +158,8 @@ threading.Thread(target=_server.serve_forever, daemon=True).start()`;
   assert.equal(Deno.readTextFileSync(`${project.home}/.requests`), "PGGG");
   project.notebook([server, request("post"), "code = 0"]);
   assert.match((await project.nbproof(["check", ".", "--update"], 1)).out, /--allow-side-effects/);
-  assert.equal(Deno.readTextFileSync(`${project.home}/.requests`), "PGGGP");
+  // The last is the package's read, since `check` tests that too.
+  assert.equal(Deno.readTextFileSync(`${project.home}/.requests`), "PGGGPG");
 });
 
 Deno.test("a parameter's value is data", async () => {
