@@ -17,7 +17,7 @@ function declared(files: Record<string, string>, ...cells: string[]) {
 Deno.test("the nearest source that gives a version wins", () => {
   const { requirements, constraints } = declared(
     {
-      "uv.lock": '[[package]]\nname = "b"\nversion = "3"\nsource = { registry = "x" }',
+      "uv.lock": '[[package]]\nname = "b"\nversion = "3"\nsource = { registry = "https://pypi.org/simple" }',
       "pyproject.toml": '[project]\ndependencies = ["a==2", "B[fast]>=1"]',
       "environment.yml":
         "dependencies:\n  - conda-forge::pytorch=1.9=py39\n  - c>=1,<2\n  - gcc\n  - pip:\n    - d==4",
@@ -91,7 +91,9 @@ Deno.test("each kind of file gives its versions", () => {
     ]],
     [{ "pyproject.toml": '[project]\ndependencies = ["a>=1"]', "requirements.txt": "a==1.5" }, ["a==1.5"]],
     [{ "pyproject.toml": '[project]\ndependencies = ["a>=2"]', "requirements.txt": "a==1.5" }, ["a>=2"]],
-    [{ "requirements.txt": "openssl=1.1.1l=h7_0\na=1.2=py39_0\nb @ file:///tmp/build/80/b_16/work" }, [
+    [{
+      "requirements.txt": "openssl=1.1.1l=h7_0\na=1.2=py39_0\nb @ file:///tmp/build/80/b_1616161616161/work",
+    }, [
       "a==1.2.*",
     ]],
     [{ "environment.yml": "dependencies:\n  - a=1.2=py39_0\n  - jpeg=9d\n  - tzdata=2024a=h0" }, [
@@ -103,7 +105,7 @@ Deno.test("each kind of file gives its versions", () => {
     [
       {
         "uv.lock":
-          `[[package]]\nname = "a"\nversion = "1"\nsource = { registry = "x" }\nresolution-markers = ["os_name == 'nt'"]`,
+          `[[package]]\nname = "a"\nversion = "1"\nsource = { registry = "https://pypi.org/simple" }\nresolution-markers = ["os_name == 'nt'"]`,
       },
       ["a==1 ; ((os_name == 'nt'))"],
     ],
@@ -144,6 +146,10 @@ Deno.test("a flag's value is never a package", () => {
 Deno.test("an index that is meant for one package is tied to that one", () => {
   const ours = "https://example.invalid/s";
   const cases: [Record<string, string>, string][] = [
+    [{
+      "uv.lock": `[[package]]\nname = "ours"\nversion = "1"\nsource = { registry = "${ours}" }
+[[package]]\nname = "a"\nversion = "1"\nsource = { registry = "https://pypi.org/simple" }`,
+    }, "1"],
     [{}, `%pip install Ours -i ${ours}`],
     [{ "requirements-private.txt": `--index-url ${ours}\nours` }, "1"],
     [{
@@ -176,4 +182,29 @@ Deno.test("an index is recorded without its login, and is not used without what 
   assert.deepEqual(withLogins(recorded, known).indexes, known.indexes);
   assert.throws(() => usable(recorded), /needs a token/);
   assert.throws(() => usable(declared({}, "!pip install ours -i $NO_SUCH_INDEX")), /NO_SUCH_INDEX/);
+});
+
+Deno.test("no way of asking for a private package leaves its bare name to the public index", () => {
+  const ours = "https://example.invalid/s";
+  for (
+    const setting of [
+      `%env PIP_INDEX_URL=${ours}\n!`,
+      `!pip config set global.index-url ${ours}\n!`,
+      `!PIP_INDEX_URL=${ours} `,
+    ]
+  ) {
+    const { requirements, indexes } = declared({}, `${setting}pip install ours`);
+    assert.deepEqual([requirements, indexes], [["ours"], [`--index-url ${ours}`]]);
+  }
+  const workspace = declared({
+    "pyproject.toml": `[tool.uv.sources]\nours = { git = "${ours}" }\nmember = { workspace = true }`,
+    "notebooks/pyproject.toml": '[project]\ndependencies = ["ours", "member"]',
+  }, "1");
+  assert.deepEqual(workspace.requirements, [`ours @ git+${ours}`]);
+  assert.equal(
+    declared({}, "!pip install git+https://{token}@example.invalid/ours.git -r gone.txt").unread.length,
+    2,
+  );
+  const { indexes, sources } = declared({}, "!pip install --no-index -f wheels ours");
+  assert.deepEqual([indexes, sources], [[], { ours: "--find-links file:///notebooks/wheels" }]);
 });

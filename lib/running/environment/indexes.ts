@@ -17,6 +17,10 @@ export function urlOf(place: string): string {
   return place.replace(/^\S+ ?/, "");
 }
 
+export function isPublicIndex(place: string): boolean {
+  return PUBLIC_INDEX.test(place);
+}
+
 export function isMainIndex(place: string): boolean {
   return /^(-i|--index-url) /.test(place);
 }

@@ -9,7 +9,7 @@ import { distributionOf, knownDistribution } from "./distributions.ts";
 import { type Indexes, urlOf, withoutPasswords, withVariables } from "./indexes.ts";
 import { Installer } from "./installer.ts";
 import { pythonOfEnvironment } from "./interpreter.ts";
-import { canonicalName, distributionsOf } from "./packages.ts";
+import { canonicalName, distributionsOf, notFromIndex } from "./packages.ts";
 import { type Declared, declaresVersions, isFromIndex, nameOf } from "./requirements.ts";
 import { type Building, cachePath, CannotBuild, runTool } from "./tools.ts";
 
@@ -54,11 +54,19 @@ export async function fill(python: string, given: Needs, users: string, building
   const needs = { ...given, sources: await sourcesWithDependencies(python, given, building) };
   const declaring = new Installer(needs, building);
   const { installed, leftOut } = await installDeclared(python, needs, declaring);
-  const { missing } = await look(python, needs.modules ?? [], building);
-  const known = await distributionsFor(missing, python, users, needs, building);
+  const absent = (await look(python, needs.modules ?? [], building)).missing;
+  const isPlain = absent.every((module) => knownDistribution(module));
+  const usersPath = isPlain ? [] : (await look(users, [], building)).searchPath;
+  // What the user has from a repository or a folder is not what the index has under that name.
+  const elsewhere = notFromIndex(absent.filter((module) => !knownDistribution(module)), usersPath);
+  const missing = absent.filter((module) =>
+    !elsewhere.includes(module) && !needs.members?.includes(canonicalName(module))
+  );
+  const known = await distributionsFor(missing, python, usersPath, needs, building);
+  const unread = needs.unread ?? [];
   const isDeclared = (name: string) => needs.constraints.some((line) => nameOf(line) === name);
   // A module that a failed requirement would have brought may have a stranger's namesake on the index.
-  const ownName = (name: string) => !leftOut.size || isDeclared(name) ? [name] : [];
+  const ownName = (name: string) => (!leftOut.size && !unread.length) || isDeclared(name) ? [name] : [];
   const guessed = unique(missing.flatMap((module) => known.get(module) ?? ownName(canonicalName(module))))
     .filter((name) => ![...leftOut.keys()].some((line) => nameOf(line) === name));
   const trusted = missing.flatMap((module) => knownDistribution(module) ?? []);
@@ -81,6 +89,14 @@ export async function fill(python: string, given: Needs, users: string, building
   const undeclared = guessed.filter((name) => !failed.has(name) && !isDeclared(name));
   const undated = unique([...declaring.undated, ...guessing.undated]);
   const notes = [
+    ...unread.length
+      ? [
+        `${withoutPasswords(listed(unread))} cannot be read, so no package was guessed from a module's name.`,
+      ]
+      : [],
+    ...elsewhere.map((module) =>
+      `Your own ${module} is from no index, so it was not looked up on one. Declare its URL.`
+    ),
     ...undeclared.length
       ? [`Nothing declares ${undeclared.join(", ")}, so nbproof guessed that from the imports.`]
       : [],
@@ -159,12 +175,12 @@ export async function look(
 async function distributionsFor(
   modules: string[],
   python: string,
-  users: string,
+  usersPath: string[],
   needs: Needs,
   building: Building,
 ) {
   const unknown = modules.filter((module) => !knownDistribution(module));
-  const own = distributionsOf(unknown, unknown.length ? (await look(users, [], building)).searchPath : []);
+  const own = distributionsOf(unknown, usersPath);
   const table = unknown.length > own.size ? await pipreqsTable(python, needs, building) : undefined;
   return new Map(
     modules.map((module) => [module, knownDistribution(module) ?? own.get(module) ?? table?.get(module)]),

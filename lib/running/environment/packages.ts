@@ -98,6 +98,13 @@ export function distributionsOf(modules: string[], searchPath: string[]): Map<st
   return new Map(owned.map(([module, [name]]) => [module, name]));
 }
 
+/** Those of `modules` that came to `searchPath` from a repository, an archive or a folder. */
+export function notFromIndex(modules: string[], searchPath: string[]): string[] {
+  return [
+    ...ownersOf(modules, new Map([...installedIn(searchPath)].filter(([, one]) => originOf(one)))).keys(),
+  ];
+}
+
 function installedIn(searchPath: string[]): Map<string, Distribution> {
   const installed = new Map<string, Distribution>();
   for (const folder of searchPath) {

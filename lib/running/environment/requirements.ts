@@ -11,6 +11,10 @@ export interface Declared extends Indexes {
   constraints: string[];
   /** Those of `sources` whose dependencies come from the same index, where it has them. */
   withDependencies?: string[];
+  /** What is asked for in a way that cannot be followed. Any import may stem from it. */
+  unread?: string[];
+  /** The distributions that are parts of the project, and so on no index. */
+  members?: string[];
   /** A specifier such as `>=3.9`. */
   pythons?: string;
   /** Nothing is taken that was published after this day. */
@@ -37,12 +41,14 @@ export function pinnedVersion(requirement: string): string | undefined {
 
 /** The parts of one declaration, side by side. */
 export function together(parts: Partial<Declared>[]): Declared {
-  const all = (key: "requirements" | "constraints" | "withDependencies" | "indexes") =>
+  const all = (key: "requirements" | "constraints" | "withDependencies" | "unread" | "members" | "indexes") =>
     unique(parts.flatMap((part) => part[key] ?? []));
   return {
     requirements: all("requirements"),
     constraints: all("constraints"),
     withDependencies: all("withDependencies"),
+    unread: all("unread"),
+    members: all("members"),
     indexes: all("indexes"),
     sources: combinedIndexes(parts).sources,
     pythons: parts.find(({ pythons }) => pythons)?.pythons,
@@ -64,11 +70,13 @@ export function merged(declarations: Declared[]): Declared {
     }
   }
   const all = together(declarations);
-  const requirements = all.requirements.map((line) => {
-    const lines = chosen.get(nameOf(line));
-    if (!lines || lines.includes(line)) return line;
-    return lines.find((other) => !isFromIndex(other)) ?? withoutVersion(line);
-  });
+  const requirements = all.requirements.filter((line) => !all.members?.includes(nameOf(line) ?? "")).map(
+    (line) => {
+      const lines = chosen.get(nameOf(line));
+      if (!lines || lines.includes(line)) return line;
+      return lines.find((other) => !isFromIndex(other)) ?? withoutVersion(line);
+    },
+  );
   // A constraint can have no extras, and cannot be editable.
   const constraints = [...chosen.values()].flat().filter((line) => /^[\w.-]+\s*[[(<>=!~@]/.test(line))
     .map((line) => line.replace(/^([\w.-]+)\s*\[.*?\]/, "$1"));

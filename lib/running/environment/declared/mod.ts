@@ -21,7 +21,10 @@ import { fromProject, fromStandardLock, fromUvLock, fromUvSettings } from "./uv.
 const SCRIPT_BLOCK = /^# \/\/\/ script\n((?:#.*\n)+?)# \/\/\/$/m;
 /** A command at the start of a line or after another, as in `!cd x && python -m pip -q install y`. */
 const INSTALLS =
-  /(?<=^[ \t]*|^[ \t]*[%!].*(?:&&|;))[%! ]*(?:\S+ -m |uv )?(pip[\d.]*|uv|conda|mamba)(?: +-\S+)* +(?:install|add) +(?=(.*))/gm;
+  /(?<=^[ \t]*|^[ \t]*[%!].*(?:&&|;))[%! ]*(?:[A-Z_]+=\S+ +)*(?:\S+ -m |uv )?(pip[\d.]*|uv|conda|mamba)(?: +-\S+)* +(?:install|add) +(?=(.*))/gm;
+/** A cell sets pip's index with `%env`, `os.environ`, a variable before the command, or `pip config set`. */
+const INDEX_SETTING =
+  /(?:\bPIP_|pip3? config (?:--\w+ )?set \w+\.)(extra[-_])?index[-_]url["'\]]*[ =]+f?["']?([^\s"']*[:{$][^\s"']*)/gi;
 /** How nbconvert exports `!command` and `%pip arguments`. */
 const EXPORTED = /get_ipython\(\)\.(?:system\(u?'|run_line_magic\('(pip|conda)', ')(.*)'\)/g;
 /** A project with one of these is not installed by pip, so pip's settings do not hold for it. */
@@ -103,11 +106,15 @@ function reading(path: string, read: Reader): Declared {
 
 function fromCommands(source: string, cwd: string): Declared[] {
   const text = source.replaceAll("\\\n", " ").replace(EXPORTED, (_, magic = "", rest) => `!${magic} ${rest}`);
-  return [...text.matchAll(INSTALLS)].map(([, program, line]) =>
+  const settings = [...text.replace(/^\s*#.*/gm, "").matchAll(INDEX_SETTING)].map(([, extra, url]) =>
+    fromArguments([extra ? "--extra-index-url" : "--index-url", url], cwd)
+  );
+  const commands = [...text.matchAll(INSTALLS)].map(([, program, line]) =>
     /conda|mamba/.test(program)
       ? fromCondaLines(argumentsIn(line))
       : apart(fromArguments(argumentsIn(line), cwd))
   );
+  return [...settings, ...commands];
 }
 
 /** Up to the end of the command. The shell fills in `$NAME` as pip does `${NAME}`. */

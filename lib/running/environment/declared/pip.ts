@@ -1,5 +1,5 @@
 // pip's files and command lines. A requirement is passed on as it is written, and only paths are made absolute.
-import { dirname, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { readText } from "../../../support/encoding.ts";
 import { realPath, statOf } from "../../../support/paths.ts";
@@ -36,7 +36,7 @@ const SYNONYMS: Record<string, string> = {
 /** As `conda list -e` writes it. */
 const CONDA_LINE = /^\w[\w.-]*=[^=\s]+(=\S+)?$/;
 /** `pip freeze` in a conda environment names the folders in which conda's packages were built. */
-const CONDA_BUILD = / @ file:.*(\/work(\/\S*)?$|conda-bld|feedstock_root)/;
+const CONDA_BUILD = / @ file:.*(_\d{10,}\/work\b|conda-bld|feedstock_root)/;
 
 /** A URL, or a path from `folder` as one. */
 export function located(place: string, folder: string): string {
@@ -69,7 +69,7 @@ export function fromArguments(given: string[], folder: string, above: string[] =
   return together([...optionsIn(given)].map(([option, value]): Partial<Declared> => {
     switch (option) {
       case "":
-        return { requirements: requirementIn(value, folder) };
+        return requirementIn(value, folder);
       case "--requirement":
         return file(value);
       case "--constraint": {
@@ -96,11 +96,12 @@ export function dayIn(value: unknown): string | undefined {
   return /^\d{4}-\d\d-\d\d/.exec(value instanceof Date ? value.toISOString() : String(value))?.[0];
 }
 
-function requirementIn(word: string, folder: string): string[] {
+function requirementIn(word: string, folder: string): Partial<Declared> {
   // IPython fills these in when the cell runs.
-  if (/[{$]/.test(word.replace(/\$\{[A-Z\d_]+\}/g, "")) || CONDA_BUILD.test(word)) return [];
+  if (/[{$]/.test(word.replace(/\$\{[A-Z\d_]+\}/g, ""))) return { unread: [word] };
+  if (CONDA_BUILD.test(word)) return {};
   const isPath = /^[^@;]*[\\/]|^\.|^[^@]*\.(whl|zip|tar\.gz)$/.test(word);
-  return isPath ? [located(word, folder)] : nameOf(word) ? [word] : [];
+  return { requirements: isPath ? [located(word, folder)] : nameOf(word) ? [word] : [] };
 }
 
 export function fromLines(lines: string[], folder: string, above: string[] = []): Declared {
@@ -112,7 +113,8 @@ export function fromLines(lines: string[], folder: string, above: string[] = [])
 }
 
 export function fromFile(path: string, above: string[] = []): Declared {
-  if (!statOf(path)?.isFile || above.includes(realPath(path))) return together([]);
+  if (!statOf(path)?.isFile) return together([{ unread: [basename(path)] }]);
+  if (above.includes(realPath(path))) return together([]);
   const lines = readText(path).replace(/\\\r?\n/g, " ").split(/\r?\n/);
   // `conda list --explicit` names archives that pip cannot install.
   return fromLines(lines.includes("@EXPLICIT") ? [] : lines, dirname(path), [...above, realPath(path)]);
@@ -120,9 +122,11 @@ export function fromFile(path: string, above: string[] = []): Declared {
 
 /** A command or file that installs only some of the packages. Its main index is meant for those alone. */
 export function apart(declared: Declared): Declared {
-  const main = declared.indexes.find(isMainIndex);
-  if (!main || declared.indexes.length > 1) return declared;
+  const [main, ...others] = declared.indexes.filter((place) => place !== "--no-index");
+  if (!main || others.length || !(isMainIndex(main) || declared.indexes.includes("--no-index"))) {
+    return declared;
+  }
   const names = declared.requirements.filter(isFromIndex).flatMap((line) => nameOf(line) ?? []);
   const sources = Object.fromEntries(names.map((name) => [name, main]));
-  return { ...declared, indexes: [], sources, withDependencies: names };
+  return { ...declared, indexes: [], sources, withDependencies: isMainIndex(main) ? names : [] };
 }

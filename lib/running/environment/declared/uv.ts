@@ -1,5 +1,7 @@
 // The standard tables of `pyproject.toml` and of a script block, with uv's settings and its lock.
+import { groupBy } from "../../../support/collections.ts";
 import { type Fields, fieldsOf, listOf, stringsOf, textOf } from "../../../support/json_values.ts";
+import { isMainIndex, isPublicIndex } from "../indexes.ts";
 import { canonicalName } from "../packages.ts";
 import { type Declared, nameOf, together } from "../requirements.ts";
 import { dayIn, located } from "./pip.ts";
@@ -16,7 +18,7 @@ export function fromProject(file: Fields, folder: string): Declared {
     stringsOf(lines.flat()).flatMap((line) => {
       const { name, source } = sources.find(({ name }) => name === nameOf(line)) ?? {};
       const url = source && directUrl(source, folder);
-      return source?.workspace ? [] : url ? `${name} @ ${url}` : line;
+      return url ? `${name} @ ${url}` : line;
     });
   const optional = [file["dependency-groups"], project["optional-dependencies"]].flatMap((groups) =>
     Object.values(fieldsOf(groups))
@@ -25,6 +27,11 @@ export function fromProject(file: Fields, folder: string): Declared {
   return together([
     { requirements: placed([project.dependencies]), pythons: textOf(project["requires-python"]) },
     { constraints: firstOfEachName(placed([...limits, ...optional])) },
+    // A workspace's sources hold for its members' dependencies too.
+    {
+      constraints: placed(sources.filter(({ source }) => directUrl(source, folder)).map(({ name }) => name)),
+    },
+    { members: sources.filter(({ source }) => source.workspace).map(({ name }) => name) },
     ...sources.map(({ name, source }) => tiedTo(name, source.index, indexes, folder)),
     fromUvSettings(uv, folder),
   ]);
@@ -55,8 +62,10 @@ export function fromUvSettings(uv: Fields, folder: string): Declared {
 }
 
 export function fromUvLock(lock: Fields, folder: string): Declared {
-  return together(
-    listOf(lock.package).map(fieldsOf).map((locked): Partial<Declared> => {
+  const packages = listOf(lock.package).map(fieldsOf);
+  return together([
+    placesOfLock(packages.map(({ name, source }) => [name, fieldsOf(source).registry]), folder),
+    ...packages.map((locked): Partial<Declared> => {
       const [name, { registry, git, url, path, directory }] = [textOf(locked.name), fieldsOf(locked.source)];
       // A name with several versions has one for each Python or system.
       const markers = [stringsOf(locked["resolution-markers"]).map((one) => `(${one})`).join(" or ")];
@@ -64,15 +73,19 @@ export function fromUvLock(lock: Fields, folder: string): Declared {
       const [, repository, subdirectory, rev] =
         /^([^?#]*)(?:.*subdirectory=([^&#]*))?.*#(.*)/.exec(textOf(git)) ?? [];
       const direct = directUrl({ git: repository, rev, subdirectory, url, path: path ?? directory }, folder);
-      return direct ? { constraints: [lineOf(name, [], ` @ ${direct}`, markers)] } : {};
+      return direct
+        ? { constraints: [lineOf(name, [], ` @ ${direct}`, markers)] }
+        : { members: [canonicalName(name)] };
     }),
-  );
+  ]);
 }
 
 /** `pylock.toml`, of PEP 751. */
 export function fromStandardLock(lock: Fields, folder: string): Declared {
-  return together(
-    listOf(lock.packages).map(fieldsOf).map((locked): Partial<Declared> => {
+  const packages = listOf(lock.packages).map(fieldsOf);
+  return together([
+    placesOfLock(packages.map(({ name, index }) => [name, index]), folder),
+    ...packages.map((locked): Partial<Declared> => {
       const [name, vcs] = [textOf(locked.name), fieldsOf(locked.vcs)];
       const source = vcs.url
         ? { git: vcs.url, rev: vcs["commit-id"] }
@@ -82,8 +95,23 @@ export function fromStandardLock(lock: Fields, folder: string): Declared {
         constraints: [
           lineOf(name, [], direct ? ` @ ${direct}` : `==${locked.version}`, [textOf(locked.marker)]),
         ],
-        indexes: locked.index ? [`--extra-index-url ${locked.index}`] : [],
       };
     }),
-  );
+  ]);
+}
+
+/** Each package is tied to its index. Where none is from the public one, the index of most packages takes its place. */
+function placesOfLock(locked: [name: unknown, index: unknown][], folder: string): Partial<Declared> {
+  const all = locked.filter(([, index]) => index).map(([name, index]) => {
+    const option = /^\w{2,}:/.test(textOf(index)) ? "--index-url" : "--find-links";
+    return [canonicalName(textOf(name)), `${option} ${located(textOf(index), folder)}`];
+  });
+  const places = [...groupBy(all, ([, place]) => place)].sort(([, a], [, b]) => b.length - a.length).map((
+    [place],
+  ) => place);
+  const main = places.some(isPublicIndex) ? undefined : places.find(isMainIndex);
+  return {
+    indexes: main ? [main] : [],
+    sources: Object.fromEntries(all.filter(([, place]) => place !== main)),
+  };
 }
