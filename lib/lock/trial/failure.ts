@@ -6,7 +6,7 @@ import { cellLabel } from "../../source/notebook/notebook.ts";
 import { distributionOf, isNamespace } from "../../running/environment/distributions.ts";
 import { isPython2, missingModule, PYTHON_2_ADVICE } from "../../running/environment/errors.ts";
 import { typedPath } from "../../support/paths.ts";
-import { shellJoin } from "../../support/text.ts";
+import { shellJoin, shorten } from "../../support/text.ts";
 import { installCommand } from "../../running/environment/tools.ts";
 
 const TRACEBACK_LINES = 40;
@@ -31,6 +31,11 @@ export interface Circumstances {
   notebook?: { path: string; findings: Finding[] };
   /** nbproof built the environment, so nothing is to be installed into it by hand. */
   isBuilt?: boolean;
+}
+
+/** The error in one short line. */
+export function errorOf({ ename, evalue }: Failure): string {
+  return shorten(`${ename}: ${evalue.split("\n")[0]}`, 160);
 }
 
 export function failureJson({ cell, ename, evalue, traceback }: Failure, { scrubber }: Ran): FailureJson {

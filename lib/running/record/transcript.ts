@@ -49,8 +49,7 @@ export class Transcript {
 
   onEvent = (event: Record<string, unknown>): void => {
     const index = this.cell?.index;
-    if ("secret" in event) this.scrubber.add(event.secret as string);
-    else if ("quiet" in event) this.#quiet = event.quiet as boolean;
+    if ("quiet" in event) this.#quiet = event.quiet as boolean;
     else if ("connected" in event) this.connected = true;
     else if ("setting" in event) this.settings.push(event.setting as Setting);
     else if ("keywords" in event) this.keywords = event.keywords as string[];

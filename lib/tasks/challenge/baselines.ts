@@ -6,12 +6,11 @@ import type { Output, Stored } from "../../running/record/recording.ts";
 import type { Subject } from "../../running/record/subject.ts";
 import type { Reference } from "../../lock/reference/reference.ts";
 import { defaultTimeout } from "../../lock/trial/candidate.ts";
-import type { Failure } from "../../running/record/execute.ts";
+import { errorOf } from "../../lock/trial/failure.ts";
 import { inScope } from "../../lock/reference/scope.ts";
 import { isInside, realPath } from "../../support/paths.ts";
-import { shorten } from "../../support/text.ts";
 import type { VariedCopy } from "./varied_copy.ts";
-import { reachOf } from "./reach.ts";
+import { reachOf } from "../../lock/trial/reach.ts";
 import { type ChallengeResult, notCounted } from "../../lock/trial/challenge_result.ts";
 import { namesOf, UNVARIED, variedFiles, type VariedInputs, variedParameters } from "./varied_inputs.ts";
 import { type Input, InputFiles } from "./input_files.ts";
@@ -145,8 +144,4 @@ export function asLocked({ recording, blobs }: Stored, reference: Reference): St
     return hasShifted ? [] : [{ ...output, unstable: locked.unstable }];
   });
   return { blobs, recording: { ...recording, outputs } };
-}
-
-export function errorOf({ ename, evalue }: Failure): string {
-  return shorten(`${ename}: ${evalue.split("\n")[0]}`, 160);
 }

@@ -11,12 +11,13 @@ import { messageOf } from "../../support/errors.ts";
 import { count, listed } from "../../support/text.ts";
 import type { Candidate, TrialSetup } from "../../lock/trial/candidate.ts";
 import { type ChallengeResult, notCounted } from "../../lock/trial/challenge_result.ts";
+import { errorOf } from "../../lock/trial/failure.ts";
+import { reachOf } from "../../lock/trial/reach.ts";
 import { judge, type Trial } from "../../lock/trial/judge.ts";
 import type { Rules } from "../../lock/trial/rules.ts";
 import { confirmed } from "../../lock/trial/trial.ts";
 import { failuresOf, isRefuted, outcomesOf } from "../../lock/trial/verification.ts";
-import { asLocked, type Baseline, errorOf, findBaselines } from "./baselines.ts";
-import { reachOf } from "./reach.ts";
+import { asLocked, type Baseline, findBaselines } from "./baselines.ts";
 import { VariedCopy } from "./varied_copy.ts";
 import { namesOf, UNVARIED } from "./varied_inputs.ts";
 

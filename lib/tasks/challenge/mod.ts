@@ -1,6 +1,4 @@
 export { Challenge } from "./challenge.ts";
-export { Mirror } from "./mirror.ts";
-export { reachOf } from "./reach.ts";
 export { challenged } from "./verification.ts";
 export { badInputs } from "./bad_inputs.ts";
 export { VariedCopy } from "./varied_copy.ts";

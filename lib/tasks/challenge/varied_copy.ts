@@ -7,7 +7,7 @@ import { type Candidate, runCandidate, type TrialSetup, type Variation } from ".
 import type { Trial } from "../../lock/trial/judge.ts";
 import type { Rules } from "../../lock/trial/rules.ts";
 import { trial } from "../../lock/trial/trial.ts";
-import { Mirror } from "./mirror.ts";
+import { Mirror } from "../../lock/trial/mirror.ts";
 import type { VariedInputs } from "./varied_inputs.ts";
 
 /** Runs code in a copy of the project, on varied inputs. Every run starts from the same files. */

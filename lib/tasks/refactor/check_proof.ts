@@ -1,6 +1,7 @@
-import { badInputs, reachOf, VariedCopy, type VariedInputs } from "../challenge/mod.ts";
+import { badInputs, VariedCopy, type VariedInputs } from "../challenge/mod.ts";
 import type { Reference } from "../../lock/reference/reference.ts";
 import type { Candidate, TrialSetup } from "../../lock/trial/candidate.ts";
+import { reachOf } from "../../lock/trial/reach.ts";
 import {
   areAlike,
   type Check,

@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { NAME_MOVES } from "../../lock/compare/masks.ts";
 import { stringLiterals } from "../../source/program/string_literals.ts";
-import { reachOf } from "../challenge/mod.ts";
+import { reachOf } from "../../lock/trial/reach.ts";
 import { pathOf } from "../../running/record/names.ts";
 import { type Recording, touchedFiles } from "../../running/record/recording.ts";
 import type { Reference } from "../../lock/reference/reference.ts";

@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { parse } from "smol-toml";
-import { Mirror, reachOf } from "../challenge/mod.ts";
+import { Mirror } from "../../lock/trial/mirror.ts";
+import { reachOf } from "../../lock/trial/reach.ts";
 import { referenceOfPackage } from "../../lock/reference/find_reference.ts";
 import type { Reference } from "../../lock/reference/reference.ts";
 import { copyWritable, textIfThere } from "../../support/file_system.ts";

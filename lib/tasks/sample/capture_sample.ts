@@ -1,5 +1,5 @@
-import { errorOf } from "../challenge/baselines.ts";
-import { Mirror } from "../challenge/mirror.ts";
+import { errorOf } from "../../lock/trial/failure.ts";
+import { Mirror } from "../../lock/trial/mirror.ts";
 import type { Project } from "../../lock/project/project.ts";
 import { type Capture, firstRun, repeatedUpTo } from "../proof/capture.ts";
 import type { Stored } from "../../running/record/recording.ts";

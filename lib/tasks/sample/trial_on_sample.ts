@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { Mirror } from "../challenge/mirror.ts";
+import { Mirror } from "../../lock/trial/mirror.ts";
 import { damaged } from "../../running/record/blobs.ts";
 import { pathOf } from "../../running/record/names.ts";
 import type { Ran } from "../../running/record/run.ts";
