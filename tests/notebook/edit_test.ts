@@ -150,3 +150,12 @@ Deno.test("a save that comes between the reading and the writing wins", () => {
   assert.deepEqual([...Deno.readDirSync(project.dir)].map(({ name }) => name), ["nb.ipynb"]);
   assert.match(project.read("nb.ipynb"), /Café[^]*price = 320/);
 });
+
+Deno.test("a cell that a Python file keeps in comments stays there when it is edited", () => {
+  const saved = '# %% language="bash"\n# ls old\n\n# %% active="ipynb"\n# show(old)\n';
+  using project = new Project({ "nb.py": saved });
+  opened(project.path("nb.py"))((now) =>
+    now.change(now.notebook.cells.map(({ index, source }) => [index, { source: source.replace("old", "new") }]))
+  );
+  assert.equal(project.read("nb.py"), saved.replaceAll("old", "new"));
+});

@@ -12,6 +12,7 @@ import {
   type Subject,
   subjects,
 } from "../../source/program/mod.ts";
+import { rememberedByText } from "../../source/program/remembered.ts";
 import { logicalLines } from "../../source/program/syntax/logical_lines.ts";
 import { groupBy } from "../../support/collections.ts";
 import { sha256 } from "../../support/hash.ts";
@@ -134,7 +135,7 @@ class Modeller {
       .map((subject) => this.#constants.has(subject) ? this.#constants.get(subject) : "");
     const edits = this.#moduleEdits(model.importsOwnModule && code.includes("import"));
     const isConstant = isRepeatable(statement, touches) && !inputs.includes(undefined);
-    const constant = isConstant ? sha256(JSON.stringify([code, inputs, edits])) : undefined;
+    const constant = isConstant ? hashOf(JSON.stringify([code, inputs, edits])) : undefined;
     const written = new Map<Subject, string | undefined>();
     for (const subject of [...touches.sets, ...touches.changes]) {
       written.set(subject, subject.kind === "submodule" ? subject.module : constant);
@@ -184,10 +185,12 @@ function* exposedNames({ reads }: Graph): Iterable<[Cell, string]> {
   }
 }
 
-function withoutComments(code: string): string {
+const withoutComments = rememberedByText((code) => {
   return [...logicalLines(code)].map(({ indent, start, gaps, codeEnd }) => {
     const starts = [start, ...gaps.map((gap) => gap.end)];
     const pieces = starts.map((from, at) => code.slice(from, gaps[at]?.start ?? codeEnd).trim());
     return indent + pieces.filter(Boolean).join(" ");
   }).join("\n");
-}
+});
+
+const hashOf = rememberedByText(sha256);

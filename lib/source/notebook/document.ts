@@ -2,7 +2,7 @@ import { writeAtomically } from "../../support/atomic_write.ts";
 import { encode } from "../../support/encoding.ts";
 import { UserError } from "../../support/errors.ts";
 import { IS_WINDOWS, statOf, typedPath } from "../../support/paths.ts";
-import { areEqual } from "./bytes.ts";
+import { fileHolds } from "./bytes.ts";
 import { NEW_IPYNB } from "./edit_ipynb.ts";
 import { matchCells } from "./match_cells.ts";
 import type { Contents } from "./notebook.ts";
@@ -51,8 +51,8 @@ export class NotebookDocument {
     const isNew = (create || this.#isUnwritten) && (!stat || (stat.isFile && stat.size === 0));
     this.#isUnwritten &&= isNew;
     const isSettled = !isNew && hasSettled(stat);
-    const bytes = isNew ? new Uint8Array() : readBytes(this.path);
-    if (!this.#latest || !bytes.length || !areEqual(bytes, this.#latest.bytes)) {
+    if (isNew || !stat?.isFile || !this.#latest?.bytes.length || !fileHolds(this.path, this.#latest.bytes)) {
+      const bytes = isNew ? new Uint8Array() : readBytes(this.path);
       this.#latest = { bytes, revision: isNew ? blankAt(this.path) : this.#parse(bytes) };
       this.onRead?.(this.#latest.revision);
     }
@@ -141,7 +141,7 @@ export class NotebookDocument {
       writeAtomically(this.path, bytes, () => {
         lock = lockOf(this.path);
         const isSavedSince = stampOf(statOf(this.path)) !== this.#stamp ||
-          !!young?.length && !areEqual(readBytes(this.path), young);
+          !!young?.length && !fileHolds(this.path, young);
         if (isSavedSince) throw new SavedMeanwhile(this.path);
       });
     } finally {

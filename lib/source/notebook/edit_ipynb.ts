@@ -3,6 +3,7 @@ import { cellListsOf } from "./cell_spans.ts";
 import type { CellChange, Editor } from "./editor.ts";
 import type { Decoded } from "../../support/encoding.ts";
 import { outputToFormat3 } from "./format3.ts";
+import { parseCell } from "./ipynb.ts";
 import { childrenOf, member } from "./json_spans.ts";
 import {
   metadataValue,
@@ -29,7 +30,8 @@ export const NEW_IPYNB = `${
   )
 }\n`;
 
-export function ipynbEditor(file: Decoded, { cells, version = [4, 0] }: Contents): Editor {
+/** `path` only names the file in a refusal. */
+export function ipynbEditor(path: string, file: Decoded, { cells, version = [4, 0] }: Contents): Editor {
   const [{ text }, style] = [file, styleOf(file)];
   const isFormat3 = version[0] === 3;
   const lists = cellListsOf(text).map((list) => ({
@@ -40,10 +42,10 @@ export function ipynbEditor(file: Decoded, { cells, version = [4, 0] }: Contents
   const places = lists.flatMap((list) => list.cells.map((span, position) => ({ list, position, span })));
   const cellTexts = () => places.map(({ span }) => text.slice(span.start, span.end));
   const withCellTexts = (texts: string[]) =>
-    text.slice(0, places.at(0)?.span.start) +
-    places.map(({ span }, index) => texts[index] + text.slice(span.end, places[index + 1]?.span.start)).join(
-      "",
-    );
+    [
+      text.slice(0, places.at(0)?.span.start),
+      ...places.flatMap(({ span }, index) => [texts[index], text.slice(span.end, places[index + 1]?.span.start)]),
+    ].join("");
   return {
     cellTexts,
     withCellTexts,
@@ -62,7 +64,8 @@ export function ipynbEditor(file: Decoded, { cells, version = [4, 0] }: Contents
         if (tags.join() === stored.join()) continue;
         texts[index] = withMetadata(texts[index], depth, "tags", tags.length ? tags : undefined, style);
       }
-      return withCellTexts(texts);
+      const readBack = (cell: Cell) => changes.has(cell.index) ? parseCell(path, texts[cell.index], cell.index) : cell;
+      return { text: withCellTexts(texts), cells: isFormat3 ? undefined : cells.map(readBack) };
     },
     insert(index, cell) {
       const { list, position } = places[index] ?? { list: lists.at(-1), position: -1 };

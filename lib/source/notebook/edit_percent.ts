@@ -14,8 +14,8 @@ export function percentEditor({ text }: Decoded, { cells }: Contents): Editor {
   const markerOf = (type: NewCell["type"]) =>
     plainMarker + (isDatabricks(header) && type === "markdown" ? "" : TYPE_MARK[type]) + newline;
   const ended = (piece: string) => piece === "" || /[\r\n]$/.test(piece) ? piece : piece + newline;
-  const bodyOf = ({ type, source }: NewCell) =>
-    ended(storedForm(type, source, header).replaceAll("\n", newline));
+  const bodyOf = ({ type, source }: NewCell, marker?: string) =>
+    ended(storedForm(type, source, header, marker).replaceAll("\n", newline));
   const between = (from: number, to?: number) => lines.slice(from, to).join("");
   return {
     cellTexts: () => blocks.map(({ start, body }) => between(start, body[1])),
@@ -43,10 +43,10 @@ export function percentEditor({ text }: Decoded, { cells }: Contents): Editor {
           start,
           to - start,
           (marker || (source.trim() ? "" : markerOf(type))) + gap,
-          bodyOf({ type, source }),
+          bodyOf({ type, source }, marker),
         );
       }
-      return edited.join("");
+      return { text: edited.join("") };
     },
     insert(index, cell) {
       const [added, next] = [markerOf(cell.type) + bodyOf(cell), blocks[index]];

@@ -13,8 +13,8 @@ export interface Editor {
   cellTexts(): string[];
   /** Puts such a part in the place of each cell. */
   withCellTexts(texts: string[]): string;
-  /** By cell index. */
-  change(changes: Map<number, CellChange>): string;
+  /** By cell index. Where a cell can be read by itself, it also gives the `cells`, so that the rest is not read again. */
+  change(changes: Map<number, CellChange>): { text: string; cells?: Cell[] };
   insert(index: number, cell: NewCell): string;
   remove(index: number): string;
 }

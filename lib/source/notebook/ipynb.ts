@@ -52,6 +52,11 @@ export function parseIpynb(path: string, text: string): Contents {
   };
 }
 
+/** One cell of format 4 from its own text, under the same limits as in a whole notebook. */
+export function parseCell(path: string, text: string, index: number): Cell {
+  return { ...parseIpynb(path, `{"cells": [${text}]}`).cells[0], index };
+}
+
 function ordinal(number: number): string {
   return number + (/1\d$/.test(`${number}`) ? "th" : ["th", "st", "nd", "rd"][number % 10] ?? "th");
 }

@@ -17,9 +17,11 @@ export type Cells = Pick<Revision, "notebook" | "keys">;
 /** A notebook's text at one moment. An edit gives a new revision and writes nothing. */
 export class Revision {
   readonly notebook: Notebook;
+  readonly #contents: Contents;
 
   /** `keys` are by cell index. */
   constructor(path: string, readonly file: Decoded, contents: Contents, readonly keys: CellKey[]) {
+    this.#contents = contents;
     this.notebook = {
       ...identityOf(path),
       ...contents,
@@ -53,7 +55,8 @@ export class Revision {
 
   /** By cell index. */
   change(changes: Iterable<[number, CellChange]>): Revision {
-    return this.#next(this.#editor().change(new Map(changes)), this.keys);
+    const { text, cells } = this.#editor().change(new Map(changes));
+    return this.#next(text, this.keys, cells && { ...this.#contents, cells });
   }
 
   insert(index: number, cell: NewCell, key: CellKey = Symbol()): Revision {
@@ -75,16 +78,16 @@ export class Revision {
 
   #editor(): Editor {
     const { format, path } = this.notebook;
-    if (format === "ipynb") return ipynbEditor(this.file, this.notebook);
+    if (format === "ipynb") return ipynbEditor(typedPath(path), this.file, this.notebook);
     if (format === "percent" || format === "script") return percentEditor(this.file, this.notebook);
     throw new UserError(`nbproof cannot edit ${typedPath(path)}.`, "It is plain text: edit it as such.");
   }
 
-  /** The text is parsed, so nothing can be saved that cannot be read back. */
-  #next(text: string, keys: CellKey[]): Revision {
+  /** The text is parsed, unless the editor has `parsed` it, so nothing can be saved that cannot be read back. */
+  #next(text: string, keys: CellKey[], parsed?: Contents): Revision {
     const { path } = this.notebook;
     if (text === this.file.text && keys === this.keys) return this;
-    const contents = parseNotebook(path, text);
+    const contents = parsed ?? parseNotebook(path, text);
     if (contents.cells.length === keys.length) {
       return new Revision(path, { ...this.file, text }, contents, keys);
     }
