@@ -79,8 +79,10 @@ Deno.test("a write through a database driver is a side effect, in a worker too, 
     "work.send('select replace(a, b, c) from t for update')",
     "work.send('-- tidy\\nwith old as (select 1) delete from t')",
     "with multiprocessing.get_context('spawn').Pool(1) as pool:\n    pool.map(work.send, ['drop table t'])",
+    `work.send("/* all */ select 'a; drop table t' from t;")`,
+    "work.send('set x = 1; call close_month()')",
   ]);
-  assert.deepEqual(ran.recording.effects.map(({ cell }) => cell), [2, undefined]);
+  assert.deepEqual(ran.recording.effects.map(({ cell }) => cell), [2, 5, undefined]);
   assert.ok(ran.recording.connected);
 });
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from importlib.machinery import ExtensionFileLoader
 from typing import Any, Callable
 
@@ -10,27 +11,40 @@ from .import_hooks import after_import, wrap, wrap_methods
 
 # Those that are one native module are found by their `apilevel`.
 DRIVERS = (
-    *(
-        "psycopg2",
-        "psycopg",
-        "pg8000",
-        "pymysql",
-        "MySQLdb",
-        "mysql.connector",
-        "mariadb",
-        "pymssql",
-        "oracledb",
-    ),
-    *(
-        "snowflake.connector",
-        "databricks.sql",
-        "redshift_connector",
-        "trino.dbapi",
-        "pyathena",
-        "vertica_python",
-    ),
+    "psycopg2",
+    "psycopg",
+    "pg8000",
+    "pymysql",
+    "MySQLdb",
+    "mysql.connector",
+    "mariadb",
+    "pymssql",
+    "oracledb",
+    "snowflake.connector",
+    "databricks.sql",
+    "redshift_connector",
+    "trino.dbapi",
+    "pyathena",
+    "vertica_python",
 )
 SENDS_SQL = ("execute", "executemany", "copy", "copy_expert")
+TEXT_OR_COMMENT = re.compile(r"""(?s)'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|\$\$.*?\$\$|--[^\n]*|/\*.*?\*/""")
+# How the statements start that change nothing, or only the session.
+HARMLESS_STATEMENT = re.compile(
+    r"(?is)[\s(]*(\Z|(select|with|values|table|show|desc|describe|explain|list|help|pragma|set|reset|use|discard"
+    r"|begin|start|commit|rollback|end|savepoint|release|declare|fetch|close|prepare|deallocate"
+    r"|alter\s+session|create\s+(temp|temporary)|copy\b.*\bto\s+stdout)\b)"
+)
+# A write can also follow such a start, as in `with old as (select 1) delete from t`.
+INNER_WRITE = re.compile(
+    r"(?i)(?:[()]|\bbegin|\banalyze)\s*(insert|update|delete|merge|create(?!\s+temp)|drop|alter|truncate)\s+\w"
+)
+
+
+def may_write(sql: str) -> bool:
+    """Whether any of the statements is not known to be harmless. A stored procedure may do anything."""
+    bare = TEXT_OR_COMMENT.sub(lambda found: " " if found[0][0] in "-/" else "x", sql)
+    return not all(map(HARMLESS_STATEMENT.match, bare.split(";"))) or bool(INNER_WRITE.search(bare))
 
 
 def watch_drivers(on_connect: Callable[[], None], on_statement: Callable[[str, str], None]) -> None:

@@ -6,15 +6,11 @@ import re
 import sys
 from typing import Any, Callable
 
-from .drivers import watch_drivers
+from .drivers import may_write, watch_drivers
 from .import_hooks import after_import, listen, wrap
 
 READS = ("GET", "HEAD", "OPTIONS", "TRACE", "CONNECT")
 REQUEST_LINE = re.compile(rb"([A-Z]+) \S+ HTTP/1\.[01]\r\n")
-SQL_WRITE = re.compile(
-    r"(?is)(?:.*[;)])?(?:\s|--[^\n]*\n|/\*.*?\*/)*"
-    r"(insert|update|delete|merge|replace(?!\s*\()|create(?!\s+temp)|drop|alter|truncate|grant|copy(?!.*\bto stdout))\s"
-)
 DATABASES_IN_FILES = ("sqlite3", "_sqlite3", "duckdb", "_duckdb", "sqlalchemy", "adbc_driver_sqlite")
 
 
@@ -71,11 +67,11 @@ def watch_effects(on_write: Callable[[str], None], on_connect: Callable[[], None
         return send(session, method, *rest, **options)
 
     def statement(connection: Any, _: object, sql: str, *__: object) -> None:
-        if connection.dialect.name not in ("sqlite", "duckdb") and SQL_WRITE.match(sql):
+        if connection.dialect.name not in ("sqlite", "duckdb") and may_write(sql):
             on_write(f"a write to a {connection.dialect.name} database")
 
     def driver_statement(driver: str, sql: str) -> None:
-        if SQL_WRITE.match(sql):
+        if may_write(sql):
             on_write(f"a write to a database, through {driver}")
 
     watch_drivers(on_connect, driver_statement)
