@@ -44,6 +44,15 @@ Deno.test("proving", async (t) => {
     assert.match(await agent.fail("verify_pipeline", { rtol: -1 }), /rtol: .*>=0/);
   });
 
+  await t.step("a function is captured by its module or by its file", async () => {
+    project.write("job.py", "def score():\n    return dict(points=3)");
+    for (const notebook of ["job:score", "job.py:score"]) {
+      const { artifacts } = await json("capture_reference", { notebook });
+      assert.deepEqual(artifacts.map(({ name }) => name), ["points"]);
+    }
+    assert.match(await agent.fail("capture_reference", { notebook: "../job.py:score" }), /leads outside/);
+  });
+
   await t.step("prose names a cell by its index, and a brief reply keeps every key", async () => {
     const notebook = project.notebook(["md:# Title", "print('cell 9', late)", "late = 1"], "order/nb.ipynb");
     const [brief, full] = [

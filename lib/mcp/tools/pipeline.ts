@@ -44,10 +44,13 @@ function proving(
     run: (args, call) =>
       call.workspace.inTurn(async () => {
         call.signal?.throwIfAborted();
-        const notebook = argument ? call.workspace.path(args[argument] as string) : "";
-        const options = await confined(optionsOf(flags, args), flags, notebook, call.workspace);
+        const named = argument ? await located(args[argument] as string, call.workspace) : { path: "", target: "" };
+        const given = optionsOf(flags, args);
+        // A function runs in the server's folder, which may lie outside the root.
+        if (named.path !== named.target && !call.workspace.holds(Deno.cwd())) given.cwd ??= call.workspace.path(".");
+        const options = await confined(given, flags, named.path, call.workspace);
         const mayWrite = (path: string) => call.workspace.holds(path);
-        const { isError, ...result } = await run(notebook, options, { ...call, mayWrite }).catch(
+        const { isError, ...result } = await run(named.target, options, { ...call, mayWrite }).catch(
           (error) => {
             throw error instanceof UserError
               ? new UserError(reword(error.message), reword(error.nextStep))
@@ -58,6 +61,16 @@ function proving(
         return withImages({ parts, isError }, args.include_images ? figureDiffs(result) : []);
       }),
   });
+}
+
+/** What a command is to be given for a path, `file.py:func` or `module:func`, and the file that this names. */
+async function located(given: string, workspace: Workspace): Promise<{ target: string; path: string }> {
+  const { namesFunction, splitTarget } = await import("../../lock/project/locked_function.ts");
+  const path = workspace.path(given);
+  if (!namesFunction(given) || statOf(path)) return { target: path, path };
+  const { where, name, isModule } = splitTarget(given);
+  const file = workspace.path(isModule ? `${where}.py` : where);
+  return { target: isModule ? given : `${file}:${name}`, path: file };
 }
 
 /** A verify's pictures of where figures differ, as outputs. */
