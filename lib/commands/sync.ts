@@ -1,10 +1,11 @@
 import { join, resolve } from "node:path";
-import { changedCells, type PackageRecord, readRecord, RECORD_FILE } from "../lock/project/package_record.ts";
+import { changedCells, readRecord, RECORD_FILE } from "../lock/project/package_record.ts";
 import { type Conflict, MergeConflict } from "../generate/project/conflict.ts";
 import { cellNumbers } from "../source/notebook/notebook.ts";
 import { withDefaults } from "../lock/options/config.ts";
 import type { Context, Result } from "../lock/options/context.ts";
 import { SYNC_FLAGS, type SyncOptions } from "../lock/options/prove_flags.ts";
+import { editsToFollow } from "../tasks/proof/edits.ts";
 import { reopenProject } from "../tasks/proof/recapture.ts";
 import { referenceOfPackage, sourceOfPackage } from "../lock/reference/find_reference.ts";
 import { isReference, openReference, type Reference } from "../lock/reference/reference.ts";
@@ -20,7 +21,6 @@ import {
   type Verification,
   withNotes,
 } from "../lock/trial/verification.ts";
-import type { Project } from "../lock/project/project.ts";
 import { lockedPaths } from "../lock/reference/locked_notebook.ts";
 import { withUndo } from "../running/record/files/provisional.ts";
 import { packageProject } from "./pipeline.ts";
@@ -62,9 +62,9 @@ async function followNotebook(
   given: SyncOptions,
   context: Context,
 ): Promise<Omit<SyncResult, "notes">> {
-  const [map, again] = [readRecord(out), shellJoin(["nbproof", "sync", typedPath(out)])];
+  const [record, again] = [readRecord(out), shellJoin(["nbproof", "sync", typedPath(out)])];
   const source = sourceOfPackage(out);
-  if (!map && (!source || exists(join(out, RECORD_FILE)))) {
+  if (!record && (!source || exists(join(out, RECORD_FILE)))) {
     throw new UserError(
       `${typedPath(out)} has no whole ${RECORD_FILE}, which tells what nbproof wrote there.`,
       "Give a package's folder. Restore that file, or write the package again with `nbproof pipeline --force`.",
@@ -80,14 +80,14 @@ async function followNotebook(
     );
   }
   const opened = await reopenProject(before, options, context);
-  const changed_cells = map && changedCells(map, opened.notebook) || [];
+  const changed_cells = record && changedCells(record, opened.notebook) || [];
   const unchanged = { changed_cells, changed_outputs: [], kept: [], conflicts: [] };
   const ending = (verify: Verification) => (
     { verdict: verify.verdict, reason: verify.reason, ...unchanged, verify, next_steps: verify.next_steps }
   );
   const { effects } = before.recording;
   if (effects.length && !options.allowSideEffects) return ending(stoppedBySideEffects(effects, {}));
-  if (!map) {
+  if (!record) {
     const verify = source && await syncByHand(source, before, { ...options, resolved }, context);
     return verify
       ? { ...ending(verify), changed_outputs: changedOutputs(before, openReference(before.folder)) }
@@ -103,9 +103,9 @@ async function followNotebook(
         ],
       };
   }
-  const project = { ...opened, follows: { reached: await cellsReached(map, opened) } };
+  const project = { ...opened, follows: await editsToFollow(opened, { out, record, lock: before }, resolved) };
   try {
-    const { package: name, env, engine, level, plain } = map;
+    const { package: name, env, engine, level, plain } = record;
     const form = { package: name, env, engine, form: { level, plain }, merge: { isResolved: !!resolved } };
     const made = await packageProject(project, {
       ...project.options,
@@ -147,19 +147,6 @@ async function followNotebook(
       ],
     };
   }
-}
-
-/** The cells that are edited, and those that use what they make. Once a cell is gone or moved, that may be any. */
-async function cellsReached(record: PackageRecord, { notebook, analysis }: Project): Promise<Set<number>> {
-  const edited = changedCells(record, notebook);
-  if (!edited && record.cells.length) return new Set();
-  const { graph: { cells, edges } } = await analysis();
-  if (!edited?.length || cells.length < record.cells.length) {
-    return new Set(cells.map(({ cell }) => cell.index));
-  }
-  const reached = new Set(edited);
-  for (const cell of reached) for (const { from, to } of edges) if (from === cell) reached.add(to);
-  return reached;
 }
 
 /** Git leaves out the full reference of a package that has a sample. The sample's then tells how it was captured. */

@@ -47,10 +47,10 @@ export function verify(given: VerifyOptions, context: Context = {}): Promise<Ver
 function syncNote(reference: Reference): string[] {
   const { folder, lean, recording, conditions } = reference;
   const out = resolve(folder, isSample(reference) ? "../../.." : "../..");
-  const map = isSample(reference) || referenceOfPackage(out) === folder ? readRecord(out) : undefined;
-  const notebook = map && tryLockedNotebook(reference);
-  const cells = notebook && changedCells(map, notebook);
-  const modules = map && lean ? changedFiles(recording.modules, conditions.cwd) : [];
+  const record = isSample(reference) || referenceOfPackage(out) === folder ? readRecord(out) : undefined;
+  const notebook = record && tryLockedNotebook(reference);
+  const cells = notebook && changedCells(record, notebook);
+  const modules = record && lean ? changedFiles(recording.modules, conditions.cwd) : [];
   const where = [...cells?.length ? [cellNumbers(cells)] : [], ...modules.map(({ name }) => name)];
   if (!cells && !where.length) return [];
   const command = shellJoin(["nbproof", "sync", typedPath(out)]);

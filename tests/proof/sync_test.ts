@@ -3,6 +3,8 @@ import { accept } from "../../lib/commands/accept.ts";
 import { pipeline } from "../../lib/commands/pipeline.ts";
 import { sync } from "../../lib/commands/sync.ts";
 import { verify } from "../../lib/commands/verify.ts";
+import { openReference } from "../../lib/lock/reference/reference.ts";
+import { saveReference } from "../../lib/lock/reference/save.ts";
 import { Project, PYTHON } from "../support/project.ts";
 
 const CODE = "pkg/src/nb/pipeline.py";
@@ -120,4 +122,22 @@ Deno.test("sync runs each side once, keeps an accepted fix, and at a conflict le
   project.write(CODE, project.read(CODE).replace(" 3,", " -4,"));
   const again = await sync(out, { python: PYTHON });
   assert.deepEqual([again.verdict, again.changed_outputs.sort()], ["equivalent", ["scores.txt", "total"]]);
+});
+
+Deno.test("sync keeps a fix above the edits that an earlier release accepted without a mark", async () => {
+  using project = new Project();
+  const notebook = (score: number) => project.notebook(["total = sum([1, -3, 1234])", `score = abs(${score})`]);
+  const out = project.path("pkg");
+  notebook(55);
+  await pipeline(project.path("nb.ipynb"), { keep: ["total", "score"], out, python: PYTHON, jobs: 1, repeat: 1 });
+  project.write(CODE, project.read(CODE).replace("-3", "3"));
+  await verify({ pipeline: `${project.path(CODE)}:run`, python: PYTHON });
+  const locked = openReference(accept([], { reference: out }).reference_dir);
+  const old = { conditions: { ...locked.conditions, format: 2 }, capture: { ...locked.capture, accepted: undefined } };
+  saveReference(locked.folder, { ...locked, ...old }, locked.blobs, "");
+
+  notebook(56);
+  const synced = await sync(out, { python: PYTHON });
+  assert.deepEqual([synced.verdict, synced.changed_outputs], ["equivalent", ["score"]]);
+  assert.deepEqual(Object.keys(openReference(locked.folder).capture.accepted), ["total"]);
 });

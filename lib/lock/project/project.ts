@@ -21,8 +21,13 @@ export interface Project extends Placed {
   readonly notebook: Notebook;
   /** The function that is run in the notebook's place, as a reference stores it. `notebook` is then its file. */
   readonly function?: string;
-  /** Set when the lock follows the notebook's edits, with the cells that those can reach. */
-  readonly follows?: { reached: ReadonlySet<number> };
+  /** Set when the lock follows the notebook's edits. */
+  readonly follows?: {
+    /** The cells that the edits can reach. */
+    reached: ReadonlySet<number>;
+    /** The first edited cell, if the lock may hold accepted fixes that an earlier release did not mark. */
+    fixesAbove?: number;
+  };
   /** What `--revive` found. `notebook` has them in its code. */
   readonly mends?: Mend[];
   readonly options: CaptureOptions;

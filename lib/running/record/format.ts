@@ -13,10 +13,12 @@ export interface Traits {
   hidesSettings: boolean;
   /** A date like that of a statsmodels summary is removed from any printed text, and not only from a summary. */
   dropsAnyDate: boolean;
+  /** The lock tells which of its values were accepted from the package. */
+  marksAccepted: boolean;
 }
 
-const NEWEST: Traits = { pinsChance: true, hidesRoot: true, hidesSettings: true, dropsAnyDate: false };
-const FORMAT_2: Traits = { ...NEWEST, hidesSettings: false };
+const NEWEST: Traits = { pinsChance: true, hidesRoot: true, hidesSettings: true, dropsAnyDate: false, marksAccepted: true };
+const FORMAT_2: Traits = { ...NEWEST, hidesSettings: false, marksAccepted: false };
 const FORMAT_1: Traits = { ...FORMAT_2, pinsChance: false, hidesRoot: false, dropsAnyDate: true };
 
 export function traitsOf(format: FormatVersion = NEWEST_FORMAT): Traits {

@@ -1,13 +1,14 @@
 // What a `sync` takes over from the lock that it replaces.
 import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { movedMasks } from "../../lock/compare/unstable_lines.ts";
 import type { Project } from "../../lock/project/project.ts";
-import { keepingAccepted } from "../../lock/reference/accepted.ts";
+import { digestOf, keepingAccepted } from "../../lock/reference/accepted.ts";
 import { type Lock, type Reference, tryOpenReference } from "../../lock/reference/reference.ts";
 import { sampleOf } from "../../lock/reference/sample.ts";
 import { asRun } from "../../lock/reference/scope.ts";
 import type { Blobs } from "../../running/record/blobs.ts";
-import type { Output, PrintedLine, Recording } from "../../running/record/recording.ts";
+import type { Environment, Output, PrintedLine, Recording } from "../../running/record/recording.ts";
 import type { Ran } from "../../running/record/run.ts";
 
 /** The lock of a run, with the fixes that were accepted in the reference in `folder`, if the project follows one. */
@@ -17,9 +18,31 @@ export function withEarlierFixes(project: Project, lock: Lock, blobs: Blobs, fol
   return keepingAccepted(
     lock,
     blobs,
-    earlier,
+    hasSameInputs ? withFixesMarked(earlier, lock, blobs, project.follows?.fixesAbove) : earlier,
     (output) => hasSameInputs && !isReached(project, output.cell?.index),
   );
+}
+
+/**
+ * Marks the fixes that an earlier release accepted. Above the first edit, the same code on the same inputs and
+ * libraries gives what it gave then, so a locked value that is another can only have come from the package.
+ */
+function withFixesMarked(earlier: Reference, { recording }: Lock, blobs: Blobs, firstEdit?: number): Reference {
+  const { outputs, environment, connected, drivers } = recording;
+  const isRepeatable = !connected && !drivers && isDeepStrictEqual(versionsOf(environment), versionsOf(earlier.recording.environment));
+  if (firstEdit === undefined || !isRepeatable) return earlier;
+  const fixed = outputs.filter((output) => {
+    const locked = earlier.recording.outputs.find(({ name, role }) => name === output.name && role === output.role);
+    if (!locked || locked.unstable || locked.hashed || output.unstable) return false;
+    const isAboveEdits = output.cell && locked.cell?.source === output.cell.source && output.cell.index < firstEdit;
+    return (isAboveEdits || firstEdit === Infinity) && digestOf(locked, earlier.blobs) !== digestOf(output, blobs);
+  });
+  const marks = Object.fromEntries(fixed.map((output) => [output.name, digestOf(output, blobs)]));
+  return { ...earlier, capture: { ...earlier.capture, accepted: { ...marks, ...earlier.capture.accepted } } };
+}
+
+function versionsOf({ python, machine, packages }: Environment): object {
+  return { python, machine, direct: packages.direct };
 }
 
 /**
