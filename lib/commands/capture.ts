@@ -109,7 +109,7 @@ async function captured(project: Project, recorder: Recorder): Promise<Captured>
     ? {}
     : await scopeOf(await project.analysis(), main.ran, project.options);
   const reference = scope && await storeCaptures(project, captures, scope, recorder.scratch);
-  const sampled = reference && await sampling?.(project, recorder, reference);
+  const sampled = reference && await sampling?.lock(project, recorder, reference);
   const execution = await executionOf(captures, project);
 
   const stopped = reference && !main.mayRerun && (runs > 1 || project.sets.size)

@@ -121,7 +121,7 @@ export async function packageProject(
       .catch(() => {});
     const { project, captures, reference, draft, ...proof } = await proving;
     const execution = await executionOf(captures, project);
-    const sampled = reference && draft && await sampling?.(project, recorder, reference, draft.source);
+    const sampled = reference && draft && await sampling?.lock(project, recorder, reference, draft.source);
     const onFull = proof.verification ?? unrunnable(execution);
     // A pass on the sample adds nothing to the verdict, and a failure there takes a pass away.
     const ofDraft = onFull.verdict === "equivalent" && sampled?.failure || onFull;
@@ -180,7 +180,7 @@ export async function packageProject(
         ...isProven && !report.results ? [TRY_LEAN] : [],
       ],
     };
-  });
+  }).finally(sampling?.end);
 }
 
 function picked<Whole, Key extends keyof Whole>(whole: Whole, keys: readonly Key[]): Pick<Whole, Key> {

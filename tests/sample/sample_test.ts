@@ -72,6 +72,13 @@ Deno.test("a package is tested on its sample where the real data is not, and no 
     draft.replace("open(", `open(${JSON.stringify(project.path("data/people.csv"))}).read() and open(`),
   );
   assert.match((await project.nbproof([...verify, "-r", "pkg/tests/sample"], 2)).text, /by an absolute path/);
+  const accept = ["accept", "-r", "pkg/tests/sample"];
+  project.write(module, draft.replace("* 80", "* 0 or 'guest%d@hotel.test' % 7"));
+  assert.match((await project.nbproof([...verify, "-r", "pkg/tests/sample"], 1)).text, /holds a masked value/);
+  assert.match((await project.nbproof(accept, 2)).text, /no difference to accept/);
+  project.write(module, draft.replace("* 80", "* 81"));
+  await project.nbproof([...verify, "-r", "pkg/tests/sample"], 1);
+  await project.nbproof(accept);
   project.write(module, draft);
   const plain = "bills = [row['email'] for row in read('people')]";
   project.notebook([READ, plain], "work/nb.ipynb");
@@ -80,6 +87,10 @@ Deno.test("a package is tested on its sample where the real data is not, and no 
   project.notebook([READ, `${plain} + ['Guest7@hotel.test']`], "work/nb.ipynb");
   assert.match((await project.nbproof([...PIPELINE, "--force"], 2)).text, /a masked value, in pkg.src/);
   assert.ok(!exists(project.path("pkg/tests/sample")));
+  // A command that stops before the search leaves the package out of git.
+  project.notebook(["1 / 0"], "work/nb.ipynb");
+  await project.nbproof([...PIPELINE, "--sample", "20"], 4);
+  assert.match(project.read("pkg/.gitignore"), /masked/);
   project.notebook([READ, plain], "work/nb.ipynb");
   await project.nbproof([...PIPELINE, "--force", "--sample", "20"]);
   assert.doesNotMatch(project.read("pkg/.gitignore"), /masked/);

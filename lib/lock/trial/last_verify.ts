@@ -80,9 +80,12 @@ function withImages(outcome: Outcome, { comparison, candidate }: Trial, folder: 
   return { ...outcome, images, diff_image: join(folder, images.diff) };
 }
 
+/** Whether `accept` would take the candidate's value in place of the locked one. */
+export function isChange({ outcome }: Compared): boolean {
+  return outcome.passed === false || outcome.status === "inconclusive" || outcome.difference_count > 0;
+}
+
 function keepPending(reference: Reference, { comparison, candidate, rules }: Trial): void {
-  const isChange = ({ outcome }: Compared) =>
-    outcome.passed === false || outcome.status === "inconclusive" || outcome.difference_count > 0;
   if (!comparison?.compared.some(isChange) || !candidate) return;
   const side = sideOf(candidate.subject);
   const changes = comparison.compared.filter(isChange).map(

@@ -64,8 +64,11 @@ export function holdBack(folder: string): void {
   writeAtomically(file, (textIfThere(file) ?? "").replace(/[^\n]$/, "$&\n") + HELD_BACK);
 }
 
-export function release(folder: string): void {
+/** Says whether the folder was held back. */
+export function release(folder: string): boolean {
   const file = join(folder, ".gitignore");
   const text = textIfThere(file);
-  if (text?.includes(HELD_BACK)) writeAtomically(file, text.replaceAll(HELD_BACK, ""));
+  if (!text?.includes(HELD_BACK)) return false;
+  writeAtomically(file, text.replaceAll(HELD_BACK, ""));
+  return true;
 }

@@ -51,15 +51,19 @@ export interface Sampled {
   notes: string[];
 }
 
-/**
- * Makes git ignore the full reference before there is one. Gives the step that follows the proof: it locks the
- * project on cut-down inputs, and tries the package in `source` on those. A plain capture has no `out` or `source`.
- */
+export interface Sampling {
+  /** The step after the proof. It locks the project on cut-down inputs, and tries the package in `source` on those. */
+  lock(project: Project, recorder: Recorder, full: Reference, source?: string): Promise<Sampled>;
+  /** Call however the command ends. A package that was held back for a leak stays so until a search has cleared it. */
+  end(): void;
+}
+
+/** Makes git ignore the full reference before there is one. A plain capture has no package, and so no `out`. */
 export function startSampling(
   opened: Project,
   out: string | undefined,
   options: { sample?: number; mask?: string[] },
-): (project: Project, recorder: Recorder, full: Reference, source?: string) => Promise<Sampled> {
+): Sampling {
   const folder = sampleFolder(opened.referenceFolder);
   // A package keeps the sample that it has, and what was masked stays masked.
   const earlier = sampleOf({ folder: opened.referenceFolder })?.conditions.sample;
@@ -70,10 +74,18 @@ export function startSampling(
   if (!earlier && entriesOf(folder).length) {
     throw new UserError(`${typedPath(folder)} holds other files, or a damaged sample.`, "Move it away.");
   }
-  if (out) release(out);
   const ignored = ignoreFullReferences(opened, out);
-  return (project, recorder, full, source) =>
-    lockAndSearch({ project, recorder, full, rows, mask, out, source, ignored });
+  // The generator would take the lines that hold the package back for an edit of the owner's.
+  let awaitsSearch = !!out && release(out);
+  return {
+    lock(project, recorder, full, source) {
+      awaitsSearch = false;
+      return lockAndSearch({ project, recorder, full, rows, mask, out, source, ignored });
+    },
+    end() {
+      if (out && awaitsSearch) holdBack(out);
+    },
+  };
 }
 
 /** However the work ends, what git would commit is searched for masked values. */

@@ -51,15 +51,7 @@ export async function checkUncutForMasks({ paths }: RealData, cwd: string, cutte
 
 /** The sample's results are committed, so its run may read nothing private but the cut-down `tables`. */
 export function checkNothingElseIsPrivate(ran: Ran, tables: string[], project: Project, code: string): void {
-  if (project.config.commitsData) return;
-  const isUncut = (name: string) => !tables.includes(name);
-  const inputs = ran.recording.inputs.filter(({ name }) => isUncut(name));
-  const rest = {
-    ...ran,
-    recording: { ...ran.recording, inputs },
-    overwrittenInputs: ran.overwrittenInputs.filter(isUncut),
-  };
-  const sources = privacyOf(rest, project.cwd, code)?.sources;
+  const sources = !project.config.commitsData && privateSourcesBeside(tables, ran, project.cwd, code);
   if (!sources) return;
   throw new UserError(
     `No sample was made: its results would show what cannot be cut down, and what git does not take: ${
@@ -67,6 +59,18 @@ export function checkNothingElseIsPrivate(ran: Ran, tables: string[], project: P
     }.`,
     "Save that data as CSV, Parquet, JSON lines or Excel, and read it from there. If it holds nothing private, add it to git, or set `commit_data = true` in nbproof.toml.",
   );
+}
+
+/** What the run read that git does not take, other than the cut-down `tables`. */
+export function privateSourcesBeside(tables: string[], ran: Ran, cwd: string, code: string): string[] | undefined {
+  const isUncut = (name: string) => !tables.includes(name);
+  const inputs = ran.recording.inputs.filter(({ name }) => isUncut(name));
+  const rest = {
+    ...ran,
+    recording: { ...ran.recording, inputs },
+    overwrittenInputs: ran.overwrittenInputs.filter(isUncut),
+  };
+  return privacyOf(rest, cwd, code)?.sources;
 }
 
 /** Warnings about the user's own files that git would commit. `ours` are the folders that it should ignore. */

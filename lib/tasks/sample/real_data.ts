@@ -8,7 +8,7 @@ import type { RealData } from "./cutter.ts";
 
 /** The inputs of the full run, and the user's text around them. */
 export function realDataOf(
-  { notebook, config }: Project,
+  { notebook, config }: Pick<Project, "config"> & Partial<Pick<Project, "notebook">>,
   full: Reference,
   mask: string[],
 ): Required<RealData> {
@@ -18,13 +18,14 @@ export function realDataOf(
     return path ? [[input.name, path]] : [];
   });
   const sources = modules.flatMap(({ name }) => textIfThere(pathOf(name, cwd)) ?? []);
+  const cells = notebook ? runnableCells(notebook) : [];
   return {
     paths: Object.fromEntries([...inputs.map(({ name }) => [name, pathOf(name, cwd)]), ...originals]),
     mask,
     digested: config.exceptions.flatMap(({ glob, digest }) => digest ? glob.split(".").slice(-1) : []),
-    code: [...runnableCells(notebook).map(({ source }) => source), ...sources].join("\n"),
+    code: [...cells.map(({ source }) => source), ...sources].join("\n"),
     prose: [
-      ...notebook.cells.map(({ source }) => source),
+      ...notebook?.cells.map(({ source }) => source) ?? [],
       ...[...inputs, ...outputs].map(({ name }) => name),
       ...touchedFiles(footprint),
       JSON.stringify(parameters),
