@@ -103,7 +103,10 @@ async function followNotebook(
         ],
       };
   }
-  const project = { ...opened, follows: await editsToFollow(opened, { out, record, lock: before }, resolved) };
+  const project = {
+    ...opened,
+    follows: await editsToFollow(opened, { out, record, lock: before }, resolved),
+  };
   try {
     const { package: name, env, engine, level, plain } = record;
     const form = { package: name, env, engine, form: { level, plain }, merge: { isResolved: !!resolved } };

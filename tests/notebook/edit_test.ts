@@ -155,7 +155,9 @@ Deno.test("a cell that a Python file keeps in comments stays there when it is ed
   const saved = '# %% language="bash"\n# ls old\n\n# %% active="ipynb"\n# show(old)\n';
   using project = new Project({ "nb.py": saved });
   opened(project.path("nb.py"))((now) =>
-    now.change(now.notebook.cells.map(({ index, source }) => [index, { source: source.replace("old", "new") }]))
+    now.change(
+      now.notebook.cells.map(({ index, source }) => [index, { source: source.replace("old", "new") }]),
+    )
   );
   assert.equal(project.read("nb.py"), saved.replaceAll("old", "new"));
 });

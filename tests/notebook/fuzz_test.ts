@@ -24,7 +24,10 @@ function checkReading(name: string, bytes: Uint8Array) {
       );
     }
     if (contents.format !== "ipynb") return;
-    const edited = ipynbEditor("nb.ipynb", file, contents).insert(contents.cells.length, { type: "code", source: "new" });
+    const edited = ipynbEditor("nb.ipynb", file, contents).insert(contents.cells.length, {
+      type: "code",
+      source: "new",
+    });
     assert.deepEqual(parseNotebook(name, edited).cells.map((cell) => cell.source), [
       ...contents.cells.map((cell) => cell.source),
       "new",

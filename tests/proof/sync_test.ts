@@ -126,14 +126,24 @@ Deno.test("sync runs each side once, keeps an accepted fix, and at a conflict le
 
 Deno.test("sync keeps a fix above the edits that an earlier release accepted without a mark", async () => {
   using project = new Project();
-  const notebook = (score: number) => project.notebook(["total = sum([1, -3, 1234])", `score = abs(${score})`]);
+  const notebook = (score: number) =>
+    project.notebook(["total = sum([1, -3, 1234])", `score = abs(${score})`]);
   const out = project.path("pkg");
   notebook(55);
-  await pipeline(project.path("nb.ipynb"), { keep: ["total", "score"], out, python: PYTHON, jobs: 1, repeat: 1 });
+  await pipeline(project.path("nb.ipynb"), {
+    keep: ["total", "score"],
+    out,
+    python: PYTHON,
+    jobs: 1,
+    repeat: 1,
+  });
   project.write(CODE, project.read(CODE).replace("-3", "3"));
   await verify({ pipeline: `${project.path(CODE)}:run`, python: PYTHON });
   const locked = openReference(accept([], { reference: out }).reference_dir);
-  const old = { conditions: { ...locked.conditions, format: 2 }, capture: { ...locked.capture, accepted: undefined } };
+  const old = {
+    conditions: { ...locked.conditions, format: 2 },
+    capture: { ...locked.capture, accepted: undefined },
+  };
   saveReference(locked.folder, { ...locked, ...old }, locked.blobs, "");
 
   notebook(56);

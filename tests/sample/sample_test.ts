@@ -37,8 +37,8 @@ const PIPELINE = ["pipeline", "work/nb.ipynb", "-o", "pkg", "--package", "hotel"
 Deno.test("a package is tested on its sample where the real data is not, and no masked value is committed", async () => {
   using project = await hotel([
     "emails = {row['id']: row['email'] for row in read('people')}\nstays = read('stays')\nassert len(stays) > 30",
-    "staff = sum(email.endswith('.test') for email in emails.values())",
     "bills = [(emails[row['guest']], int(row['nights']) * 80) for row in stays]\ncsv.writer(open('../data/bills.csv', 'w')).writerows(bills)",
+    "staff = sum(email.endswith('.test') for email in emails.values())",
   ]);
   const { json } = await project.nbproof([...PIPELINE, "--sample", "20", "--mask", "email"]);
   assert.equal(json.verify.sample, undefined);
@@ -74,7 +74,10 @@ Deno.test("a package is tested on its sample where the real data is not, and no 
   assert.match((await project.nbproof([...verify, "-r", "pkg/tests/sample"], 2)).text, /by an absolute path/);
   const accept = ["accept", "-r", "pkg/tests/sample"];
   project.write(module, draft.replace("* 80", "* 0 or 'guest%d@hotel.test' % 7"));
-  assert.match((await project.nbproof([...verify, "-r", "pkg/tests/sample"], 1)).text, /holds a masked value/);
+  assert.match(
+    (await project.nbproof([...verify, "-r", "pkg/tests/sample"], 1)).text,
+    /holds a masked value/,
+  );
   assert.match((await project.nbproof(accept, 2)).text, /no difference to accept/);
   project.write(module, draft.replace("* 80", "* 81"));
   await project.nbproof([...verify, "-r", "pkg/tests/sample"], 1);

@@ -44,10 +44,14 @@ function proving(
     run: (args, call) =>
       call.workspace.inTurn(async () => {
         call.signal?.throwIfAborted();
-        const named = argument ? await located(args[argument] as string, call.workspace) : { path: "", target: "" };
+        const named = argument
+          ? await located(args[argument] as string, call.workspace)
+          : { path: "", target: "" };
         const given = optionsOf(flags, args);
         // A function runs in the server's folder, which may lie outside the root.
-        if (named.path !== named.target && !call.workspace.holds(Deno.cwd())) given.cwd ??= call.workspace.path(".");
+        if (named.path !== named.target && !call.workspace.holds(Deno.cwd())) {
+          given.cwd ??= call.workspace.path(".");
+        }
         const options = await confined(given, flags, named.path, call.workspace);
         const mayWrite = (path: string) => call.workspace.holds(path);
         const { isError, ...result } = await run(named.target, options, { ...call, mayWrite }).catch(

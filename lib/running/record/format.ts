@@ -17,7 +17,13 @@ export interface Traits {
   marksAccepted: boolean;
 }
 
-const NEWEST: Traits = { pinsChance: true, hidesRoot: true, hidesSettings: true, dropsAnyDate: false, marksAccepted: true };
+const NEWEST: Traits = {
+  pinsChance: true,
+  hidesRoot: true,
+  hidesSettings: true,
+  dropsAnyDate: false,
+  marksAccepted: true,
+};
 const FORMAT_2: Traits = { ...NEWEST, hidesSettings: false, marksAccepted: false };
 const FORMAT_1: Traits = { ...FORMAT_2, pinsChance: false, hidesRoot: false, dropsAnyDate: true };
 

@@ -44,7 +44,10 @@ export function ipynbEditor(path: string, file: Decoded, { cells, version = [4, 
   const withCellTexts = (texts: string[]) =>
     [
       text.slice(0, places.at(0)?.span.start),
-      ...places.flatMap(({ span }, index) => [texts[index], text.slice(span.end, places[index + 1]?.span.start)]),
+      ...places.flatMap((
+        { span },
+        index,
+      ) => [texts[index], text.slice(span.end, places[index + 1]?.span.start)]),
     ].join("");
   return {
     cellTexts,
@@ -64,7 +67,8 @@ export function ipynbEditor(path: string, file: Decoded, { cells, version = [4, 
         if (tags.join() === stored.join()) continue;
         texts[index] = withMetadata(texts[index], depth, "tags", tags.length ? tags : undefined, style);
       }
-      const readBack = (cell: Cell) => changes.has(cell.index) ? parseCell(path, texts[cell.index], cell.index) : cell;
+      const readBack = (cell: Cell) =>
+        changes.has(cell.index) ? parseCell(path, texts[cell.index], cell.index) : cell;
       return { text: withCellTexts(texts), cells: isFormat3 ? undefined : cells.map(readBack) };
     },
     insert(index, cell) {

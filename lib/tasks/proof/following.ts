@@ -27,15 +27,25 @@ export function withEarlierFixes(project: Project, lock: Lock, blobs: Blobs, fol
  * Marks the fixes that an earlier release accepted. Above the first edit, the same code on the same inputs and
  * libraries gives what it gave then, so a locked value that is another can only have come from the package.
  */
-function withFixesMarked(earlier: Reference, { recording }: Lock, blobs: Blobs, firstEdit?: number): Reference {
+function withFixesMarked(
+  earlier: Reference,
+  { recording }: Lock,
+  blobs: Blobs,
+  firstEdit?: number,
+): Reference {
   const { outputs, environment, connected, drivers } = recording;
-  const isRepeatable = !connected && !drivers && isDeepStrictEqual(versionsOf(environment), versionsOf(earlier.recording.environment));
+  const isRepeatable = !connected && !drivers &&
+    isDeepStrictEqual(versionsOf(environment), versionsOf(earlier.recording.environment));
   if (firstEdit === undefined || !isRepeatable) return earlier;
   const fixed = outputs.filter((output) => {
-    const locked = earlier.recording.outputs.find(({ name, role }) => name === output.name && role === output.role);
+    const locked = earlier.recording.outputs.find(({ name, role }) =>
+      name === output.name && role === output.role
+    );
     if (!locked || locked.unstable || locked.hashed || output.unstable) return false;
-    const isAboveEdits = output.cell && locked.cell?.source === output.cell.source && output.cell.index < firstEdit;
-    return (isAboveEdits || firstEdit === Infinity) && digestOf(locked, earlier.blobs) !== digestOf(output, blobs);
+    const isAboveEdits = output.cell && locked.cell?.source === output.cell.source &&
+      output.cell.index < firstEdit;
+    return (isAboveEdits || firstEdit === Infinity) &&
+      digestOf(locked, earlier.blobs) !== digestOf(output, blobs);
   });
   const marks = Object.fromEntries(fixed.map((output) => [output.name, digestOf(output, blobs)]));
   return { ...earlier, capture: { ...earlier.capture, accepted: { ...marks, ...earlier.capture.accepted } } };

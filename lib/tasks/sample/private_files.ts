@@ -62,7 +62,12 @@ export function checkNothingElseIsPrivate(ran: Ran, tables: string[], project: P
 }
 
 /** What the run read that git does not take, other than the cut-down `tables`. */
-export function privateSourcesBeside(tables: string[], ran: Ran, cwd: string, code: string): string[] | undefined {
+export function privateSourcesBeside(
+  tables: string[],
+  ran: Ran,
+  cwd: string,
+  code: string,
+): string[] | undefined {
   const isUncut = (name: string) => !tables.includes(name);
   const inputs = ran.recording.inputs.filter(({ name }) => isUncut(name));
   const rest = {

@@ -64,7 +64,12 @@ async function trialOnSample(
     "This ran on the sample. It says nothing of the results on the full data.",
   );
   // The evidence must name the user's files, and not their copies.
-  const named = { ...tried, verification, subject, candidate: tried.candidate && { ...tried.candidate, cwd } };
+  const named = {
+    ...tried,
+    verification,
+    subject,
+    candidate: tried.candidate && { ...tried.candidate, cwd },
+  };
   const { withoutPrivateChanges } = await import("./unacceptable.ts");
   return await withoutPrivateChanges(named, reference, setup);
 }

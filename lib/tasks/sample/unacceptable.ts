@@ -25,7 +25,10 @@ export async function withoutPrivateChanges(
   const changed = comparison?.compared.filter(isChange).flatMap((one) => one.candidate ?? []) ?? [];
   const why = candidate && changed.length && await whyPrivate(changed, candidate, reference, setup);
   if (!why) return tried;
-  const noted = withNotes(verification, `These results cannot be accepted, since git would commit them: ${why}.`);
+  const noted = withNotes(
+    verification,
+    `These results cannot be accepted, since git would commit them: ${why}.`,
+  );
   const next_steps = ["Take that out of the code, and verify again."];
   return { ...tried, comparison: undefined, verification: { ...noted, next_steps } };
 }
@@ -37,7 +40,8 @@ async function whyPrivate(
   setup: TrialSetup,
 ): Promise<string | undefined> {
   const { cwd, sample: { files } } = reference.conditions;
-  const sources = !setup.rules.config.commitsData && privateSourcesBeside(Object.keys(files), candidate, cwd, "");
+  const sources = !setup.rules.config.commitsData &&
+    privateSourcesBeside(Object.keys(files), candidate, cwd, "");
   if (sources) return `the run read ${listed(sources, 4)}, which the sample does not stand in for`;
   const leak = await firstWithMaskedValue(changed, candidate, reference, setup);
   return leak && `${leak.name} holds a masked value`;
@@ -53,7 +57,11 @@ async function firstWithMaskedValue(
   const { cwd, sample: { files, mask } } = reference.conditions;
   const real = Object.keys(files).map((name) => [name, pathOf(name, cwd)]).filter(([, path]) => exists(path));
   if (!real.length) return undefined;
-  const data = realDataOf({ notebook: tryLockedNotebook(reference), config }, { ...reference, recording }, mask);
+  const data = realDataOf(
+    { notebook: tryLockedNotebook(reference), config },
+    { ...reference, recording },
+    mask,
+  );
   // Short values stand in the manifest, with the output's name.
   const inManifest = join(Deno.makeTempDirSync({ dir: scratch }), "output.json");
   const cutter = new Cutter(interpreter, scratch);
