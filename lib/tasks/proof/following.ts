@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { movedMasks } from "../../lock/compare/unstable_lines.ts";
 import type { Project } from "../../lock/project/project.ts";
-import { digestOf, keepingAccepted } from "../../lock/reference/accepted.ts";
+import { hashOfOutput, keepingAccepted } from "../../lock/reference/accepted.ts";
 import { type Lock, type Reference, tryOpenReference } from "../../lock/reference/reference.ts";
 import { sampleOf } from "../../lock/reference/sample.ts";
 import { asRun } from "../../lock/reference/scope.ts";
@@ -45,9 +45,9 @@ function withFixesMarked(
     const isAboveEdits = output.cell && locked.cell?.source === output.cell.source &&
       output.cell.index < firstEdit;
     return (isAboveEdits || firstEdit === Infinity) &&
-      digestOf(locked, earlier.blobs) !== digestOf(output, blobs);
+      hashOfOutput(locked, earlier.blobs) !== hashOfOutput(output, blobs);
   });
-  const marks = Object.fromEntries(fixed.map((output) => [output.name, digestOf(output, blobs)]));
+  const marks = Object.fromEntries(fixed.map((output) => [output.name, hashOfOutput(output, blobs)]));
   return { ...earlier, capture: { ...earlier.capture, accepted: { ...marks, ...earlier.capture.accepted } } };
 }
 
