@@ -13,7 +13,7 @@ import { typedPath } from "../support/paths.ts";
 import { count, listed, shorten } from "../support/text.ts";
 import { findingLine } from "../tasks/report/analysis_text.ts";
 import { paint } from "../tasks/report/colour.ts";
-import { blocksLines, nameOfChecked } from "../tasks/report/junit.ts";
+import { blocksLines, nameOfChecked } from "../tasks/report/checked.ts";
 import { storageText } from "../tasks/report/storage.ts";
 import {
   differenceLines,

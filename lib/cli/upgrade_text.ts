@@ -1,4 +1,5 @@
-import { hintsOf, type UpgradeResult } from "../commands/upgrade.ts";
+import type { UpgradeResult } from "../commands/upgrade.ts";
+import { hintsOf } from "../tasks/upgrade/explanation.ts";
 import { paragraphs, verifyText } from "../tasks/report/verify_text.ts";
 
 export function upgradeText(result: UpgradeResult): string {

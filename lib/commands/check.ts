@@ -13,7 +13,8 @@ import {
 } from "../lock/reference/find_reference.ts";
 import { tryOpenReference } from "../lock/reference/reference.ts";
 import { withUndo } from "../running/record/files/provisional.ts";
-import { type Checked, hasFailed, junitXml } from "../tasks/report/junit.ts";
+import { type Checked, hasFailed } from "../tasks/report/checked.ts";
+import { junitXml } from "../tasks/report/junit.ts";
 import { writeAtomically } from "../support/atomic_write.ts";
 import { groupBy } from "../support/collections.ts";
 import { EXIT, UserError } from "../support/errors.ts";

@@ -8,7 +8,7 @@ import type { SideEffect } from "../running/record/recording.ts";
 import { sourceOfPackage } from "../lock/reference/find_reference.ts";
 import { openReference, type Reference } from "../lock/reference/reference.ts";
 import { isSample } from "../lock/reference/sample.ts";
-import { type Checked, hasFailed } from "../tasks/report/junit.ts";
+import { type Checked, hasFailed } from "../tasks/report/checked.ts";
 import { trialOnAny } from "../tasks/sample/trial_on_sample.ts";
 import { UserError } from "../support/errors.ts";
 import { typedPath } from "../support/paths.ts";

@@ -1,11 +1,5 @@
 import { basename, dirname, resolve } from "node:path";
 import { findInterpreter, type Interpreter } from "../running/environment/interpreter.ts";
-import { nameOf } from "../running/environment/requirements.ts";
-import { look } from "../running/environment/install.ts";
-import { versionsIn } from "../running/environment/packages.ts";
-import { today } from "../running/environment/releases.ts";
-import { environmentAsOf, type Recipe } from "../running/environment/shared.ts";
-import { CannotBuild } from "../running/environment/tools.ts";
 import { withDefaults } from "../lock/options/config.ts";
 import type { Context, Result } from "../lock/options/context.ts";
 import { type CaptureOptions, UPGRADE_FLAGS, type UpgradeOptions } from "../lock/options/prove_flags.ts";
@@ -18,8 +12,7 @@ import { sideOf } from "../lock/reference/aliases.ts";
 import type { RefactorSummary } from "../tasks/report/refactor_summary.ts";
 import { UserError } from "../support/errors.ts";
 import { exists, statOf, typedPath } from "../support/paths.ts";
-import { listed, shellJoin } from "../support/text.ts";
-import { which } from "../support/which.ts";
+import { shellJoin } from "../support/text.ts";
 import { interpreterFor, type TrialSetup } from "../lock/trial/candidate.ts";
 import { judge, type Trial } from "../lock/trial/judge.ts";
 import { saveTrial } from "../lock/trial/last_verify.ts";
@@ -29,26 +22,15 @@ import { fileOf, packageLabel, packageSubject, subjectOf } from "../lock/trial/t
 import { sampleOf } from "../lock/reference/sample.ts";
 import { trialOnAny } from "../tasks/sample/trial_on_sample.ts";
 import { isRefuted, type Verdict, type Verification } from "../lock/trial/verification.ts";
-import { type Blame, Blamer, changedIn } from "../tasks/upgrade/blame.ts";
-import { NeedsOfLock } from "../tasks/upgrade/needs_of_lock.ts";
-import { earlierWarnings } from "../tasks/upgrade/warnings.ts";
+import { explained, type Explanation, hintsOf } from "../tasks/upgrade/explanation.ts";
+import { newerEnvironment, type Target } from "../tasks/upgrade/newer_environment.ts";
 
 /** What `upgrade` found. */
-export interface UpgradeResult extends Result {
+export interface UpgradeResult extends Result, Explanation {
   verdict: Verdict;
   /** The comparison by value, in the newer environment. */
   verify: Verification;
-  blamed: Blame[];
-  /** The deprecation warnings that older libraries gave for the code that now stops or differs. */
-  warnings: string[];
   refactor: RefactorSummary | null;
-  notes: string[];
-}
-
-interface Target {
-  interpreter: Interpreter;
-  recipe?: Recipe;
-  notes?: string[];
 }
 
 /** Runs a locked notebook or package on newer libraries, and says which of them changed which result. */
@@ -176,34 +158,6 @@ function packageIn(folder: string, reference: Reference): string {
   );
 }
 
-/** With `to`, Python and the other libraries stay as locked if they can. Without, all are the latest. */
-async function newerEnvironment(
-  reference: Reference,
-  to: string[],
-  base: Interpreter,
-  context: Context,
-): Promise<Target> {
-  const unnamed = to.find((line) => !nameOf(line));
-  if (unnamed !== undefined) {
-    throw new UserError(`--to ${unnamed} names no library.`, 'Write it as --to "pandas==3.*".');
-  }
-  const locked = new NeedsOfLock(reference, base.path);
-  const build = (versionOf: Parameters<NeedsOfLock["with"]>[0], python?: string) =>
-    environmentAsOf({ ...locked.with(versionOf, to), asOf: today() }, base, context, { python });
-  if (!to.length) return await build(() => "");
-  const unlessUnmet = (error: unknown) => {
-    if (!(error instanceof CannotBuild)) throw error;
-    return undefined;
-  };
-  const { python } = locked.versions;
-  return await build((version) => `==${version}`, python).catch(unlessUnmet) ??
-    await build((version, _, isDirect) => isDirect ? `==${version}` : "", python).catch(unlessUnmet) ??
-    {
-      ...await build(() => ""),
-      notes: [`${listed(to)} cannot be had beside the locked versions, so the rest is the latest too.`],
-    };
-}
-
 /** `accept` must take every difference, also those that passed by value, or the lock would not pass on the new libraries. */
 async function keptForAccept(reference: Reference, tried: Trial, { recipe }: Target): Promise<Trial> {
   const { candidate, rules, subject, verification: { pipeline: label } } = tried;
@@ -222,51 +176,6 @@ async function keptForAccept(reference: Reference, tried: Trial, { recipe }: Tar
     writePending(reference, { ...pending, ...readPending(reference), upgrade: { recipe } });
   }
   return { ...tried, verification };
-}
-
-async function explained(
-  reference: Reference,
-  failed: Trial,
-  target: Target,
-  base: Interpreter,
-  tryOn: (interpreter: Interpreter) => Promise<Trial>,
-  context: Context,
-): Promise<Pick<UpgradeResult, "blamed" | "warnings" | "notes">> {
-  const none = (...notes: string[]) => ({ blamed: [], warnings: [], notes });
-  if (!isRefuted(failed.verification)) return none();
-  if (reference.recording.effects.length) {
-    return none("No library is blamed, since that takes many runs, and each would write to a server.");
-  }
-  if (!which("uv")) return none("To name the library that is to blame, install uv: `pip install uv`.");
-  // A run that stops does not tell its libraries, so the interpreter is asked.
-  const { searchPath, version } = await look(target.interpreter.path, [], context);
-  const latest = { ...versionsIn(searchPath), python: version };
-  const blamer = new Blamer(
-    reference,
-    new NeedsOfLock(reference, base.path),
-    failed,
-    latest,
-    base,
-    tryOn,
-    context,
-  );
-  const blamed = await blamer.blamed();
-  const rest = changedIn(failed).filter((name) => !blamed.some(({ outputs }) => outputs.includes(name)));
-  const notes = rest.length
-    ? [`No release was found that explains ${listed(rest)}. The code or its inputs may have changed.`]
-    : [];
-  return { blamed, warnings: earlierWarnings(failed, blamer.trials), notes };
-}
-
-export function hintsOf({ blamed, warnings }: Pick<UpgradeResult, "blamed" | "warnings">): string[] {
-  return [
-    ...blamed.map((one) =>
-      `${one.package} ${one.first_changed} is to blame for ${
-        listed(one.outputs, 8)
-      }; ${one.last_same} was the last to match.`
-    ),
-    ...warnings.map((warning) => `Older libraries warned: ${warning}`),
-  ];
 }
 
 function nextSteps(

@@ -2,12 +2,14 @@ import { join, resolve } from "node:path";
 import { Session } from "./kernel/session.ts";
 import { UserError } from "../support/errors.ts";
 import { homeDir, isInside, realPath, statOf } from "../support/paths.ts";
+import { oneAtATime } from "../support/turns.ts";
 
 /** The paths that a server may touch, and the notebooks that it has open. */
 export class Workspace {
   readonly #root?: string;
   readonly #sessions = new Map<string, Session>();
-  #turn: Promise<unknown> = Promise.resolve();
+  /** One at a time, for commands that set a folder's files aside while they run. */
+  readonly inTurn = oneAtATime();
 
   constructor(root?: string) {
     if (root !== undefined && !statOf(root)?.isDirectory) {
@@ -52,13 +54,6 @@ export class Workspace {
     const session = this.#sessions.get(path) ?? new Session(path);
     this.#sessions.set(path, session);
     return session;
-  }
-
-  /** One at a time, for commands that set a folder's files aside while they run. */
-  inTurn<Done>(work: () => Promise<Done>): Promise<Done> {
-    const done = this.#turn.then(work);
-    this.#turn = done.catch(() => {});
-    return done;
   }
 
   async close(): Promise<void> {

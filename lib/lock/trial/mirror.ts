@@ -156,7 +156,7 @@ export class Mirror {
     else Deno.mkdirSync(this.place(path), { recursive: true });
   }
 
-  /** The ways out of a folder above, by which `../data` may lead elsewhere. */
+  /** Of a folder above, its links, by which `../data` may lead elsewhere, and the files that mark a root. */
   #addOutline(folder: string): void {
     for (const { name, isSymlink } of entriesOf(folder).slice(0, BUDGET.entries)) {
       const path = join(folder, name);

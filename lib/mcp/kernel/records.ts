@@ -1,5 +1,6 @@
 // What servers leave on disk for `status`, `watch` and `cleanup`: a record for each kernel and job.
 import { join, resolve } from "node:path";
+import { entriesOf } from "../../support/file_system.ts";
 import { homeDir, IS_WINDOWS } from "../../support/paths.ts";
 import { identify, type ProcessIdentity } from "../../support/processes.ts";
 
@@ -79,11 +80,7 @@ export function newId(): string {
 }
 
 function namesIn(kind: keyof Records): string[] {
-  try {
-    return [...Deno.readDirSync(statePath(kind))].map((entry) => entry.name);
-  } catch {
-    return [];
-  }
+  return entriesOf(statePath(kind)).map(({ name }) => name);
 }
 
 function stateFolder(): string {

@@ -5,6 +5,7 @@ import { Job } from "./job.ts";
 import { OutputSaver } from "./output_saver.ts";
 import { Runner, type Work } from "./runner.ts";
 import { Staleness } from "./staleness.ts";
+import { oneAtATime } from "../../support/turns.ts";
 
 export interface JobRequest extends Work {
   /** As `status` shows it: `cells 2-5`. */
@@ -23,7 +24,8 @@ export class Session {
   readonly runner: Runner;
   /** The last few that ended, the running one, and those that wait for it. */
   jobs: Job[] = [];
-  #turn: Promise<unknown> = Promise.resolve();
+  /** Work on the kernel, after all that was asked for before. */
+  readonly inTurn = oneAtATime();
 
   constructor(readonly path: string) {
     this.staleness = new Staleness(path, (key) => this.saver.isUnsaved(key));
@@ -38,13 +40,6 @@ export class Session {
 
   read(): Revision {
     return this.document.read();
-  }
-
-  /** Work on the kernel, after all that was asked for before. */
-  inTurn<Done>(work: () => Promise<Done>): Promise<Done> {
-    const done = this.#turn.then(work);
-    this.#turn = done.catch(() => {});
-    return done;
   }
 
   submit(request: JobRequest): Job {

@@ -4,10 +4,8 @@ import type { CellOutput } from "../../source/notebook/notebook.ts";
 import { ANALYZE_FLAGS } from "../../lock/options/analyze_flags.ts";
 import type { Result } from "../../lock/options/context.ts";
 import * as prove from "../../lock/options/prove_flags.ts";
-import type { FlagTable } from "../../lock/options/flag.ts";
 import { UserError } from "../../support/errors.ts";
 import { type Fields, fieldsOf, listOf, textOf } from "../../support/json_values.ts";
-import { statOf } from "../../support/paths.ts";
 import type { Shape } from "../arguments.ts";
 import { withCellIndices } from "../cell_indices.ts";
 import { compactJson } from "../compact_json.ts";
@@ -15,7 +13,7 @@ import { optionsOf, shapeOf } from "../flag_arguments.ts";
 import { withImages } from "../images.ts";
 import { EFFECTS, type Tool, tool, type ToolContext } from "../tool.ts";
 import { type CommandTool, inToolWords } from "../tool_words.ts";
-import type { Workspace } from "../workspace.ts";
+import { placedInWorkspace } from "../command_paths.ts";
 
 const SHOWING = { full: z.boolean().optional(), include_images: z.boolean().optional() };
 
@@ -44,17 +42,15 @@ function proving(
     run: (args, call) =>
       call.workspace.inTurn(async () => {
         call.signal?.throwIfAborted();
-        const named = argument
-          ? await located(args[argument] as string, call.workspace)
-          : { path: "", target: "" };
-        const given = optionsOf(flags, args);
-        // A function runs in the server's folder, which may lie outside the root.
-        if (named.path !== named.target && !call.workspace.holds(Deno.cwd())) {
-          given.cwd ??= call.workspace.path(".");
-        }
-        const options = await confined(given, flags, named.path, call.workspace);
+        const named = argument && args[argument] as string;
+        const { target, options } = await placedInWorkspace(
+          named,
+          optionsOf(flags, args),
+          flags,
+          call.workspace,
+        );
         const mayWrite = (path: string) => call.workspace.holds(path);
-        const { isError, ...result } = await run(named.target, options, { ...call, mayWrite }).catch(
+        const { isError, ...result } = await run(target, options, { ...call, mayWrite }).catch(
           (error) => {
             throw error instanceof UserError
               ? new UserError(reword(error.message), reword(error.nextStep))
@@ -67,16 +63,6 @@ function proving(
   });
 }
 
-/** What a command is to be given for a path, `file.py:func` or `module:func`, and the file that this names. */
-async function located(given: string, workspace: Workspace): Promise<{ target: string; path: string }> {
-  const { namesFunction, splitTarget } = await import("../../lock/project/locked_function.ts");
-  const path = workspace.path(given);
-  if (!namesFunction(given) || statOf(path)) return { target: path, path };
-  const { where, name, isModule } = splitTarget(given);
-  const file = workspace.path(isModule ? `${where}.py` : where);
-  return { target: isModule ? given : `${file}:${name}`, path: file };
-}
-
 /** A verify's pictures of where figures differ, as outputs. */
 function figureDiffs(result: object): CellOutput[] {
   return listOf(fieldsOf(result).figures).flatMap((figure) => {
@@ -84,42 +70,6 @@ function figureDiffs(result: object): CellOutput[] {
     const png = path && Buffer.from(Deno.readFileSync(path)).toString("base64");
     return png ? { output_type: "display_data", data: { "image/png": png }, metadata: {} } : [];
   });
-}
-
-/** The options with absolute paths. Those that nbproof.toml would add must lie inside the root too. */
-async function confined(
-  given: Fields,
-  flags: FlagTable,
-  notebook: string,
-  workspace: Workspace,
-): Promise<Fields> {
-  const options = { ...given };
-  const paths = Object.keys(flags).filter((name) => flags[name].kind === "path");
-  for (const name of paths.filter((name) => options[name])) {
-    options[name] = workspace.path(options[name] as string);
-  }
-  if (options.pipeline) {
-    options.pipeline = (options.pipeline as string).replace(
-      /^.+\.(py|ipynb)(?=$|:[^\\/]*$)/i,
-      (file) => workspace.path(file),
-    );
-  }
-  if (!workspace.isConfined) return options;
-  if (!notebook && !options.verify) options.reference ??= workspace.path(".");
-  const { withDefaults } = await import("../../lock/options/config.ts");
-  const all = withDefaults(options, flags, notebook || (options.reference ?? ".") as string);
-  for (const name of paths.filter((name) => all[name])) workspace.path(all[name] as string);
-  const folder = notebook && statOf(notebook)?.isDirectory ? notebook : undefined;
-  const { findNotebooks } = await import("../../source/notebook/find_notebooks.ts");
-  const { writtenByReruns, writtenPaths } = await import("../written_paths.ts");
-  const isInRoot = (path: string) => workspace.holds(path);
-  const rerunsLocks = ([prove.CHECK_FLAGS, prove.SYNC_FLAGS] as FlagTable[]).includes(flags);
-  const touched = rerunsLocks ? writtenByReruns(isInRoot, notebook) : [
-    ...folder && flags !== prove.UPGRADE_FLAGS ? findNotebooks([folder]) : [],
-    ...writtenPaths(isInRoot, { cwd: folder, reference: folder, ...all, notebook }),
-  ];
-  for (const path of touched) workspace.path(path);
-  return options;
 }
 
 const NO_SECOND_AGENT =

@@ -2,23 +2,23 @@ import { dirname, join, relative } from "node:path";
 import type { Worker } from "../../python/worker.ts";
 import { writeAtomically } from "../../../support/atomic_write.ts";
 import { EXIT, isReadOnly, UserError } from "../../../support/errors.ts";
-import { entriesOf, isTaken, textIfThere } from "../../../support/file_system.ts";
-import { isInside, realPath, statOf, typedPath } from "../../../support/paths.ts";
+import { entriesOf, isTaken } from "../../../support/file_system.ts";
+import { realPath, statOf, typedPath } from "../../../support/paths.ts";
 import { byteSize, listed } from "../../../support/text.ts";
 import type { Blobs } from "../blobs.ts";
 import { pathOf } from "../names.ts";
 import { projectRoot } from "../project_root.ts";
 import { type Footprint, type Recording, touchedFiles } from "../recording.ts";
 import type { RunSettings } from "../subject.ts";
-import { afterAKill, type Change, changesOf, type Scan, scan } from "./changes.ts";
-import { Displaced } from "./displaced.ts";
+import type { Change, Scan } from "./changes.ts";
 import { Journal } from "./journal.ts";
-import { Claim, removeClaim } from "./lock.ts";
+import { Claim } from "./lock.ts";
 import type { Pending } from "./provisional.ts";
-import { Pulse, timeOfDeath } from "./pulse.ts";
-import { type Plan, putBack, rewind } from "./rewind.ts";
+import { Pulse } from "./pulse.ts";
+import { type Plan, rewind } from "./rewind.ts";
 import { scopeOf } from "./scope.ts";
-import { BY_ANOTHER, type Extent, type Observed, undo } from "./undo.ts";
+import { BY_ANOTHER, type Extent, type Observed } from "./undo.ts";
+import { observe, recover, settle } from "./settle.ts";
 
 type Settings = Pick<RunSettings, "cwd" | "signal" | "onWait" | "provisional">;
 
@@ -213,49 +213,4 @@ async function claimNearest([place, ...rest]: string[], alone: boolean, settings
     if (!isReadOnly(error) || !rest.length) throw error;
     return await claimNearest(rest, alone, settings);
   }
-}
-
-function observe(folder: string, plan: Plan, journal: Journal, scanned = scan(journal)): Observed {
-  // Without a journal the run never started, or has been undone.
-  const expected = isTaken(join(folder, "journal"))
-    ? [...plan.files.map(({ path }) => path), ...plan.alsoExpected]
-    : [];
-  return { journal, scanned, changes: changesOf(journal, scanned, new Set(expected)) };
-}
-
-/** Each step can be done again, so a kill at any point leaves the rest to the next command. */
-function settle(
-  folder: string,
-  plan: Plan,
-  observed: Observed,
-  extent: Extent = plan.isFirst ? "all but new files" : "all",
-): string[] {
-  const displaced = new Displaced(plan.root, join(dirname(dirname(folder)), "displaced"));
-  const notes = undo(folder, plan, observed, extent, displaced);
-  if (isTaken(join(folder, "journal"))) Deno.removeSync(join(folder, "journal"));
-  putBack(folder, plan, displaced, extent === "nothing", observed.wasKilled);
-  if (isTaken(join(folder, "plan.json"))) Deno.removeSync(join(folder, "plan.json"));
-  return [...notes, ...displaced.notes()];
-}
-
-function recover(folder: string, root: string): string[] {
-  const text = textIfThere(join(folder, "plan.json"));
-  if (!text) {
-    // Nothing moves before there is a plan, and it is removed only when all is back.
-    removeClaim(folder);
-    return [];
-  }
-  const oldRoot: string = JSON.parse(text).root;
-  const moved = (path: string) =>
-    oldRoot !== root && isInside(oldRoot, path) ? join(root, relative(oldRoot, path)) : path;
-  const old: Plan = JSON.parse(text, (key, value) => key === "path" ? moved(value) : value);
-  const plan = { ...old, root, alsoExpected: old.alsoExpected.map(moved) };
-  const seen = observe(folder, plan, new Journal(folder, moved));
-  const changes = seen.changes.map((change) => afterAKill(change, seen.journal, timeOfDeath(folder)));
-  const notes = settle(folder, plan, { ...seen, changes, wasKilled: true });
-  removeClaim(folder);
-  return [
-    "An earlier run was killed. The files that it is known to have changed are back in place.",
-    ...notes,
-  ];
 }

@@ -73,36 +73,7 @@ export class Journal {
     const temporary = new Set(entries.flatMap(([event, path]) => event === "temporary" ? path : []));
     for (const [event, subject, detail] of entries) {
       if (temporary.size && [...upwards(subject)].some((above) => temporary.has(above))) continue;
-      const path = moved(subject);
-      if (event === "listed") this.#listed(path, detail);
-      else if (event === "started") {
-        this.parts.push({
-          from: detail,
-          reads: new Set(),
-          writes: new Set(),
-          lists: new Set(),
-          made: new Set(),
-        });
-      } else if (event === "consulted") this.#consulted(subject, detail);
-      else if (event === "variable") this.consulted.variables.push({ name: subject, ...detail });
-      else if (event === "mode") {
-        this.modes.set(path, { ...detail, ...this.modes.get(path), set: detail.set });
-      } else if (event === "undoing") this.undoing.add(path);
-      else if (event === "connected") this.network.connected = true;
-      else if (event === "effect") this.network.effects.add(subject);
-      else if (event === "worker") this.hadWorkers = true;
-      else if (event === "missed") this.#missed(path);
-      else if (event === "found") this.#found(path, detail);
-      else if (event === "left") this.#left(path, detail);
-      else if (event === "spawn") this.spawned = true;
-      else if (event === "opened") this.windows.set(subject, { from: detail, to: Infinity });
-      else if (event === "closed") {
-        this.windows.set(subject, { from: 0, ...this.windows.get(subject), to: detail });
-      } else if (event === "failed") this.failed ??= { path, reason: detail };
-      else if (event === "mkdir" || event === "rmdir") {
-        this.folders.set(path, this.folders.get(path) ?? event);
-        if (event === "mkdir") this.parts.at(-1)?.made.add(path);
-      } else this.#step(path, event);
+      this.#take(event, subject, moved(subject), detail);
     }
   }
 
@@ -136,6 +107,69 @@ export class Journal {
     const history: History = { before, strays: [], steps: new Set(), left: [], isOpen: false };
     this.files.set(path, history);
     return history;
+  }
+
+  /** `path` is where the `subject` is now, for the events whose subject is a file. */
+  // deno-lint-ignore no-explicit-any
+  #take(event: string, subject: string, path: string, detail: any): void {
+    switch (event) {
+      case "started":
+        this.parts.push({
+          from: detail,
+          reads: new Set(),
+          writes: new Set(),
+          lists: new Set(),
+          made: new Set(),
+        });
+        break;
+      case "listed":
+        return this.#listed(path, detail);
+      case "consulted":
+        return this.#consulted(subject, detail);
+      case "missed":
+        return this.#missed(path);
+      case "found":
+        return this.#found(path, detail);
+      case "left":
+        return this.#left(path, detail);
+      case "mkdir":
+      case "rmdir":
+        this.folders.set(path, this.folders.get(path) ?? event);
+        if (event === "mkdir") this.parts.at(-1)?.made.add(path);
+        break;
+      case "mode":
+        this.modes.set(path, { ...detail, ...this.modes.get(path), set: detail.set });
+        break;
+      case "variable":
+        this.consulted.variables.push({ name: subject, ...detail });
+        break;
+      case "opened":
+        this.windows.set(subject, { from: detail, to: Infinity });
+        break;
+      case "closed":
+        this.windows.set(subject, { from: 0, ...this.windows.get(subject), to: detail });
+        break;
+      case "spawn":
+        this.spawned = true;
+        break;
+      case "worker":
+        this.hadWorkers = true;
+        break;
+      case "connected":
+        this.network.connected = true;
+        break;
+      case "effect":
+        this.network.effects.add(subject);
+        break;
+      case "undoing":
+        this.undoing.add(path);
+        break;
+      case "failed":
+        this.failed ??= { path, reason: detail };
+        break;
+      default:
+        this.#step(path, event as Step);
+    }
   }
 
   /** A later Python of the run lists the folders again, when they are no longer as before the run. */

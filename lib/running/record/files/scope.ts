@@ -1,6 +1,7 @@
 import { join, sep } from "node:path";
 import { TOOL_FOLDER } from "../../../support/file_system.ts";
 import { homeDir, realPath } from "../../../support/paths.ts";
+import { words } from "../../../support/text.ts";
 
 const INSTALLED = "bin sbin lib lib64 libexec include share etc Cellar cuda texlive".split(" ");
 const SYSTEM_FOLDERS = [
@@ -9,21 +10,12 @@ const SYSTEM_FOLDERS = [
 ];
 /** Where tools and libraries keep their own settings, caches and downloads. Any other folder may hold data. */
 const HOME_FOLDERS = [
-  ..."AppData scikit_learn_data seaborn-data nltk_data statsmodels_data tensorflow_datasets".split(" "),
-  ..."cache config conda pyenv virtualenvs cargo npm nvm ipython jupyter matplotlib fonts fontconfig".split(
-    " ",
-  )
-    .map((name) => `.${name}`),
-  ..."astropy bokeh cmdstan dask duckdb keras nv plotly pytensor theano torch triton ivy2 m2".split(" ")
-    .map((name) => `.${name}`),
-  ..."aws azure docker gnupg kaggle kube ssh streamlit".split(" ").map((name) => `.${name}`),
-  ...[
-    "bin",
-    "lib",
-    "state",
-    ..."cartopy fonts jupyter proj uv virtualenvs".split(" ").map((name) => `share/${name}`),
-  ]
-    .map((name) => `.local/${name}`),
+  ...words(`AppData scikit_learn_data seaborn-data nltk_data statsmodels_data tensorflow_datasets
+    .cache .config .conda .pyenv .virtualenvs .cargo .npm .nvm .ipython .jupyter .matplotlib .fonts .fontconfig
+    .astropy .bokeh .cmdstan .dask .duckdb .keras .nv .plotly .pytensor .theano .torch .triton .ivy2 .m2
+    .aws .azure .docker .gnupg .kaggle .kube .ssh .streamlit
+    .local/bin .local/lib .local/state .local/share/cartopy .local/share/fonts .local/share/jupyter
+    .local/share/proj .local/share/uv .local/share/virtualenvs`),
   // macOS also keeps the user's cloud drives in Library.
   ...["Application Support", "Caches", "Fonts", "Jupyter", "Logs", "Preferences", "Python"].map((name) =>
     `Library/${name}`

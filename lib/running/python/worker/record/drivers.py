@@ -37,7 +37,7 @@ HARMLESS_STATEMENT = re.compile(
 )
 # A write can also follow such a start, as in `with old as (select 1) delete from t`.
 INNER_WRITE = re.compile(
-    r"(?i)(?:[()]|\bbegin|\banalyze)\s*(insert|update|delete|merge|create(?!\s+temp)|drop|alter|truncate)\s+\w"
+    r"(?i)(?:[()\n]|\bbegin|\banalyze)\s*(insert|update|delete|merge|create(?!\s+temp)|drop|alter|truncate)\s+\w"
 )
 
 
