@@ -1,6 +1,6 @@
 // What the Action says of a command's result: the job summary, and the text of an annotation.
 import type { Outcome } from "../lib/lock/compare/outcome.ts";
-import type { Checked } from "../lib/tasks/report/junit.ts";
+import type { Checked } from "../lib/tasks/report/checked.ts";
 import { differenceLines, errorLines } from "../lib/tasks/report/verify_text.ts";
 import { causesOf, reasonLine, verdictWord } from "../lib/tasks/report/wording.ts";
 import { typedPath } from "../lib/support/paths.ts";
