@@ -159,3 +159,28 @@ Deno.test("a chart that is only shown is returned", async () => {
     /def plot_sales\(\) -> Any:\n.*\n {4}return fig\n[^]*Results\(sales_figure=sales_figure\)/,
   );
 });
+
+Deno.test("a second run starts afresh, though a class or a default keeps a count", async () => {
+  using project = new Project();
+  const { code } = await lean(project, [
+    "class Tally:\n    counts = {'n': 0}\n    def add(self):\n        self.counts['n'] += 1",
+    "def note(item, seen=[0]):\n    seen.append(item)\n    return len(seen)",
+    "def first(items=[1, 2]):\n    return items[0]",
+    "tally = Tally()\ntally.add()\ntotal = tally.counts['n'] + note(1) + first()",
+  ], ["total"]);
+  assert.match(code, /^def first\(/m);
+  assert.equal(await printed(project, "r.total, run().total"), "4 4");
+});
+
+Deno.test("an import stays below code that may prepare it, and moves above a filter of warnings", async () => {
+  using project = new Project();
+  const { code } = await lean(project, [
+    "import warnings\nwarnings.simplefilter('ignore')\nimport numpy\nimport sklearnex",
+    "from os import environ as env\nenv['MODE'] = 'fast'\nimport scipy",
+    "sklearnex.patch_sklearn()\nfrom numpy import mean",
+    "total = mean(numpy.ones(2)) + len(scipy.__version__)",
+  ], ["total"]);
+  assert.match(code, /^import numpy$/m);
+  assert.match(code, /MODE[^]*^ +import scipy$/m);
+  assert.match(code, /patch_sklearn\(\)[^]*^ +from numpy import mean$/m);
+});

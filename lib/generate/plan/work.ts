@@ -70,6 +70,16 @@ export function mayBeMutated(graph: Graph, name: string): boolean {
   return allEffects(graph).some(({ mayMutate }) => mayMutate.has(name));
 }
 
+/** Whether later code may change what a definition has made: a class's attribute, or a list that is a default. */
+export function keepsState(graph: Graph, { statement }: Piece): boolean {
+  return allEffects(graph).some(({ touches }) =>
+    [...touches.changes].some(([subject, isKnown]) =>
+      subject.kind === "object" && subject.madeBy === statement &&
+      (subject.form === "container" || isKnown && subject.form !== "namespace")
+    )
+  );
+}
+
 export function doesAnywhere(graph: Graph, activity: Activity): boolean {
   return allEffects(graph).some(({ activities }) => activities.has(activity));
 }

@@ -5,6 +5,8 @@ import { words } from "../../../support/text.ts";
 import type { Context } from "../../code/context.ts";
 import { annotationNames } from "./string_reads.ts";
 import type { Piece } from "../../code/piece.ts";
+import type { Graph } from "../../../source/program/mod.ts";
+import { keepsState } from "../work.ts";
 import type { Use } from "../../../source/program/uses.ts";
 
 /** Decorators and calls that do nothing but build a definition. */
@@ -29,6 +31,7 @@ export function selfContained(
     constants: ReadonlySet<string>;
     given: ReadonlySet<string>;
   },
+  graph: Graph,
   context: Context,
 ): Map<string, Piece> {
   const uses = pieces.flatMap(usesOf);
@@ -49,7 +52,7 @@ export function selfContained(
     const isWatched = watchesSubclasses && piece.definition?.type === "class_definition";
     if (
       name && changes.get(name)?.length === 1 && !patched.has(name) && !mentioned.has(name) &&
-      !names.results.has(name) && !isWatched && piece.node && isInert(piece.node)
+      !names.results.has(name) && !isWatched && piece.node && isInert(piece.node) && !keepsState(graph, piece)
     ) found.set(name, piece);
     for (const use of piece.uses) if (!use.deferredBy) mentioned.add(use.name);
   }

@@ -1,11 +1,13 @@
 import { join } from "node:path";
-import { factOf, isKnownLibrary } from "../../../source/program/mod.ts";
+import { effectsOfStatement, factOf, type Graph, isKnownLibrary } from "../../../source/program/mod.ts";
 import { append } from "../../../support/collections.ts";
 import { exists } from "../../../support/paths.ts";
 import { STANDARD_LIBRARY } from "../../../support/standard_library.ts";
 import type { Context } from "../../code/context.ts";
 import { boundName, type Import, importsIn, rootOf, targetOf } from "../../code/imports.ts";
 import type { Piece } from "../../code/piece.ts";
+import type { Lowered } from "../../lower/notebook.ts";
+import { workOf } from "../work.ts";
 
 /** The names that mean one imported thing throughout the notebook, each with its imports. */
 export interface FixedImports {
@@ -19,28 +21,34 @@ export interface FixedImports {
 const PREPARES_IMPORTS =
   /\bsys\.(path|modules|meta_path)\b|\benviron(\[.*\] *=[^=]|\.(update|setdefault))|\b(putenv|load_dotenv|addsitedir|findspark\.init)\(|\bpip\b.*\binstall\b/;
 
+/** Calls that set something up on which no import depends. `isLocal` covers the working folder. */
+const LEAVES_IMPORTS_ALONE = /^(?:warnings\.|logging\.|os\.chdir$)/;
+
 export function fixedImports(
-  pieces: readonly Piece[],
+  { pieces, graph }: Lowered,
   results: ReadonlySet<string>,
   context: Context,
 ): FixedImports {
   const imports = new Map<string, Import[]>();
   const [varying, lateNames, earlyRoots] = [new Set(results), new Set<string>(), new Set<string>()];
-  let isPrepared = false;
+  let [isPrepared, isPatched] = [false, false];
   for (const piece of pieces) {
     const own = importsIn(piece.node);
     for (const one of own) {
       const root = rootOf(one);
       const isOurs = STANDARD_LIBRARY.has(root) || root === context.names.packageName;
+      const mayDiffer = isPrepared && !earlyRoots.has(root) || isPatched && !!one.member;
       const waits = STANDARD_LIBRARY.has(root) && setsUp(one) ||
-        !isOurs && (isPrepared && !earlyRoots.has(root) || isLocal(root, context));
+        !isOurs && (mayDiffer || isLocal(root, context));
       if (waits) lateNames.add(boundName(one));
       else earlyRoots.add(root);
       append(imports, boundName(one), one);
     }
     if (own.length) continue;
     for (const use of piece.uses) if (use.action !== "read") varying.add(use.name);
-    isPrepared ||= PREPARES_IMPORTS.test(piece.node?.text ?? "");
+    const setUp = setUpBy(piece, graph, context.names.packageName);
+    isPatched ||= setUp === "any library";
+    isPrepared ||= !!setUp || PREPARES_IMPORTS.test(piece.node?.text ?? "");
   }
   const fixed = [...imports].filter(([name, all]) =>
     !varying.has(name) && new Set(all.map(targetOf)).size === 1
@@ -49,6 +57,23 @@ export function fixedImports(
     early: new Map(fixed.filter(([name]) => !lateNames.has(name))),
     late: new Map(fixed.filter(([name]) => lateNames.has(name))),
   };
+}
+
+/** What a statement may set up that later imports depend on. A call of unknown effect may patch any library. */
+function setUpBy(piece: Piece, graph: Graph, packageName: string): "the process" | "any library" | undefined {
+  const effects = piece.statement && effectsOfStatement(graph, piece.statement);
+  if (!effects?.activities.has("sets up")) return undefined;
+  const acting = workOf(graph, piece).calls.map(({ name }) => name).filter((name) => {
+    const { role = "unknown" } = factOf(name);
+    return role === "unknown" || role === "sets up";
+  });
+  const isHarmless = (name: string) => LEAVES_IMPORTS_ALONE.test(name) || name.startsWith(`${packageName}.`);
+  if (acting.length && acting.every(isHarmless)) return undefined;
+  if (effects.activities.has("unknown")) return "any library";
+  const origins = [...effects.reads].flatMap((name) => graph.bindings.get(name) ?? []).map(({ origin }) =>
+    origin
+  );
+  return origins.some((origin) => /^(?:os|sys)\b/.test(origin ?? "")) ? "the process" : undefined;
 }
 
 /** Whether a top-level module is a file of the project, which may be one that the notebook writes. */

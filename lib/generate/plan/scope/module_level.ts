@@ -29,7 +29,7 @@ export interface ModuleLevel {
 }
 
 export function moduleLevelOf(lowered: Lowered, results: ReadonlySet<string>, context: Context): ModuleLevel {
-  const { early, late } = fixedImports(lowered.pieces, results, context);
+  const { early, late } = fixedImports(lowered, results, context);
   const given = new Set(lowered.given.map(({ name }) => name));
   const withStrings = (pieces: Piece[]) => withoutAnnotations(usesWithStrings(pieces, given), context);
   const fixed = withConstants(lowered.pieces, lowered.graph, withStrings(lowered.pieces), {
@@ -54,13 +54,19 @@ export function moduleLevelOf(lowered: Lowered, results: ReadonlySet<string>, co
     pieces.flatMap((piece) => piece.nodes("global_statement")).filter(({ outer }) => outer.type !== "module")
       .flatMap(({ children }) => children.map(({ name }) => name)),
   );
-  const hoisted = selfContained(pieces, usesOf, {
-    imported: early,
-    shared: declaredGlobal,
-    results,
-    constants,
-    given,
-  }, context);
+  const hoisted = selfContained(
+    pieces,
+    usesOf,
+    {
+      imported: early,
+      shared: declaredGlobal,
+      results,
+      constants,
+      given,
+    },
+    lowered.graph,
+    context,
+  );
   for (const name of [...early.keys(), ...hoisted.keys()]) declaredGlobal.delete(name);
 
   const hoistedNames = new Map([...hoisted].map(([name, piece]) => [piece, name]));
