@@ -51,3 +51,12 @@ Deno.test("an older reference that could not read a value does not pass it", asy
   );
   assert.equal(compared[0].outcome.status, "inconclusive");
 });
+
+Deno.test("a figure that changes between runs must still be drawn", async () => {
+  const run = (data: object | null) => {
+    const outputs = [{ name: "figure_1", role: "figure", data, blobs: [], unstable: { "": "type" } }];
+    return { recording: { outputs }, blobs: new Blobs([]) } as never;
+  };
+  const { compared } = await compare(run({ text: "pixels" }), run(null));
+  assert.equal(compared[0].outcome.status, "inconclusive");
+});

@@ -197,3 +197,13 @@ Deno.test("a change in place reaches later steps under another name, and an engi
     report: "[5, 3] 2 2.0 [1.0, 2.0]",
   });
 });
+
+Deno.test("DVC reruns a step whose input only a helper module names", async () => {
+  using project = new Project({
+    "units.txt": "1 2",
+    "helper.py": "import fileinput\ndef units(): return ''.join(fileinput.input('units.txt'))",
+  });
+  project.notebook(["import helper", tagged("size = len(helper.units())", "step:load")]);
+  await project.nbproof(["pipeline", "nb.ipynb", "--keep", "size", "--engine", "dvc", "-o", "pkg"]);
+  assert.match(project.read("pkg/dvc.yaml"), /always_changed: true|units\.txt/);
+});

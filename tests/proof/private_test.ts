@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { hashOfOutput, keepingAccepted } from "../../lib/lock/reference/accepted.ts";
+import { Blobs } from "../../lib/running/record/blobs.ts";
+import type { Output } from "../../lib/running/record/recording.ts";
 import { Project } from "../support/project.ts";
 
 const PEOPLE = Array.from({ length: 40 }, (_, n) => `person${n}x,${9000 + n * 7}`).join("\n");
@@ -72,7 +75,26 @@ Deno.test("settings, files made from committed data, and the owner's leave make 
   assert.deepEqual(await sourcesOf("second.ipynb", read), ["../far.csv"]);
   assert.deepEqual(await holding(project, /second.*person\d/s), []);
 
+  project.write("data/table.py", `ROWS = """${PEOPLE.repeat(200)}"""`);
+  assert.deepEqual(await sourcesOf("third.ipynb", "from data import table\nn = len(table.ROWS)"), [
+    "data/table.py",
+  ]);
+
   project.write("nbproof.toml", "commit_data = true\n");
   assert.deepEqual(await sourcesOf("second.ipynb", read), []);
   assert.notDeepEqual(await holding(project, /^\.nbproof\/second.*person\d/s), []);
+});
+
+Deno.test("an accepted value from private data stays private when a notebook that reads none is locked again", () => {
+  const blobs = new Blobs([]);
+  const total = (text: string): Output => ({ name: "total", role: "variable", data: { text }, blobs: [] });
+  const earlier = {
+    capture: { accepted: { total: hashOfOutput(total("1"), blobs) } },
+    recording: { outputs: [total("2")] },
+    privacy: { sources: ["people.csv"] },
+    blobs,
+  };
+  const again = { recording: { outputs: [total("1")] } };
+  const { lock } = keepingAccepted(again as never, blobs, earlier as never, () => false);
+  assert.deepEqual([lock.recording.outputs[0].data, lock.privacy], [{ text: "2" }, earlier.privacy]);
 });
