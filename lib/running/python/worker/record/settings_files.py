@@ -30,7 +30,7 @@ def _entries_in(text: str, name: str) -> Iterator[tuple[str, str]]:
             yield name, value
         elif value.endswith("]"):
             yield from ((name, item.strip()) for item in value[:-1].split(","))
-        elif not value.endswith(":"):
+        elif not value.endswith(":") and value != "-":
             yield name, value
 
 
