@@ -214,3 +214,17 @@ Deno.test("a file that is a result needs a call of unknown effect that is given 
   const { kept } = sliceFor(graph, { results, level: "tight" });
   assert.deepEqual([...kept].map(({ cell }) => cell.index).sort(), [0, 1, 2]);
 });
+
+Deno.test("a slice keeps what prints into a file or an object, and a call that is there to raise", async () => {
+  const notebooks = [
+    "import logging | ~print(0) | logging.basicConfig(filename='a.log') | if big: logging.warning('x') | r = 1",
+    "import io, sys | kept = sys.stdout = io.StringIO() | if big: print('x') | r = kept.getvalue()",
+    "import pandas | df = pandas.read_csv('a') | df.merge(df, validate='1:1') | ~df.merge(df) | r = len(df)",
+  ];
+  for (const cells of notebooks.map(cellsOf)) {
+    const { graph } = await analysisOf(cells.map((cell) => cell.replace(/^~/, "")));
+    const { kept } = sliceFor(graph, { results: chooseResults(graph, { keep: ["r"] }), level: "tight" });
+    const indices = new Set([...kept].map(({ cell }) => cell.index));
+    assert.deepEqual(cells.filter((_, at) => indices.has(at)), cells.filter((cell) => cell[0] !== "~"));
+  }
+});

@@ -18,6 +18,8 @@ import type { NotebookResult } from "./results.ts";
  */
 export const SLICE_LEVELS = ["tight", "cautious", "whole"] as const;
 
+const STANDARD_STREAMS = [".stdout", ".stderr"];
+
 export type SliceLevel = (typeof SLICE_LEVELS)[number];
 
 export interface SliceRequest {
@@ -45,6 +47,7 @@ export function sliceFor(graph: Graph, request: SliceRequest): Slice {
   const kept = withNeeds(graph, [
     ...results.flatMap((result) => makersOfResult(graph, result)),
     ...parameterStatements(graph, request),
+    ...capturedPrinting(all),
     ...externalWrites(graph).map(({ site }) => site.statement),
     ...statementsOf(all.filter((effects) => alwaysStays(effects, request))),
     ...level === "cautious" ? statementsOf(all.filter((effects) => staysForCaution(effects, results))) : [],
@@ -106,6 +109,18 @@ function staysForCaution(effects: Effects, results: NotebookResult[]): boolean {
   return does("unknown", "sets up", "sets plot style", "sets print options")(effects) ||
     [...touches.changes.keys()].some(({ kind }) => kind === "stream") ||
     node.type.startsWith("import") || results.some((result) => result.cell === cell.index);
+}
+
+/** Once output is sent elsewhere, as to a log file, whatever prints may add to a result. */
+function capturedPrinting(all: Effects[]): Statement[] {
+  const replacesStream = ({ statement }: Effects) =>
+    statement.node.descendants().some((node) =>
+      node.type === "assignment" && STANDARD_STREAMS.some((stream) => node.child("left")?.text.includes(stream))
+    );
+  const from = all.findIndex((effects) =>
+    does("captures output")(effects) || (does("sets up")(effects) && replacesStream(effects))
+  );
+  return from < 0 ? [] : statementsOf(all.slice(from).filter(does("prints")));
 }
 
 function parameterStatements(graph: Graph, { parameters = [] }: SliceRequest): Statement[] {

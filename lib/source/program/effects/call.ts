@@ -7,6 +7,8 @@ import { type HeapObject, textOfValues, type Values } from "./heap.ts";
 
 /** The keywords by which any call may be told to work in place. */
 const KEYWORDS = {
+  /** With these, pandas stops on a repeated key. */
+  check: /^(validate|verify_integrity)$/,
   inPlace: /^(?:in_?place|overwrite\w*)$/,
   copy: /^(?:copy(?:_\w+)?|deep)$/,
   output: /^(?:out|output)$/,

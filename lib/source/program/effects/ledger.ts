@@ -6,7 +6,7 @@ import { HeapObject, reach, type Values, wholesOf } from "./heap.ts";
 import { type Action, type State, type Subject, subjects } from "./subjects.ts";
 
 /** The roles of a statement's calls, and what else it does. */
-export type Activity = Role | "reads data" | "writes file" | "fits" | "seeds";
+export type Activity = Role | "reads data" | "writes file" | "fits" | "seeds" | "captures output";
 
 /** What is noted of one statement. */
 export interface Entry {

@@ -31,6 +31,8 @@ export function callLibrary(context: Context, callee: HeapObject, given: Argumen
   const { fact, role, inputs } = call;
   facts.set(given.node, (facts.get(given.node) ?? new Set()).add(fact));
   ledger.act(role);
+  if (call.keywords("check").length) ledger.act("checks");
+  if (fact.capturesOutput && call.arguments.length) ledger.act("captures output");
   if (fact.loadsData) ledger.act("reads data");
   if (fact.formats) readPrintOptions(context, inputs);
   if (fact.predicts) call.receiver.forEach((model) => model.hasPredicted = true);

@@ -178,6 +178,8 @@ interface ProcessFact {
   importSetsUp?: boolean;
   /** It runs code that may use any global, or with no argument it lists them. */
   globals?: "runs" | "lists";
+  /** Given an argument, it may send what later code prints or logs to a file or an object. */
+  capturesOutput?: boolean;
   /** It may bind globals that the code does not name. */
   bindsNames?: boolean;
   /** It makes a decorator, whose class becomes the attribute that its first argument names. */

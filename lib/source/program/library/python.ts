@@ -20,6 +20,7 @@ export const PYTHON: Row[] = [
   },
   { in: "logging warnings", names: "debug info warning warn error exception critical", role: "prints" },
   { on: "logging", names: "debug info warning error exception critical", role: "prints" },
+  { in: "logging", names: "basicConfig *Handler fileConfig dictConfig", capturesOutput: true },
   { in: "logging", names: "getLogger", role: "computes" },
   { in: "tqdm", names: "pandas", role: "sets up" },
   { in: "tqdm", names: "*", role: "looks", returns: "items", gives: "builtins", advances: true },
