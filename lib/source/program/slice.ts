@@ -115,7 +115,8 @@ function staysForCaution(effects: Effects, results: NotebookResult[]): boolean {
 function capturedPrinting(all: Effects[]): Statement[] {
   const replacesStream = ({ statement }: Effects) =>
     statement.node.descendants().some((node) =>
-      node.type === "assignment" && STANDARD_STREAMS.some((stream) => node.child("left")?.text.includes(stream))
+      node.type === "assignment" &&
+      STANDARD_STREAMS.some((stream) => node.child("left")?.text.includes(stream))
     );
   const from = all.findIndex((effects) =>
     does("captures output")(effects) || (does("sets up")(effects) && replacesStream(effects))
