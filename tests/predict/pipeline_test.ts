@@ -54,7 +54,7 @@ Deno.test("two notebooks give a predictor and a contract, and the lock keeps the
 
   await test.step("a file of new rows is scored without the training data", async () => {
     assert.equal((await python("-m", "shop", "--out", "results")).err, "");
-    project.write("new/rows.csv", "status,plan,age,id\nok,plus,,1\ntest,plus,30,2\nok,plus,40.5,3\n");
+    project.write("new/rows.csv", "status,plan,age,id\nok,plus,,001\ntest,plus,30,2\nok,plus,40.5,3\n");
     Deno.renameSync(project.path("customers.csv"), project.path("away.csv"));
     const done = await python(
       "-m",
@@ -74,6 +74,7 @@ Deno.test("two notebooks give a predictor and a contract, and the lock keeps the
     );
     assert.deepEqual([header, dropped, gap], ["scores", "", median]);
     assert(Number(gap) > 0);
+    assert.match(project.read("new/scored.csv"), /^ok,plus,,001,.*\s+test,plus,30,2,/m);
   });
 
   await test.step("the contract asks for what the code needs, and says what a file lacks", async () => {

@@ -152,6 +152,10 @@ function clauses(
 }
 
 function compound(scope: Scope, node: SyntaxNode, befores: Before[]): Lines {
+  // A guard that new rows need no more than training does.
+  if (node.type === "if_statement" && scope.printing.path.marks.has(node.part("condition"))) {
+    return blockLines(scope, node.part("consequence"));
+  }
   const inTurns = node.type === "for_statement" &&
     [node, node.part("left")].some((mark) => scope.printing.path.marks.has(mark)) && turns(scope, node);
   if (inTurns) return inTurns;

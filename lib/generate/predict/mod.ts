@@ -1,6 +1,7 @@
 // Puts a predictor into the generator: it rewrites the lowered code before that is planned, and adds a result after.
 import { resolve } from "node:path";
 import { cellLabel } from "../../source/notebook/notebook.ts";
+import { effectsOfStatement } from "../../source/program/mod.ts";
 import { type Part, partAt } from "../../source/program/parts.ts";
 import { exists } from "../../support/paths.ts";
 import { shorten } from "../../support/text.ts";
@@ -30,7 +31,10 @@ export function withPredictor(
   { written, parts }: { written: string[]; parts?: Part[] },
 ): Predicting | string {
   const pieces = lowered.flatMap((one, notebook) =>
-    one.pieces.flatMap((piece) => piece.node ? { piece, node: piece.node, notebook } : [])
+    one.pieces.flatMap((piece) => {
+      const mayMutate = new Set(piece.statement && effectsOfStatement(one.graph, piece.statement).mayMutate);
+      return piece.node ? { piece, node: piece.node, notebook, mayMutate } : [];
+    })
   );
   const program = new Program(
     pieces,

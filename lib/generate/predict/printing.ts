@@ -12,7 +12,7 @@ import type { Program } from "./program.ts";
 
 /** What `Learned` has itself. */
 const RESERVED = words(
-  `fitting once part turns fit_transform categories factorize bins per_group mapped rescaled same_columns aligned
+  `fitting once guard part turns fit_transform categories factorize bins per_group mapped rescaled same_columns aligned
   date_format input rows kept split resampled merge concat as_concatenated reloaded hand_over take_over`,
 );
 

@@ -23,6 +23,8 @@ export interface Source {
   node: SyntaxNode;
   /** Which of the notebooks it is in. */
   notebook: number;
+  /** The variables whose objects it may change in place. */
+  mayMutate?: ReadonlySet<string>;
 }
 
 export class Program {

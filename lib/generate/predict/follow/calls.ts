@@ -24,6 +24,7 @@ import {
   namesIn,
   NO_TRAIL,
   other,
+  reachOf,
   type Rows,
   rowsIn,
   type Shape,
@@ -214,7 +215,7 @@ function onRows(context: Context, call: RowsCall): Value {
     default:
       return isOwnMethod
         ? ownMethod(call)
-        : { ...rowByRow(node, operands, shapeFrom(call)), ...labelOf(call) };
+        : { ...rowByRow(node, operands, shapeFrom(call)), ...labelOf(call), ...heldBy(call) };
   }
 }
 
@@ -315,7 +316,7 @@ function renamed(rows: Rows, names: [string, string][]): Rows {
 }
 
 function noteMutation(context: Context, call: Call, result: Value): void {
-  const { node, name, receiver, fact, operands, positional, qualified } = call;
+  const { node, name, receiver, fact, operands } = call;
   const isStatement = node.outer.type === "expression_statement";
   const root = receiver && rootOf(receiver.node);
   const held = root && read(context, root.name);
@@ -341,19 +342,44 @@ function noteMutation(context: Context, call: Call, result: Value): void {
       );
     }
   }
-  // Code that nothing is known of may change the table that it is given, and a call for its effect alone likely does.
-  const isUnknown = isStatement && (!fact.role || fact.role === "unknown") && !fact.rows &&
-    !isKnownLibrary(libraryOf(qualified));
-  const changed = typeof fact.mutates === "number"
-    ? positional.slice(fact.mutates, fact.mutates + 1)
-    : isUnknown && !isRows(receiver?.value)
-    ? positional
-    : [];
-  for (const { node: given, value } of changed) {
-    if (given.type === "identifier" && isRows(value) && isRows(result)) {
-      mutate(context, given, value, result.need);
-    }
+  for (const { node: given, value } of changedArguments(context, call, isStatement)) {
+    const changed = rootOf(given);
+    const now = changed && read(context, changed.name);
+    if (changed && isRows(now) && isRows(value) && isRows(result)) mutate(context, changed, now, result.need);
   }
+}
+
+/** Code that nothing is known of may change the table that it is given, and a call for its effect alone likely does. */
+function changedArguments({ mayMutate }: Context, call: Call, isStatement: boolean): Operand[] {
+  const { fact, positional, keywords, receiver, operands } = call;
+  const out = keywords.get("out");
+  if (out) return [out];
+  if (typeof fact.mutates === "number") return positional.slice(fact.mutates, fact.mutates + 1);
+  const mayBeInPlace = keywords.has("inplace") || literalIn(keywords.get("copy")?.value) === false;
+  if (isStatement && mayBeInPlace) return operands;
+  // A method of an object that holds a table.
+  if (receiver && isRows(receiver.value)) {
+    return isStatement && isUnknown(call) && receiver.value.isHolder ? [receiver] : [];
+  }
+  const isUnknownLibrary = isUnknown(call) && libraryOf(call.qualified) !== "?";
+  const mayChange = isUnknown(call) || isStatement && !fact.rows && fact.role === "computes";
+  return operands.filter(({ node }) =>
+    isStatement && isUnknownLibrary && node.type === "identifier" ||
+    mayChange && mayMutate.has(rootOf(node)?.name ?? "")
+  );
+}
+
+function isUnknown({ fact, qualified }: Call): boolean {
+  const library = libraryOf(qualified);
+  return (!fact.role || fact.role === "unknown") && !fact.rows &&
+    (library === "?" || !isKnownLibrary(library));
+}
+
+/** `Cleaner(df)` may keep the table, and change it later. */
+function heldBy(call: RowsCall): Pick<Rows, "reaches" | "isHolder"> {
+  return isUnknown(call)
+    ? { reaches: call.operands.flatMap(({ value }) => reachOf(value)), isHolder: true }
+    : {};
 }
 
 /** Rows after `insert`, `pop`, `append` and their like. */

@@ -9,7 +9,9 @@ import {
   hasRows,
   type Held,
   isRows,
+  reachOf,
   type Rows,
+  use,
   type Value,
 } from "./values.ts";
 
@@ -60,6 +62,8 @@ export interface Context {
   top: SyntaxNode;
   /** The function that is running. */
   definition?: Definition;
+  /** The variables that the program's own analysis says the top-level statement may change. */
+  mayMutate: ReadonlySet<string>;
   /** The calls of the notebook's functions that led here. */
   calls: SyntaxNode[];
   /** The innermost running statement, with all that decides whether it runs. */
@@ -109,8 +113,14 @@ export function mutate(context: Context, root: SyntaxNode, value: Value, need: N
   const variable = variables.get(root.name);
   if (!variable) return;
   const { object } = variable;
+  const reaches = reachOf({ ...object.value, object: undefined });
+  // From here on, its items are no longer told apart.
+  const items = object.value.kind === "items" ? [use(root, object.value)] : [];
   object.value = value.kind === "other" ? { ...value, isLive: false, literal: undefined } : value;
-  object.changed = all(object.changed, variable.need, here, need);
+  if (isRows(object.value)) object.value = { ...object.value, reaches };
+  object.changed = all(object.changed, variable.need, here, need, ...items);
+  // New rows run the same statement on the same objects, so the change gets there as it did in the notebook.
+  for (const other of reaches) other.changed = all(other.changed, object.changed);
   for (const one of object.oneOf ?? []) {
     if (isRows(one.value)) {
       one.value = blocked(

@@ -16,6 +16,7 @@ import {
   itemsOf,
   literalIn,
   other,
+  reachOf,
   rowsIn,
   use,
   type Value,
@@ -128,7 +129,11 @@ export function turnsOf({ node, value }: Operand): { turns: Value[]; need: Need 
   if (value.kind === "items" && !value.keys) return { turns: itemsOf(value), need: loopOver(value) };
   const rows = rowsIn(value);
   if (rows && rows.shape !== "frame") {
-    const turn = derived(rows, { shape: rows.shape === "stack" ? "array" : "element", need: NOTHING });
+    const turn = derived(rows, {
+      shape: rows.shape === "stack" ? "array" : "element",
+      need: NOTHING,
+      reaches: rows.shape === "array" ? reachOf(value) : undefined,
+    });
     const object = rows.members?.length ? { value: turn, changed: NOTHING, oneOf: rows.members } : undefined;
     return { turns: [{ ...turn, object }], need: use(node, value) };
   }

@@ -26,7 +26,9 @@ export function readTable(context: Context, call: Call): Value | undefined {
     fact.file
       ? [...keywords].filter(([, one]) => one !== path).map(([key, one]) => `${key}=${out.plain(one.node)}`)
       : [];
-  const noted = (out: Out) => [out.inside(node), `"${format}"`, ...options(out)];
+  // The file tells how its dates are spelled.
+  const source = (out: Out) => path && keywords.has("parse_dates") ? [`source=${out.plain(path.node)}`] : [];
+  const noted = (out: Out) => [out.inside(node), `"${format}"`, ...source(out), ...options(out)];
 
   const written = file ? files.get(file) : undefined;
   if (written && isRows(written.value)) {

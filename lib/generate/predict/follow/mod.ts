@@ -80,6 +80,7 @@ function walked(program: Program, name: string, notebook: number, route?: Route)
       variables: context && isSameNotebook ? context.variables : new Map(),
       definitionOf: (name) => program.definitionAt(name, at),
       top: statement.node,
+      mayMutate: statement.mayMutate ?? new Set(),
       calls: [],
       here: NOTHING,
       evaluate,

@@ -3,6 +3,7 @@ import { calledName } from "../../../source/program/expressions.ts";
 import type { SyntaxNode } from "../../../source/program/mod.ts";
 import { bind, type Context, mutate, read, rootOf, type Variable } from "./context.ts";
 import { namesBoundBy, turnsOf } from "./expressions.ts";
+import { guardOf } from "./guards.ts";
 import { all, marked, type Need, NOTHING, type Out, refused, rewritten } from "./needs.ts";
 import { type Operand, operandsOf, optional, rowByRow, useAll } from "./operands.ts";
 import { store, withoutColumns } from "./subscripts.ts";
@@ -158,7 +159,7 @@ function defined(context: Context, statement: SyntaxNode): void {
 function branches(context: Context, statement: SyntaxNode): void {
   const clauses = [statement, ...statement.childrenOf("alternative")];
   const conditions = operandsOf(context, clauses.flatMap((clause) => clause.child("condition") ?? []));
-  context.here.needs.push(useAll(conditions));
+  context.here.needs.push(...conditions.map(({ node, value }) => guardOf(context, node) ?? use(node, value)));
   const blocks = clauses.map((clause) => clause.child("consequence") ?? clause.part("body"));
   either(context, blocks, conditions.length === clauses.length);
 }
@@ -206,6 +207,14 @@ function loop(context: Context, statement: SyntaxNode): void {
   const { turns, need } = turnsOf(over);
   const { here } = context;
   const isOverValues = over.value.kind !== "items" && !hasRows(turns[0]);
+  // `for value in df.income[df.income > 1000].unique()` may have other turns for new rows.
+  const picked = over.node.type === "call" && calledName(over.node) === "unique" &&
+    over.node.children[0].children[0];
+  if (picked && picked.type === "subscript" && isRows(context.evaluate(context, picked.last))) {
+    here.needs.push(
+      refused(statement, "goes over the values of some training rows, and new rows may have others"),
+    );
+  }
   here.needs.push(isOverValues ? marked(statement, need) : need);
   for (const turn of turns.length > 1 ? turns : [turns[0], turns[0]]) {
     const row = isRows(turn) && turn.shape === "element" ? turn : context.row;

@@ -3,10 +3,12 @@ import { calledName } from "../../../source/program/expressions.ts";
 import type { SyntaxNode } from "../../../source/program/mod.ts";
 import { words } from "../../../support/text.ts";
 import { type Context, mutate, rootOf } from "./context.ts";
+import { calledOnWhole } from "./lessons.ts";
 import { all, type Need, NOTHING, rewritten } from "./needs.ts";
 import { type Operand, rowByRow, useAll } from "./operands.ts";
 import { changedRows } from "./row_changes.ts";
 import {
+  blocked,
   columnTrail,
   combined,
   derived,
@@ -17,6 +19,7 @@ import {
   literalIn,
   namesIn,
   NO_TRAIL,
+  reachOf,
   type Rows,
   rowsIn,
   settled,
@@ -46,11 +49,11 @@ export function attribute(context: Context, node: SyntaxNode): Value {
     return combined([rows], node, { asSize: name === "shape" ? { need, of: rows } : undefined });
   }
   if (name === "T") return flattened(rows, shape === "stack" ? "array" : "stack", need);
-  if (name === "values") return flattened(rows, "array", need);
+  if (name === "values") return { ...flattened(rows, "array", need), reaches: reachOf(value) };
   if (name === "index") return derived(rows, { shape: "column", trail: NO_TRAIL, columns: new Map() });
   if (shape === "column" && /^(?:str|dt|cat)$/.test(name)) return derived(rows, { shape: "accessor" });
   if (shape === "accessor") return derived(rows, { shape: "column" });
-  return shape === "column" ? derived(rows, {}) : column(rows, name);
+  return shape === "column" ? derived(rows, {}) : { ...column(rows, name), reaches: reachOf(value) };
 }
 
 function column(rows: Rows, name: string): Rows {
@@ -70,7 +73,12 @@ function indexingOf(context: Context, node: SyntaxNode): Indexing {
   const hasIndexer = owner.type === "attribute" && INDEXERS.has(owner.last.text);
   const [table, ...keys] = [hasIndexer ? owner.children[0] : owner, ...node.childrenOf("subscript")]
     .map((part) => ({ node: part, value: context.evaluate(context, part) }));
-  return { table, indexer: hasIndexer ? `.${owner.last.text}` : "", keys };
+  const { value } = table;
+  // `df.loc[lambda d: d.age > 30]`
+  const called = keys.map((key) =>
+    isRows(value) && calledOnWhole(context, key, { ...value, need: NOTHING }) || key
+  );
+  return { table, indexer: hasIndexer ? `.${owner.last.text}` : "", keys: called };
 }
 
 /** Which key picks rows, and which picks columns. */
@@ -120,7 +128,13 @@ export function subscript(context: Context, node: SyntaxNode): Value {
   const { row, column } = axesOf(rows, indexing);
   const columnNeed = column ? use(column.node, column.value) : NOTHING;
   const narrowed = column ? withColumns(rows, column, indexer) : rows;
-  if (!row) return derived(narrowed, { need: all(rows.need, columnNeed) });
+  const isView = narrowed.shape !== "frame";
+  if (!row) {
+    return derived(narrowed, {
+      need: all(rows.need, columnNeed),
+      reaches: isView ? reachOf(value) : undefined,
+    });
+  }
   const mask = rowsIn(row.value);
   if (mask?.shape === "element") {
     return derived(narrowed, { shape: "element", need: useAll([table, ...keys]) });
@@ -226,7 +240,13 @@ export function store(context: Context, target: SyntaxNode, given: Operand, isPa
     return mutate(context, root, value, need);
   }
   // `df.loc[61, "port"] = "S"` mends one row of this file. Another file has another row there.
-  if (axes.some(({ row }) => row && !rowsIn(row.value)) && rows.shape !== "element") return;
+  const byLabel = axes.map(({ row }) => row?.value).find((key) => key?.kind === "other");
+  if (byLabel?.kind === "other" && rows.shape !== "element") {
+    const why = "changes rows by labels that were worked out for the training rows";
+    return byLabel.learnedAt
+      ? mutate(context, root, blocked(rows, target.statement, why), NOTHING)
+      : undefined;
+  }
   if (target.type === "attribute" && target.last.text === "columns") {
     return mutate(context, root, renamedByPlace(rows, namesIn(given.value)), need);
   }
@@ -244,10 +264,10 @@ export function store(context: Context, target: SyntaxNode, given: Operand, isPa
   const hasCallback = given.node.descendants().some((one) =>
     one.type === "call" && /^(?:apply|map)$/.test(calledName(one))
   );
-  const guard =
-    hasCallback && rows.shape === "frame" && masks.some((mask) => rowsIn(mask.value)?.shape === "column")
-      ? ifAnyRow(target, root, masks[0].node)
-      : NOTHING;
+  const guard = hasCallback && rows.shape === "frame" && masks[0]?.node.type !== "lambda" &&
+      masks.some((mask) => rowsIn(mask.value)?.shape === "column")
+    ? ifAnyRow(target, root, masks[0].node)
+    : NOTHING;
   mutate(context, root, withValues(rows, names, value, isPartial || masks.length > 0), all(need, guard));
 }
 

@@ -51,6 +51,10 @@ export interface Rows extends Known {
   /** The target that goes with it, as in XGBoost's `DMatrix`. */
   label?: Rows;
   members?: Held[];
+  /** The objects that a change to it may change too: it is a view of them, or holds them. */
+  reaches?: Held[];
+  /** Unknown code made it from a table, so it may be an object with methods of its own. */
+  isHolder?: boolean;
 }
 
 export interface RowChange {
@@ -205,12 +209,29 @@ export function columnTrail({ trail, columns }: Rows, name: string): Trail {
 
 /** A new value of the same rows. */
 export function derived(rows: Rows, changes: Partial<Rows>): Rows {
-  return { ...rows, object: undefined, members: undefined, ...changes };
+  return {
+    ...rows,
+    object: undefined,
+    members: undefined,
+    reaches: undefined,
+    isHolder: undefined,
+    ...changes,
+  };
 }
 
 /** The same, where its columns can no longer be told apart. */
 export function flattened(rows: Rows, shape: Shape, need: Need): Rows {
   return derived(rows, { shape, need, trail: wholeTrail(rows), columns: new Map() });
+}
+
+/** The objects that a change through a part of this value may change. */
+export function reachOf(value: Value): Held[] {
+  const inside = value.kind === "items"
+    ? value.items.flatMap(reachOf)
+    : isRows(value)
+    ? value.reaches ?? []
+    : [];
+  return hasRows(value) ? [...value.object ? [value.object] : [], ...inside] : [];
 }
 
 export function blocked(rows: Rows, node: SyntaxNode, why: string): Rows {

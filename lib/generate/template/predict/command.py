@@ -28,6 +28,9 @@ def main(arguments: list[str]) -> None:
         rows = predictor.read(options.rows) if hasattr(predictor, "read") else pd.read_csv(options.rows)
         rows = rows.reset_index(drop=rows.index.names == [None])
         predictions = predictor.predict(rows)
+        if hasattr(predictor, "read") and options.out.suffix != ".parquet":
+            # 00123 must not come out as 123, nor 72 as 72.0.
+            rows = predictor.read(options.rows, as_text=True).reset_index(drop=True)
     except (OSError, ValueError) as error:
         sys.exit(f"{options.rows}: {error}")
     write(with_predictions(rows, predictions, getattr(predictor, "name", "prediction")), options.out)

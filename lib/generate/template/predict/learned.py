@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .following import Following
-from .rows import RowsError, examples, is_text, refuse_unseen
+from .rows import RowsError, examples, guess_format, is_text, refuse_unseen
 
 
 class Learned(Following):
@@ -123,7 +123,7 @@ class Learned(Following):
 
     def date_format(self, name: str, values: Any, dayfirst: bool = False) -> Any:
         """pandas guesses the format from the first date, so another batch could swap days and months."""
-        return self.once(name, lambda: _guess_format(values, dayfirst))
+        return self.once(name, lambda: guess_format(values, dayfirst))
 
 
 def _as_category(values: Any, known: Any, others: bool) -> Any:
@@ -152,13 +152,3 @@ def _scaling(given: Any, scaled: Any) -> tuple[Any, Any, Any]:
 
 def _group_key(key: Any) -> tuple[Any, ...]:
     return tuple(None if pd.isna(one) else one for one in (key if isinstance(key, tuple) else (key,)))
-
-
-def _guess_format(values: Any, dayfirst: bool) -> Any:
-    # Before version 2, pandas read each date on its own.
-    if int(pd.__version__.split(".")[0]) < 2 or not isinstance(values, pd.Series):
-        return None
-    from pandas._libs.tslibs.parsing import guess_datetime_format
-
-    first = next(iter(values.dropna()), None)
-    return (guess_datetime_format(first, dayfirst=dayfirst) or "mixed") if isinstance(first, str) else None

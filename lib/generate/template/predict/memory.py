@@ -44,6 +44,15 @@ class Memory:
             setattr(self, name, compute())
         return getattr(self, name)
 
+    def guard(self, name: str, is_needed: Any) -> bool:
+        """Whether a block that mends some rows ran in training. If it did not, it has learned nothing for rows that need it."""
+        did_run: bool = self.once(name, lambda: bool(is_needed))
+        if is_needed and not did_run:
+            raise RowsError(
+                f"Some rows need a step that no training row needed, so training never ran it (`{name}`)."
+            )
+        return did_run
+
     def part(self, *key: Any) -> Any:
         """A store of its own, for code that runs several times."""
         return type(self)(

@@ -12,6 +12,7 @@ FORMATS = {".parquet": "parquet", ".pq": "parquet", ".feather": "feather", ".xls
 # These chose rows or columns of the training file.
 NOT_FOR_NEW_ROWS = ("nrows", "usecols", "columns", "filters", "skipfooter", "compression")
 
+ABOUT_VALUES = ("parse_dates", "date_format", "date_parser", "converters", "index_col", "na_values")
 # In place of a position: a row of another table, and one that a resampler made up.
 ELSEWHERE, MADE_UP = -1, -2
 
@@ -35,9 +36,23 @@ class Table:
             for name, kind in self.types.items()
             if is_text(kind) and pd.api.types.infer_dtype(table[name].head(1000), skipna=True) == "string"
         ]
-        self.format, self.options = format, options
+        self.format, self.options = format, dict(options)
+        #: pandas guesses the format of dates from the first, so another file could swap days and months.
+        self.date_formats: dict[Any, str] = {}
+        source = self.options.pop("source", None)
+        if isinstance(source, (str, Path)) and format in ("csv", "table"):
+            kinds = {**self.types, table.index.name: table.index.dtype}
+            texts = self.read(source, format, as_text=True, rows=1000)
+            for name in [name for name in texts if name in kinds and kinds[name].kind == "M"]:
+                spelling = guess_format(texts[name][texts[name] != ""], options.get("dayfirst", False))
+                self.date_formats.update({name: spelling} if spelling else {})
+            if self.date_formats:
+                self.options.setdefault("date_format", self.date_formats)
 
-    def read(self, source: Any, format: str | None = None) -> pd.DataFrame:
+    def read(
+        self, source: Any, format: str | None = None, as_text: bool = False, rows: int | None = None
+    ) -> pd.DataFrame:
+        """With `as_text`, each cell of a delimited file stays as it is spelled."""
         is_delimited = self.format in ("csv", "table", "fwf")
         format = (
             format or FORMATS.get(Path(source).suffix.lower()) or (self.format if is_delimited else "csv")
@@ -47,7 +62,10 @@ class Table:
             # Without a header, only `usecols` tells which name goes with which column.
             if name != "usecols" or "names" not in options:
                 options.pop(name, None)
-        if format in ("csv", "table") and isinstance(options.get("dtype", {}), dict):
+        if as_text and format in ("csv", "table"):
+            options = {name: one for name, one in options.items() if name not in ABOUT_VALUES}
+            options.update(dtype=str, na_filter=False, nrows=rows)
+        elif format in ("csv", "table") and isinstance(options.get("dtype", {}), dict):
             # A code such as 007 is text, even in a file where every value looks like a number.
             texts = {name: str for name in self.texts if name not in options.get("converters", ())}
             options["dtype"] = {**texts, **options.get("dtype", {})}
@@ -69,6 +87,11 @@ class Table:
                     ) from None
         return rows
 
+    def as_dates(self, values: pd.Series) -> pd.Series:
+        return pd.to_datetime(
+            values, format=self.date_formats.get(values.name), dayfirst=self.options.get("dayfirst", False)
+        )
+
     def _converted(self, values: pd.Series, kind: Any) -> pd.Series:
         if values.name in self.texts:
             return values.astype(object).map(_as_text, na_action="ignore").astype(kind)
@@ -77,7 +100,7 @@ class Table:
             if len(unseen):
                 raise ValueError(f"training never saw {examples(unseen.unique())}")
         elif kind.kind == "M":
-            values = pd.to_datetime(values, dayfirst=self.options.get("dayfirst", False))
+            values = self.as_dates(values)
         elif kind.kind in "iuf":
             gaps = self.options.get("na_values", [])
             gaps = gaps.get(values.name, []) if isinstance(gaps, dict) else gaps
@@ -178,3 +201,13 @@ def refuse_unseen(values: Any, is_unknown: Any) -> None:
         raise RowsError(
             f"{columns} has {examples(unseen.itertuples(index=False))}, which training never saw."
         )
+
+
+def guess_format(values: Any, dayfirst: bool) -> Any:
+    # Before version 2, pandas read each date on its own.
+    if int(pd.__version__.split(".")[0]) < 2 or not isinstance(values, pd.Series):
+        return None
+    from pandas._libs.tslibs.parsing import guess_datetime_format
+
+    first = next(iter(values.dropna()), None)
+    return (guess_datetime_format(first, dayfirst=dayfirst) or "mixed") if isinstance(first, str) else None

@@ -40,15 +40,21 @@ class BasePredictor:
 
     def _idle_columns(self, rows: pd.DataFrame) -> dict[Any, Any]:
         """Text that is encoded and then dropped, such as an id. A value that training never saw is no error there."""
-        idle = {
-            name: _typical(rows[name])
-            for name in self._table.texts
-            if name in self.drops
-            or self.only_uses is not None
-            and _plain(name) not in map(_plain, self.only_uses)
-        }
+
+        def is_idle(name: Any) -> bool:
+            # `plan_pro` is made from `plan`.
+            is_used = self.only_uses is None or any(
+                _plain(one).startswith(_plain(name)) for one in self.only_uses
+            )
+            return name in self.drops or not is_used
+
+        idle = {name: _typical(rows[name]) for name in self._table.texts if is_idle(name)}
         try:
-            return idle if idle and self.predict(rows).equals(self.predict(_replaced(rows, idle))) else {}
+            if not idle or not self.predict(rows).equals(
+                self.predict(_replaced(rows, {name: (one, ()) for name, one in idle.items()}))
+            ):
+                return {}
+            return {name: (one, self._training.table[name].unique()) for name, one in idle.items()}
         except Exception:
             # Training goes on. The proof of the predictor says what is wrong with it.
             return {}
@@ -71,9 +77,9 @@ class BasePredictor:
         result.index = rows.index if len(result) == len(rows) else rows.index[result.index]
         return result
 
-    def read(self, path: Any) -> pd.DataFrame:
-        """A file of new rows, read as the training file was."""
-        return self._table.read(path)
+    def read(self, path: Any, as_text: bool = False) -> pd.DataFrame:
+        """A file of new rows, read as the training file was, or with its cells as they are spelled."""
+        return self._table.read(path, as_text=as_text)
 
     def own_rows(self) -> pd.DataFrame:
         """The raw rows that training itself scored, in its order, with their targets. A saved predictor has none."""
@@ -91,7 +97,10 @@ class BasePredictor:
     def _completed(self, rows: pd.DataFrame) -> pd.DataFrame:
         index = self._table.index
         if index and all(name in rows.columns for name in index):
-            table = rows.set_index(index)
+            dates = {
+                name: self._table.as_dates(rows[name]) for name in index if name in self._table.date_formats
+            }
+            table = rows.assign(**dates).set_index(index)
         else:
             table = (
                 rows.copy(deep=False) if index and rows.index.names == index else rows.reset_index(drop=True)
@@ -154,10 +163,13 @@ def _cloudpickle() -> Any:
 
 
 def _replaced(rows: pd.DataFrame, values: dict[Any, Any]) -> pd.DataFrame:
-    """A gap stays one, since it may decide whether the row is kept."""
+    """Each column gets one value for all that it does not know. A gap stays one, since it may decide whether the row is kept."""
     rows = rows.copy(deep=False) if values else rows
     for name in values.keys() & set(rows.columns):
-        rows[name] = pd.Series(values[name], rows.index).where(np.asarray(rows[name].notna()))
+        value, known = values[name]
+        rows[name] = (
+            rows[name].astype(object).where(np.asarray(rows[name].isna() | rows[name].isin(known)), value)
+        )
     return rows
 
 

@@ -178,7 +178,10 @@ class Proof:
 
     def try_gaps(self) -> None:
         """Code that fills gaps does nothing on rows that have none, so some are made."""
-        for at in self.some_columns():
+        floats = [at for at, kind in enumerate(self.rows.dtypes) if kind.kind == "f"]
+        # The last try is for the columns of a wide table that had no turn.
+        for columns in [*([at] for at in self.some_columns()), *([floats] if len(floats) > 1 else [])]:
+            at = columns[0]
             order = self.by_value(at)
             size = min(BATCH // 4, len(order) // 3)
             if not size or self.rows.dtypes.iloc[at].kind in "iub":
@@ -189,7 +192,7 @@ class Proof:
                 batch = self.rows.iloc[
                     self.numpy.column_stack([others[: len(emptied)], emptied]).ravel()
                 ].copy()
-                batch.iloc[1::2, at] = self.numpy.nan
+                batch.iloc[1::2, columns] = self.numpy.nan
                 batches.append(batch)
             labels = self.rows.index[emptied]
             try:
@@ -206,7 +209,7 @@ class Proof:
             differing = labels[is_different]
             if len(differing):
                 line = self.blame(batches[0], batches[1], differing[0])
-                raise Unproven(f"a gap in `{self.rows.columns[at]}` is filled from the other new rows", line)
+                raise Unproven("a gap is filled from the other new rows", line)
 
     def try_other_targets(self) -> None:
         """A target that is given must change nothing. It may still decide whether a row is kept."""
