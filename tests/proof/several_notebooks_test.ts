@@ -112,7 +112,7 @@ Deno.test("a project with its own module is refactored, swept and synced, also w
   const rows = Array.from({ length: 50 }, (_, at) => at);
   using project = new Scene(
     [
-      "step = pipeline.with_name('first.py')\nstep.write_text(step.read_text().replace('SCALE * twice(', 'twice(SCALE * '))",
+      "step = pipeline.with_name('first.py')\nstep.write_text(step.read_text().replace('scale * twice(', 'twice(scale * '))",
     ],
     [],
     {

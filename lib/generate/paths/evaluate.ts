@@ -125,7 +125,7 @@ export class Evaluator {
     return this.#filled(first, /%(.*?[a-z%])/, (field) => {
       const node = given.shift();
       return node && /^(s|0?\d*d)$/.test(field)
-        ? this.#formatted(node, field.length > 1 ? `:${field}` : "")
+        ? this.#formatted(node, field === "s" ? "" : `:${field}`)
         : undefined;
     });
   }
