@@ -221,7 +221,10 @@ function onRows(context: Context, call: RowsCall): Value {
 
 function summary({ node, name, operands, rows, data }: RowsCall) {
   const asSize = name === "len" ? { need: use(data.node, data.value), of: rows } : undefined;
-  return combined(operands.map(({ value }) => value), node, { asSize });
+  const isFiltered = data.node.type === "subscript" && rows.changes.at(-1)?.node === data.node;
+  const hangsOnOneRow = name === "max" || name === "min" || /^(?:any|all|sum)$/.test(name) && rows.isMask ||
+    name === "len" && isFiltered;
+  return combined(operands.map(({ value }) => value), node, { asSize, hangsOnOneRow });
 }
 
 function needingNeighbours({ node, operands }: RowsCall): Value {

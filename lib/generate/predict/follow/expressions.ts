@@ -4,6 +4,7 @@ import type { SyntaxNode } from "../../../source/program/mod.ts";
 import { call } from "./calls.ts";
 import { bind, type Context, read } from "./context.ts";
 import { functionValue, lambdaValue } from "./functions.ts";
+import { choiceBy } from "./guards.ts";
 import { all, marked, markOf, type Need, NOTHING, type Out, rewritten } from "./needs.ts";
 import { type Operand, operandsOf, optional, rowByRow, useAll } from "./operands.ts";
 import { attribute, subscript } from "./subscripts.ts";
@@ -12,6 +13,7 @@ import {
   derived,
   flattened,
   hasRows,
+  isRows,
   type Items,
   itemsOf,
   literalIn,
@@ -53,6 +55,15 @@ export function evaluate(context: Context, node: SyntaxNode): Value {
       return comprehension(context, node);
     case "binary_operator":
       return arithmetic(context, node);
+    case "comparison_operator": {
+      const result = rowByRow(node, operandsOf(context, node.children));
+      return isRows(result) ? { ...result, isMask: true } : result;
+    }
+    case "conditional_expression": {
+      const operands = operandsOf(context, node.children);
+      const result = rowByRow(node, operands);
+      return isRows(result) ? { ...result, need: all(result.need, choiceBy(operands[1])) } : result;
+    }
     case "string_content":
       return other({ isLive: true, spelling: node.text });
     default:

@@ -5,12 +5,22 @@ import type { SyntaxNode } from "../../../source/program/mod.ts";
 import { words } from "../../../support/text.ts";
 import { learnedCall } from "./call.ts";
 import type { Context } from "./context.ts";
-import { marked, type Need, NOTHING, rewritten } from "./needs.ts";
-import { operandsOf, useAll } from "./operands.ts";
-import { isRows } from "./values.ts";
+import { marked, type Need, NOTHING, refused, rewritten } from "./needs.ts";
+import { type Operand, operandsOf, useAll } from "./operands.ts";
+import { isRows, use } from "./values.ts";
 
 /** These leave a row as it is unless it needs them. */
 const MENDS = words("clip fillna dropna where mask replace abs");
+
+/** What a condition needs that is no guard of a known form. */
+export function choiceBy({ node, value }: Operand): Need {
+  return value.kind === "other" && value.hangsOnOneRow
+    ? refused(
+      node.statement,
+      "chooses by whether any row is unusual, and new rows may call for the other choice",
+    )
+    : use(node, value);
+}
 
 /** What the condition needs, if it is such a guard. Its node is marked where the block runs without it. */
 export function guardOf(context: Context, condition: SyntaxNode): Need | undefined {

@@ -3,7 +3,7 @@ import { calledName } from "../../../source/program/expressions.ts";
 import type { SyntaxNode } from "../../../source/program/mod.ts";
 import { bind, type Context, mutate, read, rootOf, type Variable } from "./context.ts";
 import { namesBoundBy, turnsOf } from "./expressions.ts";
-import { guardOf } from "./guards.ts";
+import { choiceBy, guardOf } from "./guards.ts";
 import { all, marked, type Need, NOTHING, type Out, refused, rewritten } from "./needs.ts";
 import { type Operand, operandsOf, optional, rowByRow, useAll } from "./operands.ts";
 import { store, withoutColumns } from "./subscripts.ts";
@@ -159,7 +159,7 @@ function defined(context: Context, statement: SyntaxNode): void {
 function branches(context: Context, statement: SyntaxNode): void {
   const clauses = [statement, ...statement.childrenOf("alternative")];
   const conditions = operandsOf(context, clauses.flatMap((clause) => clause.child("condition") ?? []));
-  context.here.needs.push(...conditions.map(({ node, value }) => guardOf(context, node) ?? use(node, value)));
+  context.here.needs.push(...conditions.map((one) => guardOf(context, one.node) ?? choiceBy(one)));
   const blocks = clauses.map((clause) => clause.child("consequence") ?? clause.part("body"));
   either(context, blocks, conditions.length === clauses.length);
 }

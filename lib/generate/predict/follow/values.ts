@@ -55,6 +55,8 @@ export interface Rows extends Known {
   reaches?: Held[];
   /** Unknown code made it from a table, so it may be an object with methods of its own. */
   isHolder?: boolean;
+  /** It is the result of a comparison. */
+  isMask?: boolean;
 }
 
 export interface RowChange {
@@ -117,6 +119,8 @@ export interface Other extends Known {
   isPositions?: boolean;
   /** One item of a loop: likely a column's name, and no list of them. */
   isScalar?: boolean;
+  /** One unusual row can change it: a maximum, or how many rows meet a condition. */
+  hangsOnOneRow?: boolean;
   /** It is a number of rows. This is what it needs to be that of the new rows. */
   asSize?: { need: Need; of: Rows };
   /** The texts and the keywords of `run()` that it is made of, joined by slashes. For a path, this tells the file. */
@@ -215,6 +219,7 @@ export function derived(rows: Rows, changes: Partial<Rows>): Rows {
     members: undefined,
     reaches: undefined,
     isHolder: undefined,
+    isMask: undefined,
     ...changes,
   };
 }
@@ -271,6 +276,7 @@ export function combined(values: Value[], node: SyntaxNode, known: Partial<Other
     need: all(...others.map(({ need }) => need)),
     fits: unique(others.flatMap(({ fits }) => fits)),
     learnedAt: others.find(({ learnedAt }) => learnedAt)?.learnedAt ?? (rows.length ? node : undefined),
+    hangsOnOneRow: others.some(({ hangsOnOneRow }) => hangsOnOneRow),
     isPositions: others.some(({ isPositions }) => isPositions),
     spelling: others.flatMap(({ spelling }) => spelling ?? []).join("/").slice(-LONGEST_PATH) || undefined,
     refusal: isAboutOneRow
