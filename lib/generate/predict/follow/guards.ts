@@ -61,7 +61,7 @@ function askedAbout(condition: SyntaxNode): SyntaxNode[] | undefined {
   return rows && (isExtreme ? [rows, right] : [rows]);
 }
 
-function onlyMends(statement: SyntaxNode): boolean {
+export function onlyMends(statement: SyntaxNode): boolean {
   const [part] = statement.children;
   if (statement.type !== "expression_statement") return false;
   const value = part.child("right") ?? part;

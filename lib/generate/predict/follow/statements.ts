@@ -3,7 +3,7 @@ import { calledName } from "../../../source/program/expressions.ts";
 import type { SyntaxNode } from "../../../source/program/mod.ts";
 import { bind, type Context, mutate, read, rootOf, type Variable } from "./context.ts";
 import { namesBoundBy, turnsOf } from "./expressions.ts";
-import { choiceBy, guardOf } from "./guards.ts";
+import { choiceBy, guardOf, onlyMends } from "./guards.ts";
 import { all, marked, type Need, NOTHING, type Out, refused, rewritten } from "./needs.ts";
 import { type Operand, operandsOf, optional, rowByRow, useAll } from "./operands.ts";
 import { store, withoutColumns } from "./subscripts.ts";
@@ -215,6 +215,9 @@ function loop(context: Context, statement: SyntaxNode): void {
       refused(statement, "goes over the values of some training rows, and new rows may have others"),
     );
   }
+  // Mending only the columns that had an unusual row in training would pass over such a row in another column.
+  const hangsOnOneRow = over.value.kind === "other" && over.value.hangsOnOneRow;
+  if (hangsOnOneRow && statement.part("body").children.every(onlyMends)) here.needs.push(choiceBy(over));
   here.needs.push(isOverValues ? marked(statement, need) : need);
   for (const turn of turns.length > 1 ? turns : [turns[0], turns[0]]) {
     const row = isRows(turn) && turn.shape === "element" ? turn : context.row;
