@@ -35,7 +35,7 @@ for module in pkgutil.iter_modules(support.__path__):
     try:
         print(importlib.import_module("template.support." + module.name).__name__)
     except ModuleNotFoundError as error:
-        assert error.name in ("matplotlib", "IPython"), error`;
+        assert error.name in ("matplotlib", "IPython", "joblib"), error`;
   const ran = await project.run([OLDEST, "-B", "-c", code], {
     env: { PYTHONPATH: join(ROOT, "lib/generate") },
   });
