@@ -8,6 +8,7 @@ import type { Binding, Graph, Statement } from "./graph.ts";
 import { computes, isGlance } from "./looks.ts";
 import { holdsData, isPlotHandle, literalNames, loopTemporaries } from "./names.ts";
 import { remembered } from "./remembered.ts";
+import { withNeeds } from "./needs.ts";
 import type { SyntaxNode } from "./syntax_node.ts";
 
 export interface DefaultResults {
@@ -38,21 +39,21 @@ export const defaultResultsOf = remembered((graph: Graph): DefaultResults => {
     else variables.set(name, why ?? END);
   }
 
-  // A value that nobody looks at is a dead end if the notebook goes on to a model, a score or a file.
-  const lastCellOf = (name: string) =>
-    Math.max(...effectsOf(graph).makersOf(name).map(({ cell }) => cell.index));
-  const lastClearCell = Math.max(
+  // A value that nobody looks at is a dead end if the notebook goes on, from the same data, to a model, a score or a file.
+  const { makersOf } = effectsOf(graph);
+  const clear = [
     ...[...variables].flatMap(([name, why]) =>
-      why === END ? [] : graph.final.get(name)?.at(-1)?.cell.index ?? []
+      why === END ? [] : graph.final.get(name)?.at(-1)?.statement ?? []
     ),
     ...flow.effects.flatMap(({ activities, statement }) =>
-      activities.has("writes file") && !activities.has("draws") ? statement.cell.index : []
+      activities.has("writes file") && !activities.has("draws") ? statement : []
     ),
-  );
+  ];
   for (const [name, why] of variables) {
-    const isDeadEnd = why === END && lastCellOf(name) < lastClearCell &&
-      !graph.final.get(name)?.some((one) => flow.isReadLater(one));
-    if (isDeadEnd) variables.delete(name);
+    if (why !== END || graph.final.get(name)?.some((one) => flow.isReadLater(one))) continue;
+    const lastCell = Math.max(...makersOf(name).map(({ cell }) => cell.index));
+    const later = clear.filter(({ cell }) => cell.index > lastCell);
+    if (flow.haveCommonData(makersOf(name), later)) variables.delete(name);
   }
   const statements = flow.effects.filter((effects) => flow.showsResult(effects, variables)).map((
     { statement },
@@ -105,6 +106,14 @@ class Flow {
 
   #sourcesOf(statement: Statement): Binding[] {
     return (this.#reads.get(statement) ?? []).flatMap(({ sources }) => sources);
+  }
+
+  /** Whether both go back to one statement that makes data. */
+  haveCommonData(some: Statement[], others: Statement[]): boolean {
+    const behindOthers = withNeeds(this.graph, others);
+    return [...withNeeds(this.graph, some)].some((statement) =>
+      behindOthers.has(statement) && this.#bound.get(statement)?.some(holdsData)
+    );
   }
 
   /** Later code reads it, or hands it to a call of unknown effect. */

@@ -8,6 +8,7 @@ import { isWrite } from "./file_uses.ts";
 import type { Graph, Statement } from "./graph.ts";
 import { valueFactOf } from "./library/lookup.ts";
 import { holdsData } from "./names.ts";
+import { withNeeds } from "./needs.ts";
 import { findParameters } from "./parameters.ts";
 import { mayBeSameFile } from "./paths.ts";
 import type { NotebookResult } from "./results.ts";
@@ -69,20 +70,6 @@ export function sliceFor(graph: Graph, request: SliceRequest): Slice {
       ...notes(statementsOf(all.filter(does("writes file"))), "a write to a file that is not a result"),
     ],
   };
-}
-
-/** The statements and all that they need, but for those that are `replaced`. */
-export function withNeeds(
-  graph: Graph,
-  statements: Statement[],
-  replaced?: ReadonlySet<Statement>,
-): Set<Statement> {
-  const { byStatement } = effectsOf(graph);
-  const found = new Set(statements.filter((one) => !replaced?.has(one)));
-  for (const one of found) {
-    for (const needed of byStatement.get(one)?.needs ?? []) if (!replaced?.has(needed)) found.add(needed);
-  }
-  return found;
 }
 
 function statementsOf(all: Effects[]): Statement[] {
