@@ -28,7 +28,8 @@ async function cutDown(
 }
 
 async function python(project: Project, code: string) {
-  const done = await project.run([PYTHON, "-c", code]);
+  // The threads of these libraries now and then abort Python while it shuts down.
+  const done = await project.run([PYTHON, "-c", `${code}\nimport os\nos._exit(0)`]);
   assert.equal(done.code, 0, done.text);
 }
 

@@ -26,7 +26,7 @@ export interface Baseline {
 }
 
 export const GUARD_LIMIT =
-  "The refactor's guards see the files that Python opens. They cannot see what a child process or native code reads, " +
+  "The refactor's guards see what Python and its workers read. They cannot see what another program or an unknown native library reads, " +
   "what the agent itself read, or code that acts otherwise when it is not being recorded. Read the change before you merge it.";
 
 type Guard = (pass: Observed, baseline: Baseline) => string | undefined;

@@ -76,14 +76,15 @@ export function startSampling(
   }
   const ignored = ignoreFullReferences(opened, out);
   // The generator would take the lines that hold the package back for an edit of the owner's.
-  let awaitsSearch = !!out && release(out);
+  const wasHeldBack = !!out && release(out);
+  let awaitsSearch = wasHeldBack || (!earlier && mask.length > 0);
   return {
     lock(project, recorder, full, source) {
       awaitsSearch = false;
       return lockAndSearch({ project, recorder, full, rows, mask, out, source, ignored });
     },
     end() {
-      if (out && awaitsSearch) holdBack(out);
+      if (out && awaitsSearch && exists(join(out, "src"))) holdBack(out);
     },
   };
 }
