@@ -16,7 +16,7 @@ const python = await virtualenvWith("tests/requirements.txt");
 const cellsWith = (rows: number) => [
   "import time\nimport matplotlib.pyplot as plt, numpy as np, pandas as pd",
   `doses = pd.DataFrame(np.random.default_rng(0).random((${rows}, 10)), columns=list('abcdefghij'))`,
-  `time.sleep(${slow})\nmeans = doses.mean()`,
+  `means = time.sleep(${slow}) or doses.mean()`,
   ...["plot", "plot.bar", "plot.hist"].map((kind, at) =>
     `means.${kind}()\nplt.ylabel('label ${at}')\nplt.show()`
   ),

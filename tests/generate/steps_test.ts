@@ -122,7 +122,7 @@ from template.support.work import StepError, working
 
 plain = pd.DataFrame({"a": [1.5, None], "b": pd.to_datetime(["2026-01-01", "2026-01-02"])})
 values = {
-    "plain": plain,
+    "plain": plain.assign(n=[1, 2], flag=[True, False]),
     "lists": plain.assign(c=[[1], (2, 3)]),
     "gaps": plain.assign(c=pd.Series(["x", np.nan], dtype=object)),
     "numbered": pd.DataFrame({0: [1], "0": [2]}),

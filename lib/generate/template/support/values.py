@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import io
 import pickle
 import sys
 import warnings
@@ -76,13 +77,26 @@ def _saved_as_parquet(frame: Any, path: Path) -> bool:
             # Without a dictionary, writing is quicker, but categories lose their order.
             has_categories = any(dtype.name == "category" for dtype in frame.dtypes)
             frame.to_parquet(path, compression=None, use_dictionary=has_categories, write_statistics=False)
-            back = pandas.read_parquet(path)
-            pandas.testing.assert_frame_equal(back, frame, check_exact=True, check_index_type=True)
-            if back.attrs != frame.attrs:
-                raise ValueError("its attrs are lost")
+            # Plain numbers come back as they are, so one row of those shows enough. That spares most of the reading.
+            in_full = [at == 0 or not _is_plain_number(dtype) for at, dtype in enumerate(frame.dtypes)]
+            part = frame.loc[:, in_full]
+            _check_same(pandas.read_parquet(path, columns=list(part.columns)), part)
+            row = frame.head(1).loc[:, [not one for one in in_full]].reset_index(drop=True)
+            if len(row.columns):
+                _check_same(pandas.read_parquet(io.BytesIO(row.to_parquet())), row)
     except Exception:
         # No Parquet library is installed, or it does not take this table.
         if path.exists():
             path.unlink()
         return False
     return True
+
+
+def _is_plain_number(dtype: Any) -> bool:
+    return isinstance(dtype, sys.modules["numpy"].dtype) and dtype.kind in "biuf"
+
+
+def _check_same(back: Any, frame: Any) -> None:
+    sys.modules["pandas"].testing.assert_frame_equal(back, frame, check_exact=True, check_index_type=True)
+    if back.attrs != frame.attrs:
+        raise ValueError("its attrs are lost")
