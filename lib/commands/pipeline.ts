@@ -20,6 +20,7 @@ import type { RefactorSummary } from "../tasks/report/refactor_summary.ts";
 import { buildReport, type Report } from "../tasks/report/report.ts";
 import { evidenceFolder, type ReportFiles, writeReport } from "../tasks/report/write_report.ts";
 import { type MendJson, mendsJson } from "../source/program/mends/mend.ts";
+import { picked } from "../support/collections.ts";
 import { UserError } from "../support/errors.ts";
 import { withFolder } from "../support/file_system.ts";
 import { statOf, typedPath } from "../support/paths.ts";
@@ -181,10 +182,6 @@ export async function packageProject(
       ],
     };
   }).finally(sampling?.end);
-}
-
-function picked<Whole, Key extends keyof Whole>(whole: Whole, keys: readonly Key[]): Pick<Whole, Key> {
-  return Object.fromEntries(keys.map((key) => [key, whole[key]])) as Pick<Whole, Key>;
 }
 
 function unrunnable({ failed_cell, hint }: ExecutionJson): Verification {

@@ -24,3 +24,8 @@ export function countWhile<Item>(items: readonly Item[], test: (item: Item) => b
   }
   return low;
 }
+
+/** Only these members, in the order of `keys`. */
+export function picked<Whole, Key extends keyof Whole>(whole: Whole, keys: readonly Key[]): Pick<Whole, Key> {
+  return Object.fromEntries(keys.map((key) => [key, whole[key]])) as Pick<Whole, Key>;
+}

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { writeAtomically } from "../../support/atomic_write.ts";
+import { picked } from "../../support/collections.ts";
 import { UserError } from "../../support/errors.ts";
 import { entriesOf, moveFile, removeIfEmpty, textIfThere } from "../../support/file_system.ts";
 import { sha256 } from "../../support/hash.ts";
@@ -20,6 +21,21 @@ import {
   setsOf,
   withPaths,
 } from "./reference.ts";
+
+/** In the manifest's order. A `Reference` that is saved again has other keys too, which are not stored. */
+const STORED_KEYS = [
+  "notebook",
+  "conditions",
+  "capture",
+  "cells",
+  "findings",
+  "sets",
+  "literals",
+  "lean",
+  "aliases",
+  "privacy",
+  "recording",
+] as const;
 
 const GIT_FILES = {
   ".gitattributes":
@@ -50,32 +66,8 @@ export function saveReference(
 ): Reference {
   const folder = realPath(given);
   checkRoomForReference(folder);
-  const {
-    notebook,
-    conditions,
-    capture,
-    cells,
-    findings,
-    sets,
-    literals,
-    lean,
-    aliases,
-    privacy,
-    recording,
-  } = lock;
-  const kept = {
-    notebook,
-    conditions,
-    capture,
-    cells,
-    findings,
-    sets,
-    literals,
-    lean,
-    aliases,
-    privacy,
-    recording,
-  };
+  const kept = picked(lock, STORED_KEYS);
+  const { sets, privacy, recording } = kept;
   writeTexts(folder, GIT_FILES);
   const blobs = new Blobs([join(folder, "blobs"), ...source.folders]);
   const committed = privacy ? hashedLock(kept, blobs) : kept;
