@@ -1,6 +1,6 @@
 // Installs nbproof in each way that users can, outside the checkout, and runs the demo with it.
 // Arguments pick channels. `git` installs the last commit; the others, the working tree.
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import config from "../deno.json" with { type: "json" };
 import { DENO_FLAGS } from "../lib/support/self.ts";
@@ -49,7 +49,9 @@ const CHANNELS: Record<string, (folder: string, env: Env) => Promise<void>> = {
 
   async jsr(folder, shared) {
     await using server = serveJsr(folder);
-    const env = { ...shared, JSR_URL: `http://127.0.0.1:${server.addr.port}/` };
+    // The command that `deno install` writes looks for `deno` on the PATH, where its users have it.
+    const PATH = [dirname(deno), Deno.env.get("PATH")].join(delimiter);
+    const env = { ...shared, PATH, JSR_URL: `http://127.0.0.1:${server.addr.port}/` };
     const publish = ["task", "--quiet", "publish", "--quiet", "--no-provenance", "--token", "local"];
     await run([deno, ...publish], { env: { JSR_URL: env.JSR_URL } });
     const install = ["install", "--quiet", "--global", "--root", folder, "--name", "nbproof", ...DENO_FLAGS];
