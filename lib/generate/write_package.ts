@@ -12,6 +12,7 @@ import { commandsOf, makefile, ownSource, workflow, workflowPath } from "./proje
 import { installerOf, packageNameOf, repositoryOf } from "./project/choices.ts";
 import { updateFolder } from "./project/folder.ts";
 import { formatted } from "./project/format.ts";
+import { indexesOf } from "./project/indexes.ts";
 import { mergeIntoFolder } from "./project/merge.ts";
 import { pythonFiles } from "./project/python_files.ts";
 import { readme } from "./project/readme.ts";
@@ -71,12 +72,14 @@ function withEarlierChoices(given: Given, before: PackageRecord | undefined): Pa
 async function specOf(request: PackageRequest, before: PackageRecord | undefined): Promise<PackageSpec> {
   const name = packageNameOf(request);
   const code = await draftCode(request, name);
+  const indexes = await indexesOf(request, code.facts);
   const project = {
     ...request,
     facts: code.facts,
     parameters: code.parameters,
     package: name,
-    env: request.env ?? before?.env ?? installerOf(request),
+    env: installerOf(request, request.env ?? before?.env, indexes),
+    indexes,
     code,
     root: code.paths && request.root,
     repository: repositoryOf(request),

@@ -175,6 +175,23 @@ Deno.test("an index that is meant for one package is tied to that one", () => {
   assert.deepEqual(both.indexes, [`--extra-index-url ${ours}`]);
 });
 
+Deno.test("a conda channel counts as private unless it is known to be public", () => {
+  const open = "[defaults, conda-forge/label/dev, 'https://mirror.invalid/anaconda/pkgs/main/']";
+  const cases: [Record<string, string>, string, string[]][] = [
+    [{ "environment.yml": `channels: ${open}\ndependencies: [bioconda::a]` }, "1", []],
+    [{ "environment.yml": "channels: [ours/label/main, 'https://c.invalid/t/ab-12/main']" }, "1", [
+      "ours/label/main",
+      "https://c.invalid/main",
+    ]],
+    [{ "environment.yml": "dependencies: [ours/linux-64::a=1]" }, "1", ["ours"]],
+    [{ "requirements.txt": "@EXPLICIT\nhttps://c.invalid/ours/noarch/a-1-0.conda#00" }, "1", [
+      "https://c.invalid/ours",
+    ]],
+    [{}, "%conda install -y -c conda-forge --channel=ours a", ["ours"]],
+  ];
+  for (const [files, cell, channels] of cases) assert.deepEqual(declared(files, cell).channels, channels);
+});
+
 Deno.test("an index is recorded without its login, and is not used without what it lacks", () => {
   const known = { indexes: ["--index-url https://me:pw@example.invalid/a1b2c3d4e5f6g7h8/simple"] };
   const recorded = withoutLogins(known);

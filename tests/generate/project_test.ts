@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { parse } from "smol-toml";
+import type { Indexes } from "../../lib/running/environment/indexes.ts";
 import { exists } from "../../lib/support/paths.ts";
 import { Project } from "../support/project.ts";
 import { draft, facts, tagged } from "./draft.ts";
@@ -37,6 +38,32 @@ Deno.test("for uv, which a uv.lock asks for: a dev group and setup-uv", async ()
   assert.deepEqual(settings.tool.uv["constraint-dependencies"], ["sympy==1.12"]);
   assert.match(project.read("pkg/.github/workflows/nb.yml"), /setup-uv/);
   assert.ok(!exists(project.path("pkg/requirements.txt")));
+});
+
+Deno.test("a package with a private dependency is for uv, since pip could take its namesake", async () => {
+  const place = "--index-url https://example.invalid/ours";
+  const from = (indexes: Indexes) => ({ facts: { ...PINNED, indexes }, force: true });
+  using project = new Project();
+  for (
+    const safe of [{ indexes: [place], sources: { torch: place } }, {
+      indexes: [],
+      sources: { unused: place },
+    }]
+  ) {
+    await draft(project, TWO_STAGES, from(safe));
+    assert.deepEqual(project.read("pkg/requirements.txt").match(/^--.*/gm) ?? [], safe.indexes);
+  }
+  const tied = from({ indexes: [], sources: { sympy: place } });
+  for (const unsafe of [tied, from({ indexes: ["--extra-index-url https://example.invalid/ours"] })]) {
+    await assert.rejects(draft(project, TWO_STAGES, unsafe), /must come from https:\S+ours, and pip could/);
+  }
+  await draft(project, TWO_STAGES, { ...tied, env: "uv" });
+  assert.ok(!exists(project.path("pkg/requirements.txt")));
+
+  // Without a reference, the notebook's own declaration counts.
+  const cells = [`%pip install ours ${place}`, "import ours"];
+  assert.equal((await draft(project, cells, { env: undefined, out: project.path("next") })).env, "uv");
+  assert.match(project.read("next/pyproject.toml"), /ours = \{ index = "private" \}/);
 });
 
 Deno.test("the package's name hides no module", async () => {

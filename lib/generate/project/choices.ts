@@ -1,8 +1,9 @@
 import { dirname, join } from "node:path";
+import { type Indexes, sideIndexes } from "../../running/environment/indexes.ts";
 import { UserError } from "../../support/errors.ts";
 import { exists, gitRoot, isInside, upwards } from "../../support/paths.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
-import { words } from "../../support/text.ts";
+import { listed, words } from "../../support/text.ts";
 import { which } from "../../support/which.ts";
 import { isKeyword, slug } from "../../source/program/naming.ts";
 import type { PackageRequest } from "../request.ts";
@@ -41,8 +42,25 @@ export function packageNameOf({ package: given, analysis, facts, cwd }: PackageR
   return given;
 }
 
+/** `chosen` is the user's choice, or that of an earlier package. It is refused where it is not safe. */
+export function installerOf(
+  request: PackageRequest,
+  chosen: PackageRequest["env"],
+  indexes?: Indexes,
+): "uv" | "pip" {
+  const sides = indexes ? sideIndexes(indexes) : [];
+  if (!sides.length) return chosen ?? usualInstaller(request);
+  if (chosen !== "pip") return "uv";
+  throw new UserError(
+    `Some packages must come from ${
+      listed(sides)
+    }, and pip could take their public namesakes from a requirements.txt.`,
+    "Run `pipeline` with --env uv, which keeps each package to its index.",
+  );
+}
+
 /** uv where the project already uses it, or for a new folder when it is installed. */
-export function installerOf({ out, cwd }: PackageRequest): "uv" | "pip" {
+function usualInstaller({ out, cwd }: PackageRequest): "uv" | "pip" {
   if (exists(join(out, "requirements.txt"))) return "pip";
   const folders = [...upwards(out), ...upwards(cwd)];
   const settings = folders.map((folder) => join(folder, ".venv", "pyvenv.cfg")).find(exists);

@@ -1,8 +1,10 @@
 // Tells the package's installer where its private dependencies come from.
+import { declaredIndexes } from "../../lock/project/declared_indexes.ts";
 import { type Indexes, isMainIndex, urlOf } from "../../running/environment/indexes.ts";
 import { nameOf } from "../../running/environment/requirements.ts";
 import { type IndexTable, mendedMetadata, sourceTables } from "../../running/environment/uv_tables.ts";
-import { unique } from "../../support/collections.ts";
+import type { RunFacts } from "../facts.ts";
+import type { PackageRequest } from "../request.ts";
 
 export interface IndexLines {
   /** The requirements that have an index of their own. uv ties only a direct dependency to one. */
@@ -11,6 +13,18 @@ export interface IndexLines {
   pyproject: string[];
   /** For the start of `requirements.txt`. */
   requirements: string[];
+}
+
+/** Without the sources of packages that the code does not use. Without a run, any may be used. */
+export async function indexesOf(
+  { analysis, cwd }: PackageRequest,
+  facts?: RunFacts,
+): Promise<Indexes | undefined> {
+  if (!facts) return await declaredIndexes(analysis.notebook, cwd);
+  if (!facts.indexes) return undefined;
+  const { indexes, sources = {} } = facts.indexes;
+  const used = { ...facts.packages.direct, ...facts.packages.indirect };
+  return { indexes, sources: Object.fromEntries(Object.entries(sources).filter(([name]) => name in used)) };
 }
 
 /** `pinned` are all of the package's requirements, direct or not. */
@@ -31,9 +45,6 @@ export function indexLines(
   }));
   const metadata = mendedMetadata().filter(({ name, version }) => pinned.includes(`${name}==${version}`));
   const ties = Object.entries(own.sources).map(([name, { index }]) => `${name} = { index = "${index}" }`);
-  const extra = Object.values(used).map((place) =>
-    isMainIndex(place) ? `--extra-index-url ${urlOf(place)}` : place
-  );
   return {
     tied,
     pyproject: [
@@ -46,7 +57,7 @@ export function indexLines(
         ...entries(one),
       ]),
     ],
-    requirements: unique([...indexes, ...extra]),
+    requirements: indexes,
   };
 }
 

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { isCondaArchive } from "../../running/environment/channels.ts";
 import { distributionOf } from "../../running/environment/distributions.ts";
 import type { Packages } from "../../running/environment/packages.ts";
 import { unique } from "../../support/collections.ts";
@@ -15,12 +16,8 @@ const JUPYTER = /^(ipython|ipykernel|jupyter.*|matplotlib[-_]inline)$/i;
 export function requirementFiles(project: PackageSpec): Map<string, string> {
   const { env, facts } = project;
   const [direct, indirect] = [dependencies(project), pinned("indirect", facts?.packages)];
-  const places = indexLines(facts?.indexes, [...direct, ...indirect]);
-  const warnings = [...direct, ...indirect].filter((line) => line.includes(" @ file:")).map((line) =>
-    `# ${
-      line.split(" ")[0]
-    } was installed from a path on one machine, so it cannot be installed elsewhere as it stands.`
-  );
+  const places = indexLines(project.indexes, [...direct, ...indirect]);
+  const warnings = [...direct, ...indirect].flatMap(warningFor);
   const version = minorVersion(project);
   const list = (key: string, items: string[]) => bracketed(`${key} = [`, items.map(tomlString), "]");
   const pyproject = [
@@ -77,6 +74,20 @@ function dependencies({ facts, analysis: { graph }, cwd, code, additions }: Pack
   const isListed = (line: string) => own.some((one) => nameIn(one) === nameIn(line));
   const added = additions.flatMap(({ dependencies = [] }) => dependencies).filter((line) => !isListed(line));
   return unique([...own, ...code.needsIPython ? ["ipython"] : [], ...added]);
+}
+
+function warningFor(requirement: string): string[] {
+  const [name, origin = ""] = requirement.split(" @ ");
+  if (isCondaArchive(origin)) {
+    return [
+      `# ${name} is from a conda channel, so only conda can install it. If it is public, pin its version instead.`,
+    ];
+  }
+  return origin.startsWith("file:")
+    ? [
+      `# ${name} was installed from a path on one machine, so it cannot be installed elsewhere as it stands.`,
+    ]
+    : [];
 }
 
 /** With its extras. */

@@ -1,3 +1,4 @@
+import type { Indexes } from "../../running/environment/indexes.ts";
 import type { Parameter } from "../../source/program/parameters.ts";
 import type { DraftCode } from "../draft_code.ts";
 import type { PackageRequest } from "../request.ts";
@@ -6,6 +7,8 @@ import type { PackageRequest } from "../request.ts";
 export interface PackageSpec extends PackageRequest {
   package: string;
   env: "uv" | "pip";
+  /** Where its dependencies come from, if that is not only the public index. */
+  indexes?: Indexes;
   code: DraftCode;
   parameters: Parameter[];
   /** The root of the git repository that the package is in, or else the folder that would have to become it. */

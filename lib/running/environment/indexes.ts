@@ -26,6 +26,16 @@ export function isMainIndex(place: string): boolean {
 }
 
 /**
+ * The addresses that hold for some packages beside the main index. Only uv keeps a package to one of them: pip pools
+ * its indexes, so a stranger's namesake can win even at a pinned version.
+ */
+export function sideIndexes({ indexes, sources = {} }: Indexes): string[] {
+  const extra = indexes.filter((place) => place.startsWith("--extra-index-url "));
+  const tied = Object.values(sources).filter((place) => place !== indexes.find(isMainIndex));
+  return unique([...extra, ...tied].map((place) => withoutTokens(urlOf(place))));
+}
+
+/**
  * The nearest first. uv takes a package from the first index that has it, and asks the main one last. So only the last
  * main index stays one, and none does where the public index is an extra one.
  */

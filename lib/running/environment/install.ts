@@ -2,16 +2,16 @@
 import { join } from "node:path";
 import { unique } from "../../support/collections.ts";
 import { UserError } from "../../support/errors.ts";
-import { textIfThere } from "../../support/file_system.ts";
 import { listed } from "../../support/text.ts";
 import { which } from "../../support/which.ts";
 import { distributionOf, knownDistribution } from "./distributions.ts";
+import { guessesFor } from "./guesses.ts";
 import { type Indexes, urlOf, withoutPasswords, withVariables } from "./indexes.ts";
 import { Installer } from "./installer.ts";
 import { pythonOfEnvironment } from "./interpreter.ts";
-import { canonicalName, distributionsOf, notFromIndex } from "./packages.ts";
+import { canonicalName } from "./packages.ts";
 import { type Declared, declaresVersions, isFromIndex, nameOf } from "./requirements.ts";
-import { type Building, cachePath, CannotBuild, runTool } from "./tools.ts";
+import { type Building, CannotBuild, runTool } from "./tools.ts";
 
 /** What an environment must hold. */
 export interface Needs extends Declared {
@@ -54,22 +54,12 @@ export async function fill(python: string, given: Needs, users: string, building
   const needs = { ...given, sources: await sourcesWithDependencies(python, given, building) };
   const declaring = new Installer(needs, building);
   const { installed, leftOut } = await installDeclared(python, needs, declaring);
-  const absent = (await look(python, needs.modules ?? [], building)).missing;
-  const isPlain = absent.every((module) => knownDistribution(module));
-  const usersPath = isPlain ? [] : (await look(users, [], building)).searchPath;
-  // What the user has from a repository or a folder is not what the index has under that name.
-  const elsewhere = notFromIndex(absent.filter((module) => !knownDistribution(module)), usersPath);
-  const missing = absent.filter((module) =>
-    !elsewhere.includes(module) && !needs.members?.includes(canonicalName(module))
-  );
-  const known = await distributionsFor(missing, python, usersPath, needs, building);
-  const unread = needs.unread ?? [];
-  const isDeclared = (name: string) => needs.constraints.some((line) => nameOf(line) === name);
-  // A module that a failed requirement would have brought may have a stranger's namesake on the index.
-  const ownName = (name: string) => (!leftOut.size && !unread.length) || isDeclared(name) ? [name] : [];
-  const guessed = unique(missing.flatMap((module) => known.get(module) ?? ownName(canonicalName(module))))
-    .filter((name) => ![...leftOut.keys()].some((line) => nameOf(line) === name));
+  const { missing } = await look(python, needs.modules ?? [], building);
   const trusted = missing.flatMap((module) => knownDistribution(module) ?? []);
+  const usersPath = trusted.length === missing.length ? [] : (await look(users, [], building)).searchPath;
+  const unmetImports = { modules: missing, failed: [...leftOut.keys()], usersPath };
+  const { names: guessed, notes: unguessed } = await guessesFor(unmetImports, needs, python, building);
+  const isDeclared = (name: string) => needs.constraints.some((line) => nameOf(line) === name);
   const guessing = new Installer(
     { ...needs, wheelsOnly: guessed.filter((name) => !trusted.includes(name)) },
     building,
@@ -89,14 +79,7 @@ export async function fill(python: string, given: Needs, users: string, building
   const undeclared = guessed.filter((name) => !failed.has(name) && !isDeclared(name));
   const undated = unique([...declaring.undated, ...guessing.undated]);
   const notes = [
-    ...unread.length
-      ? [
-        `${withoutPasswords(listed(unread))} cannot be read, so no package was guessed from a module's name.`,
-      ]
-      : [],
-    ...elsewhere.map((module) =>
-      `Your own ${module} is from no index, so it was not looked up on one. Declare its URL.`
-    ),
+    ...unguessed,
     ...undeclared.length
       ? [`Nothing declares ${undeclared.join(", ")}, so nbproof guessed that from the imports.`]
       : [],
@@ -169,37 +152,4 @@ export async function look(
     /^\[\[.*/m.exec(output)?.[0] ?? '[[], [], [""]]',
   );
   return { searchPath, missing, version };
-}
-
-/** By module, its distribution: by our short list, else as the user has it installed, else by pipreqs' long list. */
-async function distributionsFor(
-  modules: string[],
-  python: string,
-  usersPath: string[],
-  needs: Needs,
-  building: Building,
-) {
-  const unknown = modules.filter((module) => !knownDistribution(module));
-  const own = distributionsOf(unknown, usersPath);
-  const table = unknown.length > own.size ? await pipreqsTable(python, needs, building) : undefined;
-  return new Map(
-    modules.map((module) => [module, knownDistribution(module) ?? own.get(module) ?? table?.get(module)]),
-  );
-}
-
-/** The pipreqs project keeps a table of over a thousand modules. Only that file of its wheel is read. */
-async function pipreqsTable(
-  python: string,
-  { indexes }: Indexes,
-  building: Building,
-): Promise<Map<string, string>> {
-  const folder = cachePath("pipreqs");
-  const read = () => textIfThere(join(folder, "pipreqs", "mapping")) ?? "";
-  const options = ["--target", folder, "--no-deps", "--only-binary", ":all:", "--python-version", "3.12"];
-  if (!read()) {
-    await new Installer({ indexes, constraints: [] }, building).install(python, ["pipreqs==0.5.0"], options);
-  }
-  return new Map(
-    [...read().matchAll(/^(\w+):(\S+)/gm)].map(([, module, name]) => [module, canonicalName(name)]),
-  );
 }

@@ -1,14 +1,15 @@
 import { join } from "node:path";
 import { stringify as toToml } from "smol-toml";
-import { groupBy, unique } from "../../support/collections.ts";
+import { unique } from "../../support/collections.ts";
 import { UserError } from "../../support/errors.ts";
 import { withScratch } from "../../support/file_system.ts";
 import { listed, quoted } from "../../support/text.ts";
-import { type Indexes, isMainIndex, urlOf, usable } from "./indexes.ts";
+import { which } from "../../support/which.ts";
+import { type Indexes, isMainIndex, sideIndexes, urlOf, usable } from "./indexes.ts";
 import { canonicalName } from "./packages.ts";
 import { today } from "./releases.ts";
 import { type Declared, isFromIndex, nameOf } from "./requirements.ts";
-import { type Building, installCommand, type Outcome, runTool } from "./tools.ts";
+import { type Building, type Outcome, runTool } from "./tools.ts";
 import { mendedMetadata, sourceTables } from "./uv_tables.ts";
 
 export interface Limits extends Pick<Declared, "constraints" | "indexes" | "sources" | "asOf"> {
@@ -47,11 +48,10 @@ export class Installer {
     const names = quoted(new Set(lines.flatMap((line) => nameOf(line) ?? [])));
     this.building.onProgress?.({ activity: `installing ${names}${asOf ? ` as of ${asOf}` : ""}` });
     // Only uv can install as of a date.
-    const command = asOf
-      ? ["uv", "pip", "install", "--python", python, ...options]
-      : installCommand(python, options);
-    return (await (command[0] === "uv" ? this.#withUv(command, lines) : this.#withPip(command, lines)))
-      .problem;
+    const outcome = asOf || which("uv")
+      ? await this.#withUv(["uv", "pip", "install", "--python", python, ...options], lines)
+      : await this.#withPip([python, "-m", "pip", "install", ...options], lines);
+    return outcome.problem;
   }
 
   /** Together if it can, else one by one, always beside `kept`. Gives the problem of each line that failed. */
@@ -79,8 +79,8 @@ export class Installer {
   }
 
   /**
-   * The lines for the packages that have a source of their own. Each of them is asked for every time, since neither
-   * installer ties a mere dependency to an index.
+   * The lines for the packages that have a source of their own. Each of them is asked for every time, since uv
+   * does not tie a mere dependency to an index.
    */
   #tied(lines: string[]): string[] {
     return Object.keys(this.#places.sources).flatMap((name) => {
@@ -113,16 +113,15 @@ export class Installer {
       : outcome;
   }
 
-  /** pip cannot tie a package to an index, so those come first. It then leaves them as they are. */
-  async #withPip(command: string[], lines: string[]): Promise<Outcome> {
-    const { indexes, sources } = this.#places;
-    const fromFile = [...command, "-r", "requirements.txt"];
-    for (const [place, tied] of groupBy(this.#tied(lines), (line) => sources[nameOf(line) ?? ""])) {
-      const only = isMainIndex(place) ? [place] : ["--no-index", place];
-      const outcome = await this.#run([...fromFile, "--no-deps"], [...only, ...tied]);
-      if (outcome.problem) return outcome;
+  #withPip(command: string[], lines: string[]): Promise<Outcome> {
+    const sides = sideIndexes(this.#places);
+    if (sides.length) {
+      throw new UserError(
+        `Some packages must come from ${listed(sides)}, and pip could take their public namesakes instead.`,
+        "Install uv with `pip install uv`, which keeps each package to its index. Or pass --python with an environment that is ready.",
+      );
     }
-    return await this.#run(fromFile, [...indexes, ...lines]);
+    return this.#run([...command, "-r", "requirements.txt"], [...this.#places.indexes, ...lines]);
   }
 
   #run(

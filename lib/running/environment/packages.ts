@@ -3,13 +3,14 @@ import { entriesOf, textIfThere } from "../../support/file_system.ts";
 import { fieldsOf } from "../../support/json_values.ts";
 import { exists } from "../../support/paths.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
+import { privateArchiveOf } from "./channels.ts";
 import { withoutPasswords } from "./indexes.ts";
 
 /** Versions by distribution: those that the code imported, and what those depend on. */
 export interface Packages {
   direct: Record<string, string>;
   indirect: Record<string, string>;
-  /** For those that came from no index, the URL of the repository, archive or folder (PEP 610). */
+  /** For those that came from no index, the URL of the repository, archive or folder (PEP 610), or of a private conda package. */
   origins?: Record<string, string>;
 }
 
@@ -39,7 +40,7 @@ export function describePackages(
   );
   const elsewhere = ownersOf(
     unlisted,
-    new Map(unlisted.length ? [...installed].filter(([, one]) => originOf(one)) : []),
+    new Map(unlisted.length ? [...installed].filter(([, one]) => directUrlOf(one)) : []),
   );
   const owners = new Map([...ownersOf(loaded, installed), ...elsewhere]);
   const needs = new Map<string, string[]>();
@@ -98,7 +99,7 @@ export function distributionsOf(modules: string[], searchPath: string[]): Map<st
   return new Map(owned.map(([module, [name]]) => [module, name]));
 }
 
-/** Those of `modules` that came to `searchPath` from a repository, an archive or a folder. */
+/** Those of `modules` that came to `searchPath` from a repository, an archive, a folder or a private channel. */
 export function notFromIndex(modules: string[], searchPath: string[]): string[] {
   return [
     ...ownersOf(modules, new Map([...installedIn(searchPath)].filter(([, one]) => originOf(one)))).keys(),
@@ -118,7 +119,12 @@ function installedIn(searchPath: string[]): Map<string, Distribution> {
   return installed;
 }
 
-function originOf({ folder }: Distribution): string | undefined {
+function originOf(one: Distribution): string | undefined {
+  const origin = directUrlOf(one) ?? privateArchiveOf(one.folder, one.version);
+  return origin && withoutPasswords(origin);
+}
+
+function directUrlOf({ folder }: Distribution): string | undefined {
   const text = textIfThere(join(folder, "direct_url.json"));
   // conda's packages name the folder that they were built in.
   if (!text || textIfThere(join(folder, "INSTALLER"))?.startsWith("conda")) return undefined;
@@ -126,7 +132,7 @@ function originOf({ folder }: Distribution): string | undefined {
     const { url, vcs_info, subdirectory } = JSON.parse(text);
     const { vcs, commit_id } = fieldsOf(vcs_info);
     const place = vcs ? `${vcs}+${url}@${commit_id}` : url;
-    return withoutPasswords(subdirectory ? `${place}#subdirectory=${subdirectory}` : place);
+    return subdirectory ? `${place}#subdirectory=${subdirectory}` : place;
   } catch {
     return undefined;
   }

@@ -13,8 +13,10 @@ export interface Declared extends Indexes {
   withDependencies?: string[];
   /** What is asked for in a way that cannot be followed. Any import may stem from it. */
   unread?: string[];
-  /** The distributions that are parts of the project, and so on no index. */
+  /** The distributions that are on no index: parts of the project, and those tied to a private conda channel. */
   members?: string[];
+  /** The conda channels that are not known to be public. */
+  channels?: string[];
   /** A specifier such as `>=3.9`. */
   pythons?: string;
   /** Nothing is taken that was published after this day. */
@@ -41,7 +43,7 @@ export function pinnedVersion(requirement: string): string | undefined {
 
 /** The parts of one declaration, side by side. */
 export function together(parts: Partial<Declared>[]): Declared {
-  const all = (key: "requirements" | "constraints" | "withDependencies" | "unread" | "members" | "indexes") =>
+  const all = (key: Exclude<keyof Declared, "sources" | "pythons" | "asOf">) =>
     unique(parts.flatMap((part) => part[key] ?? []));
   return {
     requirements: all("requirements"),
@@ -49,6 +51,7 @@ export function together(parts: Partial<Declared>[]): Declared {
     withDependencies: all("withDependencies"),
     unread: all("unread"),
     members: all("members"),
+    channels: all("channels"),
     indexes: all("indexes"),
     sources: combinedIndexes(parts).sources,
     pythons: parts.find(({ pythons }) => pythons)?.pythons,

@@ -11,7 +11,7 @@ import { exists, isInside, typedPath, upwards } from "../../../support/paths.ts"
 import { shellSplit } from "../../../support/text.ts";
 import { combinedIndexes } from "../indexes.ts";
 import { type Declared, merged, together } from "../requirements.ts";
-import { fromCondaLines, sameMinor } from "./conda.ts";
+import { fromChannels, fromCondaArguments, fromCondaLines, sameMinor } from "./conda.ts";
 import { withMachineIndexes } from "./machine.ts";
 import { apart, fromArguments, fromFile, fromLines } from "./pip.ts";
 import { fromPipfile, fromPipfileLock } from "./pipenv.ts";
@@ -111,7 +111,7 @@ function fromCommands(source: string, cwd: string): Declared[] {
   );
   const commands = [...text.matchAll(INSTALLS)].map(([, program, line]) =>
     /conda|mamba/.test(program)
-      ? fromCondaLines(argumentsIn(line))
+      ? fromCondaArguments(argumentsIn(line))
       : apart(fromArguments(argumentsIn(line), cwd))
   );
   return [...settings, ...commands];
@@ -130,9 +130,14 @@ function fromPyproject(file: Fields, folder: string): Declared {
 }
 
 function fromCondaFile(path: string): Declared {
-  const dependencies = listOf(fieldsOf(parseYaml(readText(path))).dependencies);
+  const file = fieldsOf(parseYaml(readText(path)));
+  const dependencies = listOf(file.dependencies);
   const ofPip = dependencies.flatMap((entry) => stringsOf(fieldsOf(entry).pip));
-  return merged([fromLines(ofPip, dirname(path)), fromCondaLines(stringsOf(dependencies))]);
+  return merged([
+    fromLines(ofPip, dirname(path)),
+    fromCondaLines(stringsOf(dependencies)),
+    fromChannels(stringsOf(file.channels)),
+  ]);
 }
 
 /** Only a build can tell what these files require, so they give just the versions that they spell out. */

@@ -117,7 +117,8 @@ export function fromFile(path: string, above: string[] = []): Declared {
   if (above.includes(realPath(path))) return together([]);
   const lines = readText(path).replace(/\\\r?\n/g, " ").split(/\r?\n/);
   // `conda list --explicit` names archives that pip cannot install.
-  return fromLines(lines.includes("@EXPLICIT") ? [] : lines, dirname(path), [...above, realPath(path)]);
+  if (lines.includes("@EXPLICIT")) return fromCondaLines(lines);
+  return fromLines(lines, dirname(path), [...above, realPath(path)]);
 }
 
 /** A command or file that installs only some of the packages. Its main index is meant for those alone. */
