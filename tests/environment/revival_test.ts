@@ -174,6 +174,26 @@ Deno.test(
   },
 );
 
+Deno.test(
+  "the search goes later for a package that was not out yet, and ends for one on no index",
+  NEEDS_UV,
+  async () => {
+    await using project = await new Indexed().serving([
+      ["late", "1", "2023-01-01", { "late.py": "" }],
+      ["pipreqs", "0.5.0", "2020-01-01", { "pipreqs/mapping": "odd:even_name\n" }],
+    ]);
+    project.notebook(["import late", "import nowhere"]);
+    project.write(
+      "nb.ipynb",
+      project.read("nb.ipynb").replace('"metadata": {}', '"metadata": {"end_time": "2022-06-01T10"}'),
+    );
+    const { notes } = (await project.nbproof(["capture", "nb.ipynb", "--as-of", "auto", "--json"], 3)).json;
+    const attempts = notes.filter((note) => note.startsWith("Attempt"));
+    assert.equal(attempts.length, 2, attempts.join("\n"));
+    assert.match(attempts.join("\n"), /2022-06-01.*'late'\n.*'nowhere'/);
+  },
+);
+
 Deno.test("a private package stays on its index: installed, packaged and upgraded", NEEDS_UV, async () => {
   await using project = await new Indexed().serving([
     ...TALLY,

@@ -11,7 +11,7 @@ import { Installer } from "./installer.ts";
 import { pythonOfEnvironment } from "./interpreter.ts";
 import { canonicalName } from "./packages.ts";
 import { type Declared, declaresVersions, isFromIndex, nameOf } from "./requirements.ts";
-import { type Building, CannotBuild, runTool } from "./tools.ts";
+import { type Absence, absenceIn, type Building, CannotBuild, runTool } from "./tools.ts";
 
 /** What an environment must hold. */
 export interface Needs extends Declared {
@@ -24,6 +24,8 @@ export interface Needs extends Declared {
 /** Where an environment's packages came from, with notes on what was guessed or left out. */
 export interface Filled extends Indexes {
   notes: string[];
+  /** By distribution, those that were asked for and could not be installed. */
+  leftOut: Record<string, Absence>;
 }
 
 /** Jupyter itself runs no cell here. */
@@ -67,8 +69,9 @@ export async function fill(python: string, given: Needs, users: string, building
   const wanted = unique([...guessed, "ipython", "pytest", ...needs.asOf ? ["setuptools"] : []]);
   const failed = await guessing.installEach(python, wanted, installed.filter(isFromIndex));
   if (failed.size === wanted.length && !installed.length) {
-    throw new CannotBuild(
-      `Nothing could be installed: ${failed.get("ipython")}`,
+    throw cannot(
+      "Nothing could be installed",
+      failed.get("ipython") ?? "",
       "Check that pip or uv can reach its index.",
     );
   }
@@ -78,6 +81,7 @@ export async function fill(python: string, given: Needs, users: string, building
   if (heldBack) throw unmet(heldBack[1]);
   const undeclared = guessed.filter((name) => !failed.has(name) && !isDeclared(name));
   const undated = unique([...declaring.undated, ...guessing.undated]);
+  const problems = [...leftOut, ...failed];
   const notes = [
     ...unguessed,
     ...undeclared.length
@@ -86,14 +90,24 @@ export async function fill(python: string, given: Needs, users: string, building
     ...undated.length
       ? [`The index of ${listed(undated)} gives no upload times, so the date does not hold there.`]
       : [],
-    ...[...leftOut, ...failed].map(([line, problem]) => `${withoutPasswords(line)} was left out: ${problem}`),
+    ...problems.map(([line, problem]) => `${withoutPasswords(line)} was left out: ${problem}`),
   ];
-  return { notes, indexes: needs.indexes, sources: needs.sources };
+  const absences = problems.map((
+    [line, problem],
+  ) => [nameOf(line) ?? withoutPasswords(line), absenceIn(problem)]);
+  return { notes, leftOut: Object.fromEntries(absences), indexes: needs.indexes, sources: needs.sources };
+}
+
+function cannot(what: string, problem: string, nextStep: string): CannotBuild {
+  const error = new CannotBuild(`${what}: ${problem}`, nextStep);
+  error.absence = absenceIn(problem);
+  return error;
 }
 
 function unmet(problem: string): CannotBuild {
-  return new CannotBuild(
-    `The requirements cannot be installed: ${problem}`,
+  return cannot(
+    "The requirements cannot be installed",
+    problem,
     "Ask for other versions, or pass --python. Old versions may need an old Python, which --as-of auto finds.",
   );
 }

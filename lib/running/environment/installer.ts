@@ -94,7 +94,7 @@ export class Installer {
     const { indexes, sources } = this.#places;
     const tied = this.#tied(lines);
     const project = {
-      project: { name: "nbproof-needs", version: "0", dependencies: tied },
+      project: { name: "the-notebook", version: "0", dependencies: tied },
       tool: { uv: { ...sourceTables(sources), "dependency-metadata": mendedMetadata() } },
     };
     // These variables would win over the project's own main index.

@@ -40,6 +40,7 @@ export interface Shared {
   indexes?: Indexes;
   /** What was guessed or left out. */
   notes: string[];
+  leftOut: Filled["leftOut"];
   /** Its name in the cache, if this call built it. */
   built?: string;
 }
@@ -47,6 +48,7 @@ export interface Shared {
 interface Finished {
   recipe: Recipe;
   notes: string[];
+  leftOut?: Filled["leftOut"];
   bytes: number;
   /** What `installedIn` gave when it was built. */
   installed?: string;
@@ -100,7 +102,7 @@ export function environmentFrom(
       path,
       recipe.pins,
     );
-    if (!problem) return { ...places, notes: [] };
+    if (!problem) return { ...places, notes: [], leftOut: {} };
     throw new CannotBuild(
       `The reference's environment cannot be built again: ${problem}`,
       "Pass --python with an environment that runs the code.",
@@ -130,7 +132,7 @@ async function shared(
     }
     const python = pythonOfEnvironment(folder) ??
       await makeEnvironment(folder, await pythonOfVersion(version, building), building);
-    const { notes, ...places } = await installInto(python);
+    const { notes, leftOut, ...places } = await installInto(python);
     const { output } = await runTool(["uv", "pip", "freeze", "--python", python], building);
     const recipe = {
       asOf,
@@ -138,9 +140,9 @@ async function shared(
       pins: withoutPasswords(output).split(/\r?\n/),
       ...withoutLogins(places),
     };
-    return { recipe, notes, bytes: bytesIn(folder), installed: installedIn(folder) };
+    return { recipe, notes, leftOut, bytes: bytesIn(folder), installed: installedIn(folder) };
   };
-  const { recipe, notes, isNew } = await withLock(name, building, async () => {
+  const { recipe, notes, leftOut = {}, isNew } = await withLock(name, building, async () => {
     markInUse(name);
     const found = finishedIn(folder);
     const finished = found ?? await build().catch((error) => {
@@ -162,6 +164,7 @@ async function shared(
     recipe: { ...recipe, asOf },
     indexes: recordOf(recipe),
     notes,
+    leftOut,
     built: isNew ? name : undefined,
   };
 }

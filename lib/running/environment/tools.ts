@@ -13,7 +13,20 @@ export interface Building {
 }
 
 /** These versions cannot be had, though others may. */
-export class CannotBuild extends UserError {}
+export class CannotBuild extends UserError {
+  /** Set if an installer said why. */
+  absence?: Absence;
+}
+
+/** For how long a package that failed to install cannot be had. */
+export type Absence = "always" | "until later" | "unknown";
+
+/** `problem` is in uv's words. */
+export function absenceIn(problem: string): Absence {
+  if (/was not found in the (package registry|provided package locations)/.test(problem)) return "always";
+  const isNotOutYet = /there (are|is) no versions? of|^(?!.*matching).*no usable wheels/.test(problem);
+  return isNotOutYet ? "until later" : "unknown";
+}
 
 export interface Outcome {
   output: string;

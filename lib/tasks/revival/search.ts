@@ -9,7 +9,7 @@ import { canonicalName } from "../../running/environment/packages.ts";
 import { today } from "../../running/environment/releases.ts";
 import { declaresVersions, loosened, nameOf } from "../../running/environment/requirements.ts";
 import { discard, environmentAsOf, type Shared } from "../../running/environment/shared.ts";
-import { CannotBuild, checkUv } from "../../running/environment/tools.ts";
+import { type Absence, CannotBuild, checkUv } from "../../running/environment/tools.ts";
 import type { Failure } from "../../running/record/execute.ts";
 import type { Ran } from "../../running/record/run.ts";
 import { runnableCells } from "../../source/notebook/notebook.ts";
@@ -176,14 +176,13 @@ export class Search {
       });
     } catch (error) {
       if (!(error instanceof CannotBuild)) throw error;
-      const isFinal = IS_ON_NO_INDEX.test(error.message);
       return {
         date,
         error: error.message,
         progress: -1,
         line: `${start}: ${error.message}`,
         help: error.nextStep,
-        isFinal,
+        isFinal: error.absence === "always",
       };
     }
     if (growing && shared.built) shared.notes = [...new Set([...growing.notes, ...shared.notes])];
@@ -207,7 +206,7 @@ export class Search {
         line: `${on}: it runs, and ${agreement.text}.`,
       };
     }
-    const absence = absenceOf(ran.failure, shared.notes);
+    const absence = absenceOf(ran.failure, shared);
     const isFinal = absence === "always" || !mayBeAge(ran.failure, this.hasStarImports);
     const outcome = await this.#outcomeOf(ran, date, !isFinal);
     const line = `${on}: ${shorten(outcome.error ?? "", 200)}`;
@@ -244,17 +243,13 @@ export class Search {
   }
 }
 
-/** In uv's words. */
-const IS_ON_NO_INDEX = /was not found in the (package registry|provided package locations)/;
-const IS_NOT_OUT_YET = /there (are|is) no versions? of|^(?!.*matching).*no usable wheels/;
-
-/** For how long a module that the notebook imports cannot be had, if that can be told. `notes` are the environment's. */
-function absenceOf(failure: Failure, notes: string[]): "always" | "until later" | undefined {
+/** For how long the module that a run lacks cannot be had. */
+function absenceOf(failure: Failure, { leftOut }: Shared): Absence {
   const module = missingModule(failure);
-  if (!module || STANDARD_LIBRARY.has(module)) return undefined;
-  const why = notes.find((note) => note.startsWith(`${canonicalName(distributionOf(module))} was left out`));
-  if (why) return IS_ON_NO_INDEX.test(why) ? "always" : IS_NOT_OUT_YET.test(why) ? "until later" : undefined;
-  return knownDistribution(module) || librariesIn(failure).length ? undefined : "always";
+  if (!module || STANDARD_LIBRARY.has(module)) return "unknown";
+  const name = canonicalName(distributionOf(module));
+  if (Object.hasOwn(leftOut, name)) return leftOut[name];
+  return knownDistribution(module) || librariesIn(failure).length ? "unknown" : "always";
 }
 
 function libraryMend(module: string, cell: number | null): Mend {
