@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import process from "node:process";
+import { cachePath } from "../../lib/running/environment/tools.ts";
 import { type CellError, Worker, WorkerDied } from "../../lib/running/python/worker.ts";
 import { Project, PYTHON } from "../support/project.ts";
 import echo from "./echo_service.py" with { type: "text" };
@@ -90,4 +91,29 @@ Deno.test("a program that is not Python is refused by name", async () => {
     onEvent: () => {},
   });
   await assert.rejects(worker.request("cell"), /\(from --python\) did not start/);
+});
+
+Deno.test("kept bytecode is used only for the same sources, and a damaged file is replaced", async () => {
+  using project = new Project();
+  const answerOf = async (answer: number) => {
+    const source = `class Service:\n    def __init__(self, _): pass\n    def ask(self): return ${answer}`;
+    const worker = new Worker({
+      interpreter: { path: PYTHON, why: "test" },
+      service: { module: "kept", sources: { kept: source } },
+      cwd: project.dir,
+      onText() {},
+      onEvent() {},
+    });
+    return await worker.request("ask").finally(() => worker.kill());
+  };
+  assert.equal(await answerOf(1), 1);
+  const { name } = [...Deno.readDirSync(cachePath("bytecode"))].find(({ name }) => name.startsWith("kept."))!;
+  const path = cachePath("bytecode", name);
+  Deno.utimeSync(path, 1, 1);
+  assert.equal(await answerOf(1), 1);
+  assert.equal(Deno.statSync(path).mtime?.getTime(), 1000);
+  assert.equal(await answerOf(2), 2);
+  Deno.truncateSync(path, 100);
+  assert.equal(await answerOf(2), 2);
+  assert.ok(Deno.statSync(path).size > 100);
 });

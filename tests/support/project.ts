@@ -56,8 +56,9 @@ export class Project {
     NBPROOF_PYTHON: PYTHON,
     NBPROOF_COMMAND: shellJoin(COMMAND),
     NBPROOF_STATE_DIR: join(this.home, "state"),
-    // Shared, or matplotlib would list the fonts again for every test.
+    // Shared, or every test would list the fonts and compile the worker again.
     MPLCONFIGDIR: join(ROOT, ".venv", "matplotlib"),
+    NBPROOF_CACHE_DIR: join(ROOT, ".venv", "nbproof"),
   };
 
   constructor(files: Record<string, string | Uint8Array> = {}) {

@@ -1,6 +1,8 @@
+import { isAbsolute } from "node:path";
 import { messageOf, UserError } from "../../support/errors.ts";
 import { FrameReader } from "./frames.ts";
 import { environmentOf, type Interpreter } from "../environment/interpreter.ts";
+import { cachePath } from "../environment/tools.ts";
 import { CORE_SOURCES } from "./sources.ts";
 
 export interface WorkerOptions {
@@ -79,7 +81,8 @@ export class Worker {
       () => this.#waiting?.stderrDone(),
     );
     this.ended = this.#follow([[this.#child.stdout, stdout], [this.#child.stderr, stderr]]);
-    const start = { sources: { ...CORE_SOURCES, ...service.sources }, service: service.module, tag };
+    const sources = { ...CORE_SOURCES, ...service.sources };
+    const start = { sources, service: service.module, tag, cache: bytecodeFolder() };
     this.#queue = this.#exchange(start).then(() => void (earlyErrors = undefined), (error) => {
       throw cannotStart(earlyErrors?.trim().split("\n").at(-1) || messageOf(error));
     });
@@ -171,6 +174,12 @@ export class Worker {
     this.#waiting?.fail(this.#death);
     return how;
   }
+}
+
+/** With no home there is none, since it would lie in the user's project. */
+function bytecodeFolder(): string | null {
+  const folder = cachePath("bytecode");
+  return isAbsolute(folder) ? folder : null;
 }
 
 /** Python reads its first line in the locale's encoding, whatever that is. */
