@@ -14,11 +14,9 @@
  *
  * @module
  */
-export { analyze } from "./commands/analyze.ts";
+export * from "./commands/api.ts";
 export type { AnalyzeOptions } from "./lock/options/analyze_flags.ts";
-export { capture, type CaptureResult } from "./commands/capture.ts";
 export type { Context } from "./lock/options/context.ts";
-export { pipeline, type PipelineResult } from "./commands/pipeline.ts";
 export type {
   CaptureOptions,
   PipelineOptions,
@@ -26,8 +24,4 @@ export type {
   UpgradeOptions,
   VerifyOptions,
 } from "./lock/options/prove_flags.ts";
-export { scaffold, type ScaffoldResult } from "./commands/scaffold.ts";
-export { upgrade, type UpgradeResult } from "./commands/upgrade.ts";
-export { verify } from "./commands/verify.ts";
-export type { Verification } from "./lock/trial/verification.ts";
 export { UserError } from "./support/errors.ts";

@@ -1,5 +1,4 @@
 import { basename } from "node:path";
-import { cellName } from "../lock/trial/origins.ts";
 import type { Finding } from "../lock/findings/finding.ts";
 import type { AcceptResult } from "../commands/accept.ts";
 import type { CaptureResult } from "../commands/capture.ts";
@@ -8,7 +7,6 @@ import type { PipelineResult } from "../commands/pipeline.ts";
 import type { ReportResult } from "../commands/report.ts";
 import type { ScaffoldResult } from "../commands/scaffold.ts";
 import { breakdown } from "../lock/trial/verification.ts";
-import { cellNumbers } from "../source/notebook/notebook.ts";
 import { typedPath } from "../support/paths.ts";
 import { count, listed, shorten } from "../support/text.ts";
 import { findingLine } from "../tasks/report/analysis_text.ts";
@@ -25,6 +23,7 @@ import {
   verdictParagraphs,
 } from "../tasks/report/verify_text.ts";
 import { belowHeading, causesOf, differenceLine, reasonLine } from "../tasks/report/wording.ts";
+import { cellNumbers } from "../source/notebook/cell_names.ts";
 
 const FINDINGS_SHOWN = 6;
 const OUTPUTS_SHOWN = 20;
@@ -192,7 +191,7 @@ export function checkText({ notebooks, packages, retired, notes }: CheckResult):
         ...causesOf(verify),
         ...blocksLines(one),
         ...verify.exceptions,
-        ...verify.notes,
+        ...verify.notes.map(String),
       ]),
     ];
   });
@@ -236,9 +235,11 @@ function resultLines(
   if (!results) return [];
   const rows = results.map(({ name, cell, why }): Row => [
     name,
-    `${why}${cell === null ? "" : paint("dim", ` (${cellName(cell, notebooks)})`)}`,
+    `${why}${cell === null ? "" : paint("dim", ` (${cellNumbers([cell], notebooks)})`)}`,
   ]);
-  const dropped = dropped_cells?.length ? `Dropped ${cellNumbers(dropped_cells)}.` : "No cell was dropped.";
+  const dropped = dropped_cells?.length
+    ? `Dropped ${cellNumbers(dropped_cells, notebooks)}.`
+    : "No cell was dropped.";
   return [
     paint("bold", "Results"),
     ...indented([

@@ -35,6 +35,7 @@ import { shellJoin } from "../support/text.ts";
 import { withDefaults } from "../lock/options/config.ts";
 import type { Context } from "../lock/options/context.ts";
 import { CAPTURE_FLAGS, type CaptureOptions } from "../lock/options/prove_flags.ts";
+import { homesOf } from "../source/notebook/cell_names.ts";
 
 export type { CaptureResult };
 
@@ -113,7 +114,7 @@ async function captured(project: Project, recorder: Recorder): Promise<Captured>
   const execution = await executionOf(captures, project);
 
   const stopped = reference && !main.mayRerun && (runs > 1 || project.sets.size)
-    ? stoppedBySideEffects(main.effects, {})
+    ? stoppedBySideEffects(main.effects, homesOf(project.notebook), {})
     : undefined;
   // A mistyped `digest` must not pass in silence.
   const unused = reference && exceptions.length

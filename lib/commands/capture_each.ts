@@ -4,6 +4,7 @@ import { blockedNote, findOrder } from "../tasks/proof/find_order.ts";
 import { pathOf } from "../running/record/names.ts";
 import { touchedFiles } from "../running/record/recording.ts";
 import type { Captured, CaptureResult } from "./capture_result.ts";
+import { uniqueProse } from "../support/prose.ts";
 
 /** Captures each notebook after those whose files it reads. One that fails stops only those that it blocks. */
 export async function captureEach(
@@ -63,7 +64,7 @@ export async function captureEach(
   return {
     ...result,
     stopped: results.find(({ stopped }) => stopped)?.stopped ?? null,
-    notes: [...new Set([...notes, ...results.flatMap(({ notes }) => notes)])],
+    notes: uniqueProse([...notes, ...results.flatMap(({ notes }) => notes)]),
     notebooks: order.map((path) => ({
       path,
       needs: needsOf(path, uses()),

@@ -8,6 +8,7 @@ import type { Summary } from "../lock/reference/summary.ts";
 import type { Sampled } from "../tasks/sample/mod.ts";
 import type { MendJson } from "../source/program/mends/mend.ts";
 import type { Storage } from "../tasks/report/storage.ts";
+import type { Prose } from "../support/prose.ts";
 
 /** One output of a reference. */
 export interface LockedOutput {
@@ -38,10 +39,10 @@ export interface CaptureResult extends Result {
   storage: Storage | null;
   sample: Sampled["sample"] | null;
   /** Why the repeats or parameter sets that were asked for were not run. */
-  stopped: string | null;
+  stopped: Prose | null;
   /** What `--revive` changed in the notebook's surroundings. */
   mends: MendJson[];
-  notes: string[];
+  notes: Prose[];
   /** Only for several notebooks, in their order. `reference_dir` is null for one that failed or was blocked. */
   notebooks?: { path: string; needs: string[]; reference_dir: string | null }[];
 }

@@ -23,6 +23,7 @@ import { checkResultFile } from "../support/result_file.ts";
 import { listed, shellJoin } from "../support/text.ts";
 import { allEnded } from "../lock/trial/recorder.ts";
 import { checkOne, type Job, type Locked, type Round } from "./check_one.ts";
+import type { Prose } from "../support/prose.ts";
 
 export interface CheckResult extends Result {
   notebooks: Checked[];
@@ -62,7 +63,7 @@ export async function check(
   };
 }
 
-function nextSteps(all: Checked[], paths: string[]): string[] {
+function nextSteps(all: Checked[], paths: string[]): Prose[] {
   const failed = all.find(hasFailed);
   const wasUpdated = ({ reference_dir }: Checked) =>
     all.some((one) => one.updated && one.reference_dir === reference_dir);

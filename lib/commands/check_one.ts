@@ -21,6 +21,7 @@ import { savedWithSets } from "../lock/trial/sets.ts";
 import { packageLabel, packageSubject, subjectOf } from "../lock/trial/target.ts";
 import { stoppedBySideEffects, undecided, type Verification, withNotes } from "../lock/trial/verification.ts";
 import { orInvalid } from "./verify.ts";
+import { startsOf } from "../source/program/parts.ts";
 
 const UNCHANGED = "not run, since nothing has changed since it last passed here";
 
@@ -65,7 +66,9 @@ export async function checkOne(job: Job, round: Round, context: Context): Promis
       if (
         !update || job.package || !["differs", "inconclusive"].includes(verification.verdict)
       ) return verification;
-      if (effects.length) return stoppedBySideEffects(effects, verification);
+      if (effects.length) {
+        return stoppedBySideEffects(effects, startsOf(reference.notebook.parts), verification);
+      }
       if (isSample(reference)) {
         return withNotes(verification, "Not updated: `nbproof pipeline` locks a sample again.");
       }
@@ -76,7 +79,7 @@ export async function checkOne(job: Job, round: Round, context: Context): Promis
       return verification;
     })).catch((error) => {
       if (!(error instanceof UserError)) throw error;
-      return undecided("pipeline_failed", error.message, { next_steps: [error.nextStep] });
+      return undecided("pipeline_failed", error.problem, { next_steps: [error.nextStep] });
     });
   const seconds = (performance.now() - started) / 1000;
   const { verdict, reason } = verify;

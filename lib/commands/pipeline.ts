@@ -28,6 +28,7 @@ import { shellJoin } from "../support/text.ts";
 import { withDefaults } from "../lock/options/config.ts";
 import type { Context, Result } from "../lock/options/context.ts";
 import { PIPELINE_FLAGS, type PipelineOptions } from "../lock/options/prove_flags.ts";
+import { prose } from "../support/prose.ts";
 
 const TRY_LEAN = "For a small package with only the results and the code that they need, add --lean.";
 
@@ -185,8 +186,10 @@ export async function packageProject(
 }
 
 function unrunnable({ failed_cell, hint }: ExecutionJson): Verification {
-  const reason = `the notebook does not run top to bottom: ${
-    failed_cell?.label ?? "it"
-  } stops with ${failed_cell?.ename}`;
+  const reason = prose(
+    "the notebook does not run top to bottom: ",
+    failed_cell?.label ?? "it",
+    ` stops with ${failed_cell?.ename}`,
+  );
   return undecided("reference_invalid", reason, { error: failed_cell, next_steps: hint ? [hint] : [] });
 }

@@ -22,10 +22,12 @@ import { shellJoin } from "../support/text.ts";
 import { withDefaults } from "../lock/options/config.ts";
 import type { Result } from "../lock/options/context.ts";
 import { REPORT_FLAGS, type ReportOptions } from "../lock/options/prove_flags.ts";
+import type { Prose } from "../support/prose.ts";
+import { fromPieces } from "../lock/trial/saved_verification.ts";
 
 export interface ReportResult extends Result, ReportFiles {
   verdict: Verdict;
-  reason: string;
+  reason: Prose;
 }
 
 /** Writes the evidence of the last verify. If anything has changed since, the verdict is `inconclusive`. */
@@ -64,7 +66,7 @@ export async function report(given: ReportOptions = {}): Promise<ReportResult> {
 
 function readVerification(file: string): Verification {
   try {
-    const saved: Verification = JSON.parse(textIfThere(file)!);
+    const saved = fromPieces(JSON.parse(textIfThere(file)!));
     if (Object.hasOwn(EXIT_OF_VERDICT, saved.verdict)) {
       return { ...undecided(saved.verdict, "", {}), ...saved };
     }

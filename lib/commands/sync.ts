@@ -1,7 +1,6 @@
 import { join, resolve } from "node:path";
 import { changedCells, readRecord, RECORD_FILE } from "../lock/project/package_record.ts";
 import { type Conflict, MergeConflict } from "../generate/project/conflict.ts";
-import { cellNumbers } from "../source/notebook/notebook.ts";
 import { withDefaults } from "../lock/options/config.ts";
 import type { Context, Result } from "../lock/options/context.ts";
 import { SYNC_FLAGS, type SyncOptions } from "../lock/options/prove_flags.ts";
@@ -25,10 +24,16 @@ import { lockedPaths } from "../lock/reference/locked_notebook.ts";
 import { withUndo } from "../running/record/files/provisional.ts";
 import { packageProject } from "./pipeline.ts";
 import { syncByHand } from "./sync_by_hand.ts";
+import { cellNumbers, homesOf } from "../source/notebook/cell_names.ts";
+import { type Prose, prose } from "../support/prose.ts";
+import { startsOf } from "../source/program/parts.ts";
+import type { NotebookStart } from "../source/notebook/notebook.ts";
 
 export interface SyncResult extends Result {
   verdict: Verdict;
-  reason: string;
+  reason: Prose;
+  /** Where each notebook starts, if there are several. The indices below count through all of them. */
+  notebooks: NotebookStart[];
   /** The indices of the cells that are new or edited. */
   changed_cells: number[];
   /** The outputs that are locked with another value now, or only now. */
@@ -81,12 +86,15 @@ async function followNotebook(
   }
   const opened = await reopenProject(before, options, context);
   const changed_cells = record && changedCells(record, opened.notebook) || [];
-  const unchanged = { changed_cells, changed_outputs: [], kept: [], conflicts: [] };
+  const notebooks = homesOf(opened.notebook);
+  const unchanged = { notebooks, changed_cells, changed_outputs: [], kept: [], conflicts: [] };
   const ending = (verify: Verification) => (
     { verdict: verify.verdict, reason: verify.reason, ...unchanged, verify, next_steps: verify.next_steps }
   );
   const { effects } = before.recording;
-  if (effects.length && !options.allowSideEffects) return ending(stoppedBySideEffects(effects, {}));
+  if (effects.length && !options.allowSideEffects) {
+    return ending(stoppedBySideEffects(effects, startsOf(before.notebook.parts), {}));
+  }
   if (!record) {
     const verify = source && await syncByHand(source, before, { ...options, resolved }, context);
     return verify
@@ -137,9 +145,11 @@ async function followNotebook(
     const cells = unique(conflicts.flatMap(({ cells }) => cells));
     return {
       verdict: "differs",
-      reason: `${count(conflicts.length, "conflict")} with your edits${
-        cells.length ? `, from ${cellNumbers(cells)}` : ""
-      }, so the package is as it was`,
+      reason: prose(
+        `${count(conflicts.length, "conflict")} with your edits`,
+        cells.length ? prose(", from ", cellNumbers(cells, notebooks)) : "",
+        ", so the package is as it was",
+      ),
       ...unchanged,
       conflicts,
       verify: null,

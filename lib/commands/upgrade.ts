@@ -24,6 +24,7 @@ import { trialOnAny } from "../tasks/sample/trial_on_sample.ts";
 import { isRefuted, type Verdict, type Verification } from "../lock/trial/verification.ts";
 import { explained, type Explanation, hintsOf } from "../tasks/upgrade/explanation.ts";
 import { newerEnvironment, type Target } from "../tasks/upgrade/newer_environment.ts";
+import type { Prose } from "../support/prose.ts";
 
 /** What `upgrade` found. */
 export interface UpgradeResult extends Result, Explanation {
@@ -183,7 +184,7 @@ function nextSteps(
   path: string,
   reference: Reference,
   mayAskAgent: boolean,
-): string[] {
+): Prose[] {
   const accept = `\`${shellJoin(["nbproof", "accept", "--reference", typedPath(reference.folder)])}\``;
   if (verdict === "equivalent") return [`${accept} moves the lock and the pins to the new environment.`];
   if (verdict === "inconclusive") return next_steps;

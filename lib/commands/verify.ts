@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
 import { changedCells, readRecord } from "../lock/project/package_record.ts";
-import { cellNumbers } from "../source/notebook/notebook.ts";
 import { withDefaults } from "../lock/options/config.ts";
 import type { Context } from "../lock/options/context.ts";
 import { VERIFY_FLAGS, type VerifyOptions } from "../lock/options/prove_flags.ts";
@@ -22,6 +21,9 @@ import { withRecorder } from "../lock/trial/recorder.ts";
 import { checkNames } from "../lock/trial/rules.ts";
 import { subjectOf } from "../lock/trial/target.ts";
 import { undecided, type Verification, withNotes } from "../lock/trial/verification.ts";
+import { cellNumbers } from "../source/notebook/cell_names.ts";
+import { joinProse, type Prose, prose } from "../support/prose.ts";
+import { startsOf } from "../source/program/parts.ts";
 
 /** Runs a pipeline and compares its outputs with a reference. The user's files end as they were. */
 export function verify(given: VerifyOptions, context: Context = {}): Promise<Verification> {
@@ -44,20 +46,25 @@ export function verify(given: VerifyOptions, context: Context = {}): Promise<Ver
 }
 
 /** A package passes against its lock whatever has become of the notebook, and of the modules that it copied. */
-function syncNote(reference: Reference): string[] {
+function syncNote(reference: Reference): Prose[] {
   const { folder, lean, recording, conditions } = reference;
   const out = resolve(folder, isSample(reference) ? "../../.." : "../..");
   const record = isSample(reference) || referenceOfPackage(out) === folder ? readRecord(out) : undefined;
   const notebook = record && tryLockedNotebook(reference);
   const cells = notebook && changedCells(record, notebook);
   const modules = record && lean ? changedFiles(recording.modules, conditions.cwd) : [];
-  const where = [...cells?.length ? [cellNumbers(cells)] : [], ...modules.map(({ name }) => name)];
+  const where = [
+    ...cells?.length ? [cellNumbers(cells, startsOf(reference.notebook.parts))] : [],
+    ...modules.map(({ name }) => name),
+  ];
   if (!cells && !where.length) return [];
   const command = shellJoin(["nbproof", "sync", typedPath(out)]);
   return [
-    `The notebook has changed since the package was written${
-      where.length ? ` (${where.join("; ")})` : ""
-    }. \`${command}\` carries that over.`,
+    prose(
+      "The notebook has changed since the package was written",
+      where.length ? prose(" (", joinProse(where, "; "), ")") : "",
+      `. \`${command}\` carries that over.`,
+    ),
   ];
 }
 
@@ -67,7 +74,7 @@ export async function orInvalid(body: () => Promise<Verification>): Promise<Veri
     return await body();
   } catch (error) {
     if (!(error instanceof UserError) || error.exitCode !== EXIT.noReference) throw error;
-    return undecided("reference_invalid", error.message, { next_steps: [error.nextStep] });
+    return undecided("reference_invalid", error.problem, { next_steps: [error.nextStep] });
   }
 }
 

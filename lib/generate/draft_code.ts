@@ -31,6 +31,7 @@ import { packagesFor } from "./slice/packages.ts";
 import { cellsApart } from "./steps/tags.ts";
 import type { Step } from "./steps/types.ts";
 import { byTopic, leanSummary, writtenStages } from "./summary.ts";
+import { isProse, type Prose } from "../support/prose.ts";
 
 /** The notebooks' own code, as modules. Paths start at the package's folder. */
 export interface DraftCode {
@@ -50,7 +51,7 @@ export interface DraftCode {
   paths?: PackagePaths;
   steps?: Step[];
   /** Why there is no predictor, if one was asked for. */
-  unpredicted?: string;
+  unpredicted?: Prose;
 }
 
 export async function draftCode(request: PackageRequest, packageName: string): Promise<DraftCode> {
@@ -134,7 +135,7 @@ export async function draftCode(request: PackageRequest, packageName: string): P
 /** Functions where a notebook allows them. `reasons` holds, for each, why it must be scripts. */
 async function planAll(
   given: readonly Context[],
-  reasons: readonly (string | undefined)[],
+  reasons: readonly (Prose | undefined)[],
   request: PackageRequest,
 ): Promise<{ plans: (Planned & { needsIPython: boolean })[]; paths?: PackagePaths; newData: NewData }> {
   // An earlier try has left its imports in the names.
@@ -159,7 +160,7 @@ async function planAll(
   const planned = plans.flatMap((plan, at) => {
     const [context, { graph, needsIPython }] = [contexts[at], lowered[at]];
     // Steps pass each value in a file of its own.
-    return typeof plan === "string" ? [] : [{
+    return isProse(plan) ? [] : [{
       plan: request.steps ? plan : withBundles(plan, context),
       context,
       graph,
@@ -167,7 +168,7 @@ async function planAll(
     }];
   });
   if (planned.length === plans.length) return { plans: planned, paths, newData };
-  return planAll(given, plans.map((plan, at) => typeof plan === "string" ? plan : reasons[at]), request);
+  return planAll(given, plans.map((plan, at) => isProse(plan) ? plan : reasons[at]), request);
 }
 
 /** If the package has a root, the paths of all its notebooks start there. */

@@ -8,6 +8,7 @@ import { graphOf, type Lowered } from "./lower/notebook.ts";
 import { withPredictor } from "./predict/mod.ts";
 import type { PredictorCode } from "./predict/predictor.ts";
 import type { PackageRequest } from "./request.ts";
+import { isProse, type Prose, prose } from "../support/prose.ts";
 
 export interface NewData {
   lowered: Lowered[];
@@ -16,7 +17,7 @@ export interface NewData {
   notes: string[];
   predictor?: PredictorCode;
   /** Why there is none, if one was asked for. */
-  unpredicted?: string;
+  unpredicted?: Prose;
 }
 
 /** `results` are the variables that each notebook's `run()` returns. `plain` is why the stages are scripts, if they are. */
@@ -25,7 +26,7 @@ export async function forNewData(
   contexts: Context[],
   results: string[][],
   request: PackageRequest,
-  plain?: string,
+  plain?: Prose,
 ): Promise<NewData> {
   const contract = request.contract
     ? await contractOf(given.map(({ graph }) => graph), contexts, request)
@@ -41,14 +42,15 @@ export async function forNewData(
 
   const parts = partsOf(analysis.notebook);
   const part = parts?.find(({ file }) => file === predict.notebook);
-  const predicting = request.unpredicted ?? (plain && `the package's stages are scripts, because ${plain}`) ??
+  const predicting = request.unpredicted ??
+    (plain && prose("the package's stages are scripts, because ", plain)) ??
     withPredictor(lowered, contexts, {
       name: (part && ownNames(part, [predict.output])[0]) ?? predict.output,
       notebook: Math.max(0, contexts.findIndex(({ module }) => module === part?.name)),
       packageName: contexts[0].names.packageName,
       results,
-    }, { written: facts?.outputs.map((name) => pathOf(name, cwd)) ?? [], parts });
-  if (typeof predicting === "string") return { ...checked, unpredicted: predicting };
+    }, { written: facts?.outputs.map((name) => pathOf(name, cwd)) ?? [] });
+  if (isProse(predicting)) return { ...checked, unpredicted: predicting };
   return {
     lowered: await Promise.all(
       predicting.lowered.map(async (one, at) => ({ ...one, graph: await graphOf(one.pieces, contexts[at]) })),

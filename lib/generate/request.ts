@@ -5,6 +5,7 @@ import type { RunFacts } from "./facts.ts";
 
 export { SLICE_LEVELS, type SliceLevel } from "../source/program/mod.ts";
 import type { PathOfPackage } from "./paths/types.ts";
+import type { Prose } from "../support/prose.ts";
 
 export interface PackageRequest {
   analysis: Analysis;
@@ -24,13 +25,13 @@ export interface PackageRequest {
   /** The notebook's interpreter, which is asked what a star import binds. */
   python?: string;
   /** A reason to write every stage in the plainer form, as a script. */
-  plain?: string;
+  plain?: Prose;
   /** Write only the code that some results need. */
   lean?: LeanRequest;
   /** The result that holds the predictions, if new rows are to be scored in the same way. */
   predict?: NotebookResult;
   /** A reason to write no predictor after all. */
-  unpredicted?: string;
+  unpredicted?: Prose;
   /** Check each input table as it is read. */
   contract?: boolean;
   /** Also make it runnable in steps. */
@@ -54,7 +55,7 @@ export interface LeanSummary {
   /** The lines of the notebook's code, and of those the ones that were kept. Blank lines do not count. */
   lines: { before: number; after: number };
   /** A sentence for each check and each write that was dropped. */
-  notes: string[];
+  notes: Prose[];
 }
 
 /** A function of a lean package. In any other, all the functions of one stage, by the name of the first. */
@@ -69,7 +70,7 @@ export interface WrittenStage {
   inputs?: string[];
   outputs?: string[];
   /** Why it needed the plainer form. */
-  plain?: string;
+  plain?: Prose;
 }
 
 export interface WrittenStep {
@@ -86,13 +87,13 @@ export interface WrittenPackage {
   kept: string[];
   stages: WrittenStage[];
   /** Each file that `force` replaced, and where its copy is. */
-  notes: string[];
+  notes: Prose[];
   lean?: LeanSummary;
   paths: PathOfPackage[];
   /** In an order that runs. Null unless steps were asked for. */
   steps: WrittenStep[] | null;
   /** Where a predictor was asked for: why there is none, or false. */
-  unpredicted?: string | false;
+  unpredicted?: Prose | false;
   env: "uv" | "pip";
   next_steps: string[];
 }

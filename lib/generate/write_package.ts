@@ -21,10 +21,11 @@ import { requirementFiles } from "./project/requirements.ts";
 import type { PackageSpec } from "./project/spec.ts";
 import type { PackageRequest, WrittenPackage } from "./request.ts";
 import { withEarlierSteps } from "./steps/choices.ts";
+import type { Prose } from "../support/prose.ts";
 
 const IGNORED = ["__pycache__/", "*.egg-info/", ".pytest_cache/", ".venv/", "/build/", "/results/"];
 
-type Given = Omit<PackageRequest, "plain"> & { plain?: string | false };
+type Given = Omit<PackageRequest, "plain"> & { plain?: Prose | false };
 
 /** Writes the whole package but its reference. Runs none of the notebook's code. `plain: false` forgets an earlier reason. */
 export async function writePackage(given: Given): Promise<WrittenPackage> {

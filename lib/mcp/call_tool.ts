@@ -8,6 +8,7 @@ import { type Group, GROUPS } from "./groups.ts";
 import { readArguments } from "./arguments.ts";
 import { REGISTRY } from "./registry.ts";
 import type { Reply, Tool, ToolContext } from "./tool.ts";
+import { asText } from "../support/prose.ts";
 
 /** Rejects only for an unknown tool, as MCP asks. Any other failure is a result that says what to do. */
 export async function callTool(
@@ -37,7 +38,8 @@ export async function callTool(
     return { content: [textContent(text), ...images], isError: reply.isError ?? false };
   } catch (error) {
     if (Deno.env.get("NBPROOF_DEBUG")) console.error(error);
-    const { message, nextStep } = asUserError(error);
+    const { problem, nextStep } = asUserError(error);
+    const message = asText(problem, 0);
     return { content: [textContent(`${shorten(message, 4000)}\n${shorten(nextStep, 4000)}`)], isError: true };
   }
 }

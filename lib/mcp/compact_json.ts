@@ -3,6 +3,7 @@ import { withoutBase64 } from "../source/notebook/base64.ts";
 import { fieldsOf, isFields, listOf } from "../support/json_values.ts";
 import { shorten, withoutColour } from "../support/text.ts";
 import { LONGEST_REPLY } from "./paging.ts";
+import { type AsText, asText } from "../support/prose.ts";
 
 /** Tried in turn: the most items of a list, and the most characters of a string. */
 const BOUNDS = [
@@ -26,8 +27,11 @@ export function compactJson(
   whereAllIs: string,
   { isBrief = false, reword = (prose: string) => prose } = {},
 ): string {
-  const whole = JSON.stringify(given, (key, value) => PROSE.test(key) ? reworded(value, reword) : value);
-  const { next_steps, ...result }: Result = JSON.parse(whole, isBrief ? brief : undefined);
+  const whole = JSON.stringify(
+    asText(given, 0),
+    (key, value) => PROSE.test(key) ? reworded(value, reword) : value,
+  );
+  const { next_steps, ...result }: AsText<Result> = JSON.parse(whole, isBrief ? brief : undefined);
   if (isBrief) next_steps.push("Details are left out; full=true gives them.");
   let json = "";
   for (const [mostItems, mostCharacters] of BOUNDS) {

@@ -1,3 +1,5 @@
+import type { Prose } from "./prose.ts";
+
 /** The exit codes that scripts rely on. */
 export const EXIT = { ok: 0, differs: 1, usage: 2, runFailed: 3, noReference: 4, interrupted: 130 } as const;
 
@@ -5,8 +7,9 @@ export const EXIT = { ok: 0, differs: 1, usage: 2, runFailed: 3, noReference: 4,
 export class UserError extends Error {
   override name = "UserError";
 
-  constructor(message: string, readonly nextStep: string, readonly exitCode: number = EXIT.usage) {
-    super(message);
+  /** `problem` is the message, with its cells as data. */
+  constructor(readonly problem: Prose, readonly nextStep: string, readonly exitCode: number = EXIT.usage) {
+    super(String(problem));
   }
 }
 

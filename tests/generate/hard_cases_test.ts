@@ -61,7 +61,7 @@ for (
         facts: runFacts(reference),
         lean,
       });
-      assert.equal(stages.some((stage) => stage.plain), plain ?? false, stages[0]?.plain);
+      assert.equal(stages.some((stage) => stage.plain), plain ?? false, String(stages[0]?.plain));
       const fields = Object.fromEntries(lean?.results.map(({ output, name }) => [output, name]) ?? []);
       await python(fresh, ["-c", CHECK, check, JSON.stringify(fields)]);
     }

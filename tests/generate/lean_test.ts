@@ -131,7 +131,7 @@ Deno.test("checks on data that stays are kept, and every other check and write i
     "total = sum(a)",
   ], { keep: ["total"] });
   assert.match(code, /check\(a\)\n[^]*assert n == 3/);
-  assert.deepEqual(summary?.notes.map((note) => note.split(",")[0]), [
+  assert.deepEqual(summary?.notes.map((note) => String(note).split(",")[0]), [
     "Dropped a check on data that no result needs",
     "Dropped a write to a file that is not a result",
   ]);

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { withCellIndices } from "../../lib/mcp/cell_indices.ts";
 import { compactJson } from "../../lib/mcp/compact_json.ts";
 import { inToolWords } from "../../lib/mcp/tool_words.ts";
 import { CAPTURE_FLAGS } from "../../lib/lock/options/prove_flags.ts";
@@ -63,12 +62,17 @@ Deno.test("proving", async (t) => {
     assert.deepEqual(brief.findings[0].message.match(/(?<=cell )\d/gi).map(Number), brief.findings[0].cells);
     const failed = await agent.fail("capture_reference", { notebook });
     assert.deepEqual(new Set(failed.match(/cell \d/gi)?.map((words) => words.at(-1))), new Set("129"));
-    assert.equal(
-      withCellIndices(
-        "Cells 2, 3 and 4 more; cell 5, In [9], 2 times; cell 3's `cell 3` 'cell 3' displayed_cell_3",
-      ),
-      "Cells 1, 2 and 4 more; cell 4, In [9], 2 times; cell 2's `cell 3` 'cell 3' displayed_cell_3",
-    );
+  });
+
+  await t.step("a reply counts from 0, a report from 1, and the user's own words stay", async () => {
+    const reference = project.notebook(["md:# Title", "x = len('abc')"], "count/nb.ipynb");
+    await agent.call("capture_reference", { notebook: reference, repeat: 1 });
+    const pipeline = project.notebook(["md:# Title", "raise ValueError('see cell 7')"], "count/other.ipynb");
+    const verified = await json("verify_pipeline", { reference, pipeline });
+    const { reason, report_json } = await json("write_report", { reference });
+    assert.equal(verified.reason, "cell 1: ValueError: see cell 7");
+    assert.equal(reason, verified.reason);
+    assert.equal(JSON.parse(Deno.readTextFileSync(report_json)).reason, "cell 2: ValueError: see cell 7");
   });
 
   await t.step("a verify can show where a figure differs", async () => {

@@ -45,7 +45,7 @@ Deno.test("notebooks in many styles get a predictor that is proven and right, or
       predict: scores,
     }, name);
     if (unpredicted) {
-      problems.set(one.name, unpredicted);
+      problems.set(one.name, String(unpredicted));
       continue;
     }
     for (const [path, text] of files) project.write(path, text);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import type { FindingKind } from "../../lib/lock/findings/mod.ts";
 import { analysisOf, cellsOf } from "./support.ts";
+import { asText } from "../../lib/support/prose.ts";
 
 const NP = "import numpy as np\n";
 const PD = "import pandas as pd\n";
@@ -294,6 +295,13 @@ const HISTORIES: [notebook: string, counts: (number | undefined)[], found: strin
   ["a = [] | a | a.append(1)", [1, 3, 2], ["stale_output 2", "out_of_order_execution 3"]],
   ["a = 1 | a = 2 | a", [1, undefined, 2], ["stale_output 3", "never_executed 2"]],
 ];
+
+Deno.test("a merged message has every name, and names its cells for either reader", async () => {
+  const { findings } = await analysisOf(cellsOf("a, b = 1, 2 | a + b | a, b = 3, 4"));
+  const { message } = findings.find(({ kind }) => kind === "redefined_across_cells")!;
+  assert.match(asText(message), /^cell 3 defines `a` and `b` afresh after cell 1, so what cell 2 gets/);
+  assert.match(asText(message, 0), /^cell 2 defines `a` and `b` afresh after cell 0, so what cell 1 gets/);
+});
 
 Deno.test("execution counts tell how the saved session differed from a clean run", async () => {
   for (const [notebook, counts, expected] of HISTORIES) {

@@ -50,6 +50,8 @@ Deno.test("a folder becomes one lean package, which passes without the files in 
     "b_half",
     "a_half",
   ]);
+  const unseeded = json.findings.find(({ kind }) => kind === "unseeded_randomness");
+  assert.match(unseeded.message, /^c, cell 3 .* Also in b, cell 3\.$/);
   assert.match(Deno.readTextFileSync(json.card.svg), /c\.ipynb and 2 more notebooks/);
   assert.match(project.read("pkg/src/chain/shared.py"), /def numbers/);
   assert.doesNotMatch(project.read("pkg/src/chain/b.py"), /def numbers/);
@@ -88,7 +90,7 @@ Deno.test("capture locks each notebook, and names those that a failure blocks", 
   assert.match(json.notes[0], /first.ipynb fails, and that blocks after.ipynb/);
   assert.match(
     (await broken.nbproof(["pipeline", ".", "-o", "pkg"], 4)).out,
-    /first.ipynb, cell 1 stops with ZeroDivisionError[^]*blocks after.ipynb/,
+    /first, cell 1 stops with ZeroDivisionError[^]*blocks after.ipynb/,
   );
 });
 

@@ -1,7 +1,6 @@
 import { effectsOf } from "../../source/program/mod.ts";
 import type { CellFacts, Statement } from "../../source/program/graph.ts";
 import { ownerNode } from "../../source/program/uses.ts";
-import { cellLabel } from "../../source/notebook/notebook.ts";
 import { errorName } from "../../running/record/output_names.ts";
 import { UserError } from "../../support/errors.ts";
 import type { Context } from "../code/context.ts";
@@ -11,6 +10,8 @@ import { applyEdits, type Edit, INDENT, quoteLines } from "../code/text.ts";
 import { aroundBody, withForeignBody } from "./cell_magics.ts";
 import { lowerEscape } from "./line_magics.ts";
 import { withResultsKept } from "./results.ts";
+import { cellLabel } from "../../source/notebook/cell_names.ts";
+import { prose } from "../../support/prose.ts";
 
 /** The package has its own future imports, and its own backend, with which `plt.show()` ends a figure. */
 const NOT_FOR_A_PACKAGE = /^from\s+__future__\s|^((matplotlib|mpl)\.use|plt\.switch_backend)\([^()]*\)$/;
@@ -37,7 +38,7 @@ export function lowerCell(
   if (error && context.facts && !escapes.length) return [new Piece(context.parse, cell, code.trim())];
   if (error) {
     throw new UserError(
-      `${cellLabel(cell)} is not valid Python: ${error.reason} (line ${error.line}).`,
+      prose(cellLabel(cell), ` is not valid Python: ${error.reason} (line ${error.line}).`),
       "Mend that cell, or tag it `skip-execution`.",
     );
   }

@@ -5,7 +5,6 @@
 //   flow.ts                finds the values that each function takes and gives
 //   words/                 gives each function a name and a docstring
 //   signatures.ts          gives it its arguments and what it returns
-import { cellLabel } from "../../source/notebook/notebook.ts";
 import type { StageName } from "../../source/program/graph.ts";
 import { unique } from "../../support/collections.ts";
 import type { Context } from "../code/context.ts";
@@ -27,12 +26,14 @@ import { Signatures } from "./signatures.ts";
 import type { Plan, Stage, Value } from "./types.ts";
 import { type Group, unitsOf } from "./cut/units.ts";
 import { eagerCallees } from "./work.ts";
+import { cellLabel } from "../../source/notebook/cell_names.ts";
+import { type Prose, prose } from "../../support/prose.ts";
 
 /** Objects with a finalizer, such as a temporary folder. They must stay alive until `run()` ends. */
 const HAS_FINALIZER = /^[\w.]*\b(\w*Temporary\w+|SharedMemory|Manager)\(/;
 
 /** The plan whose `run()` gives the variables `results`, or the reason that the stages cannot be functions. */
-export function planFunctions(lowered: Lowered, results: readonly string[], context: Context): Plan | string {
+export function planFunctions(lowered: Lowered, results: readonly string[], context: Context): Plan | Prose {
   const { names } = context;
   const level = moduleLevelOf(lowered, new Set(results), context);
   const { rest, usesOf, constants } = level;
@@ -60,7 +61,7 @@ export function planFunctions(lowered: Lowered, results: readonly string[], cont
   ]);
   for (const piece of [...level.definitions.flatMap(({ statements }) => statements), ...rest]) {
     const stuck = usesOf(piece).find((use) => shared.has(use.name) && !canShare(use));
-    if (stuck) return `${cellLabel(piece.cell)} and a function both use the global \`${stuck.name}\``;
+    if (stuck) return prose(cellLabel(piece.cell), ` and a function both use the global \`${stuck.name}\``);
   }
   const holder = names.fresh("shared");
   const { bodies, definitions } = bodiesOf(inOrder, level, { shared, holder }, context);
@@ -84,7 +85,7 @@ export function planFunctions(lowered: Lowered, results: readonly string[], cont
   const stageName = stageNames(groups.map((group, at) => ({ ...group, ...flows[at] })), outline, isTaken);
   stageName.forEach((name) => taken.add(name));
   const annotator = new Annotator(context, level.imports, definitions.map(({ name }) => name));
-  const prose = proseOf(groups, outline);
+  const descriptions = proseOf(groups, outline);
   const signatures = new Signatures(new Map([...given].filter(([name]) => isPassed(name))), {
     context,
     usesOf,
@@ -102,7 +103,7 @@ export function planFunctions(lowered: Lowered, results: readonly string[], cont
       bodies[at],
       (name, before) => annotator.after(name, groups, at, before),
     ),
-    prose: prose[at],
+    prose: descriptions[at],
   }));
   const { held, figures } = signatures;
 

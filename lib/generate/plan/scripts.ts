@@ -7,12 +7,13 @@ import { outlineOf } from "./outline.ts";
 import { introductionOf } from "./words/prose.ts";
 import { startOfRun } from "./run.ts";
 import type { Plan, Stage } from "./types.ts";
+import type { Prose } from "../../support/prose.ts";
 
 /** Cells in a row that share a topic are one script. */
 export function planScripts(
   lowered: Lowered,
   results: readonly string[],
-  plain: string,
+  plain: Prose,
   context: Context,
 ): Plan {
   const { names, lean, module } = context;

@@ -4,6 +4,7 @@ import type { Graph, StageName } from "../../source/program/graph.ts";
 import type { Context } from "../code/context.ts";
 import type { Import } from "../code/imports.ts";
 import type { Piece } from "../code/piece.ts";
+import type { Prose } from "../../support/prose.ts";
 
 /** What a stage is for. Only a statement that does two of these, such as a loop, makes a stage do two. */
 export type Kind = "sets up" | "reads" | "computes" | "draws" | "writes";
@@ -77,7 +78,7 @@ export interface Plan {
   /** By module, a function that a further plan has added, as Python. */
   functions?: Map<string, string>;
   /** Set if the stages are scripts, with no inputs or outputs. `plain` says why. The namespace starts with `given`. */
-  scripts?: { plain: string; namespace: string; given: Value[] };
+  scripts?: { plain: Prose; namespace: string; given: Value[] };
 }
 
 /** One notebook's plan, with what it was made from. */

@@ -1,8 +1,6 @@
 // Puts a predictor into the generator: it rewrites the lowered code before that is planned, and adds a result after.
 import { resolve } from "node:path";
-import { cellLabel } from "../../source/notebook/notebook.ts";
 import { effectsOfStatement } from "../../source/program/mod.ts";
-import { type Part, partAt } from "../../source/program/parts.ts";
 import { exists } from "../../support/paths.ts";
 import { shorten } from "../../support/text.ts";
 import type { Context } from "../code/context.ts";
@@ -14,6 +12,8 @@ import type { Plan } from "../plan/types.ts";
 import type { Failure } from "./follow/mod.ts";
 import { type PredictorCode, predictorCode, type PredictorRequest } from "./predictor.ts";
 import { Program } from "./program.ts";
+import { cellLabel } from "../../source/notebook/cell_names.ts";
+import { type Prose, prose } from "../../support/prose.ts";
 
 export interface Predicting {
   /** Their graphs are out of date. */
@@ -28,8 +28,8 @@ export function withPredictor(
   lowered: Lowered[],
   contexts: Context[],
   request: PredictorRequest,
-  { written, parts }: { written: string[]; parts?: Part[] },
-): Predicting | string {
+  { written }: { written: string[] },
+): Predicting | Prose {
   const pieces = lowered.flatMap((one, notebook) =>
     one.pieces.flatMap((piece) => {
       const mayMutate = new Set(piece.statement && effectsOfStatement(one.graph, piece.statement).mayMutate);
@@ -43,12 +43,12 @@ export function withPredictor(
   );
   for (const { name } of lowered.flatMap(({ given }) => given)) program.taken.add(name);
   const code = predictorCode(program, request);
-  if ("why" in code) return explained(code, pieces.map(({ piece }) => piece), parts);
+  if ("why" in code) return explained(code, pieces.map(({ piece }) => piece));
   const file = pathOfInput(code.input?.file, lowered);
   // Rows of the raw table would be scored without what was done to them before that file.
   if (code.input && !code.input.isSummedUp && file && written.includes(file)) {
     const why = "reads a file that the code itself writes, in a way that rows cannot be followed through";
-    return explained({ node: code.input.node, why }, pieces.map(({ piece }) => piece), parts);
+    return explained({ node: code.input.node, why }, pieces.map(({ piece }) => piece));
   }
 
   const replaced = new Map([...code.replaced].map(([at, text]) => [pieces[at].piece, text]));
@@ -81,14 +81,11 @@ function pathOfInput(spelling: string | undefined, lowered: Lowered[]): string |
   return ["/", ""].map((between) => resolve(root, JSON.parse(usual), rest.join(between))).find(exists);
 }
 
-function explained({ node, why }: Failure, pieces: Piece[], parts?: Part[]): string {
+function explained({ node, why }: Failure, pieces: Piece[]): Prose {
   if (!node) return why;
   const cell = pieces.find(({ text }) => text === node.code)?.cell;
   const code = shorten(node.text.split(/:\n/)[0].replace(/\s+/g, " "), 120);
-  const part = partAt(parts, cell?.index);
-  const place = cell &&
-    (part ? `${part.file}, ${cellLabel({ ...cell, index: cell.index - part.first })}` : cellLabel(cell));
-  return `${place ? `in ${place}, ` : ""}\`${code}\` ${why}`;
+  return prose(cell ? prose("in ", cellLabel(cell), ", ") : "", `\`${code}\` ${why}`);
 }
 
 /** The plan of the package's own `run()`: it starts the store, and returns the predictor. */

@@ -3,7 +3,6 @@ import { globalUses } from "../../source/program/uses.ts";
 import { remembered } from "../../source/program/remembered.ts";
 import { titleOfNotebook } from "../../source/program/parts.ts";
 import { append, groupBy, unique } from "../../support/collections.ts";
-import { cellNumbers } from "../../source/notebook/notebook.ts";
 import type { Context } from "../code/context.ts";
 import { postponesAnnotations } from "../code/future.ts";
 import { boundName, type Import, importBlock, rootOf } from "../code/imports.ts";
@@ -14,6 +13,7 @@ import { annotationNames, isInString, usesInPlan } from "../plan/scope/string_re
 import type { Definition, Planned, Stage } from "../plan/types.ts";
 import { runText, stageText } from "./functions.ts";
 import { definitionModules, PURPOSES, repeatedDefinitions, SHARED, stageModules } from "./layout.ts";
+import { cellNumbers, homesOf } from "../../source/notebook/cell_names.ts";
 
 const FUTURE: Import = { module: "__future__", member: "annotations" };
 
@@ -170,7 +170,9 @@ function moduleText(parts: Module[], packageName: string): string {
 function scriptText({ cells, statements }: Stage, context: Context): string {
   // A docstring would replace the namespace's own.
   const about = comment(
-    `From ${cellNumbers(unique(cells))}. It runs after the scripts before it, with their variables.`,
+    `From ${
+      cellNumbers(unique(cells), homesOf(context.graph.notebook))
+    }. It runs after the scripts before it, with their variables.`,
   );
   const future = importBlock(postponesAnnotations(context) ? [FUTURE] : [], context.names.packageName);
   return `${[about, future, joinPieces(statements)].filter(Boolean).join("\n\n")}\n`;

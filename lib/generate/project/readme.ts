@@ -36,7 +36,7 @@ export function readme(project: PackageSpec): string {
     ...plain
       ? [
         `These are scripts that share one namespace. They could not become functions: ${
-          code(plain.replaceAll("`", ""))
+          code(String(plain).replaceAll("`", ""))
         }.`,
       ]
       : [],

@@ -8,6 +8,7 @@ import type { LeanRequest } from "../request.ts";
 import { mayBeMutated } from "../plan/work.ts";
 import type { OneNotebook } from "./notebooks.ts";
 import { pathStatements } from "./own_modules.ts";
+import type { Prose } from "../../support/prose.ts";
 
 const UNCHANGING = /^(?:int|float|bool|str|tuple|numpy\.(?:u?int|float|bool)\w*)$/;
 
@@ -24,7 +25,7 @@ export interface Narrowed extends OneNotebook {
   module?: string;
   parameters: Parameter[];
   /** A sentence for each check and each write that was dropped. */
-  notes: string[];
+  notes: Prose[];
 }
 
 export async function narrowed(one: OneNotebook): Promise<Narrowed> {

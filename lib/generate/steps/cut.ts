@@ -1,9 +1,11 @@
 // Cuts a notebook's stages into steps: around what is slow, before drawing and writing, and where a tag says so.
-import { cellNumbers } from "../../source/notebook/notebook.ts";
 import { unique } from "../../support/collections.ts";
 import type { Plan, Stage } from "../plan/types.ts";
 import { variablesIn } from "./ties.ts";
 import type { StepStages, Tie } from "./types.ts";
+import { cellNumbers } from "../../source/notebook/cell_names.ts";
+import { type Prose, prose } from "../../support/prose.ts";
+import type { NotebookStart } from "../../source/notebook/notebook.ts";
 
 /** Neighbouring stages with equal places are one step. */
 type Place =
@@ -16,6 +18,7 @@ interface Cutting {
   slowCells: number[];
   /** The stages that every step repeats, and that belong to none. */
   skips: ReadonlySet<Stage>;
+  notebooks: NotebookStart[];
   /** Gives a name that no other step has. */
   nameFor(wanted: string): string;
 }
@@ -24,8 +27,8 @@ interface Cutting {
 export function cutIntoSteps(
   plan: Plan,
   ties: readonly Tie[],
-  { tags, slowCells, skips, nameFor }: Cutting,
-): { steps: StepStages[]; notes: string[] } {
+  { tags, slowCells, skips, nameFor, notebooks }: Cutting,
+): { steps: StepStages[]; notes: Prose[] } {
   const own = plan.stages.filter((stage) => !skips.has(stage));
   const places = new Map(own.map((stage) => [stage, placeOf(stage, plan, tags, slowCells)]));
   const keyOf = (stage: Stage) => JSON.stringify(places.get(stage));
@@ -45,9 +48,11 @@ export function cutIntoSteps(
   const named = steps.map(({ stages }) => ({ stages, name: nameFor(nameOf(stages, places)) }));
   const notes = steps.flatMap(({ stages, whys }, at) =>
     unique(whys).map((why) =>
-      `The step ${named[at].name} holds all of ${
-        cellNumbers(unique(stages.flatMap(({ cells }) => cells)))
-      }, since ${why}.`
+      prose(
+        `The step ${named[at].name} holds all of `,
+        cellNumbers(unique(stages.flatMap(({ cells }) => cells)), notebooks),
+        `, since ${why}.`,
+      )
     )
   );
   return { steps: named, notes };

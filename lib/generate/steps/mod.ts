@@ -15,6 +15,8 @@ import { stepTags } from "./tags.ts";
 import { effectsOfStage, isRepeatable, tiesOf } from "./ties.ts";
 import type { Step, StepFile, StepStages } from "./types.ts";
 import { STEP_FUNCTION, type Wired, wireSteps, wireWhole } from "./wiring.ts";
+import type { Prose } from "../../support/prose.ts";
+import { homesOf } from "../../source/notebook/cell_names.ts";
 
 export interface StepsPlan<One extends Planned> {
   /** With their stages in the modules of their steps. */
@@ -22,7 +24,7 @@ export interface StepsPlan<One extends Planned> {
   /** In an order that runs. */
   steps: Step[];
   /** Why stages were not parted. */
-  notes: string[];
+  notes: Prose[];
 }
 
 /** A step, before it is known what it needs. */
@@ -76,6 +78,7 @@ function inParts(one: Planned, results: Value[], request: StepChoices, taken: Se
     tags: stepTags(context.graph.notebook),
     slowCells: request.slowCells,
     skips: new Set(repeated),
+    notebooks: homesOf(context.graph.notebook),
     nameFor: (wanted) => claimName(wanted, one, taken),
   });
   const wired = wireSteps(one, cut.steps, results, repeated);

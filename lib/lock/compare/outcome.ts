@@ -1,4 +1,5 @@
 import type { Role } from "../../running/record/recording.ts";
+import type { Prose } from "../../support/prose.ts";
 
 export interface Difference {
   path: string;
@@ -94,7 +95,7 @@ export interface Outcome {
   /** The index of the notebook's cell that made it. */
   cell?: number;
   /** Where it was made, in words: `cell 8`, or among several notebooks `04_report, cell 8`. */
-  label?: string;
+  label?: Prose;
   /** The index of that cell. For a file whose cell is not known, that of its notebook's last. */
   position?: number;
   /** The candidate's output that it was compared with. */

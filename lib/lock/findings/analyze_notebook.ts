@@ -6,6 +6,7 @@ import { mergeFindings } from "./merge_findings.ts";
 import { RULES } from "./rules/mod.ts";
 import { withoutSilenced } from "./silence.ts";
 import { proposeStages } from "../../source/program/stages.ts";
+import { homesOf } from "../../source/notebook/cell_names.ts";
 
 export interface Analysis {
   notebook: Notebook;
@@ -25,7 +26,10 @@ export async function analyzeNotebook(notebook: Notebook, options: AnalysisOptio
     notebook,
     graph,
     get findings() {
-      return findings ??= mergeFindings(withoutSilenced(notebook, RULES.flatMap((rule) => [...rule(graph)])));
+      return findings ??= mergeFindings(
+        withoutSilenced(notebook, RULES.flatMap((rule) => [...rule(graph)])),
+        homesOf(notebook),
+      );
     },
     get stages() {
       return stages ??= proposeStages(graph);

@@ -1,3 +1,5 @@
+import type { Prose } from "../../support/prose.ts";
+
 /** Every kind of finding under its category, both in the order in which they are shown. */
 const KINDS_BY_CATEGORY = {
   "hidden state": [
@@ -47,7 +49,7 @@ export interface Finding {
   cells: number[];
   names: string[];
   /** What is wrong, then what to do. */
-  message: string;
+  message: Prose;
   /** In the cell at fault, from 1. */
   line?: number;
 }

@@ -1,4 +1,5 @@
 import type { Provisional } from "../../running/record/files/provisional.ts";
+import type { Prose } from "../../support/prose.ts";
 
 /** Where a command has got to. */
 export interface Progress {
@@ -23,5 +24,5 @@ export interface Context {
 
 /** Every result ends with what to do next. */
 export interface Result {
-  next_steps: string[];
+  next_steps: Prose[];
 }

@@ -24,6 +24,7 @@ import { defaultReferenceFolder } from "../reference/find_reference.ts";
 import { UserError } from "../../support/errors.ts";
 import { textIfThere } from "../../support/file_system.ts";
 import { exists } from "../../support/paths.ts";
+import type { Prose } from "../../support/prose.ts";
 
 /** The part of a project that says where its code runs. */
 export interface Placed {
@@ -35,7 +36,7 @@ export interface Placed {
   /** Where the packages come from, if that is not only the public index. */
   readonly indexes?: Indexes;
   /** What was guessed, left out or tried on the way to that environment. */
-  readonly notes?: readonly string[];
+  readonly notes?: readonly Prose[];
 }
 
 interface Code extends Placed {

@@ -4,6 +4,7 @@ import { type Notebook, runnableCells } from "../../source/notebook/notebook.ts"
 import { writeAtomically } from "../../support/atomic_write.ts";
 import { textIfThere } from "../../support/file_system.ts";
 import { sha256 } from "../../support/hash.ts";
+import type { Prose } from "../../support/prose.ts";
 
 export const RECORD_FILE = "cells.json";
 
@@ -41,7 +42,7 @@ export interface PackageRecord {
   steps?: StepChoices;
   level?: "tight" | "cautious" | "whole";
   /** Why the stages are scripts. */
-  plain?: string;
+  plain?: Prose;
   /** What `run()` is given as `root`, from the package's folder. Absent if it takes none. */
   root?: string;
   /** The files that hold the notebook's code. They only work together. */

@@ -9,6 +9,7 @@ import { changedFiles, changesSince, machineChanges } from "./blame.ts";
 import type { Candidate } from "./candidate.ts";
 import type { Rules } from "./rules.ts";
 import { isRefuted, type Verification } from "./verification.ts";
+import { prose } from "../../support/prose.ts";
 
 const LOOSEN_WHEN_GIVEN = [
   "rtol",
@@ -51,12 +52,12 @@ export function withCauses(
   return {
     ...verification,
     causes,
-    reason: `the input ${listed(names, 3)} changed since the capture; ${verification.reason}`,
+    reason: prose(`the input ${listed(names, 3)} changed since the capture; `, verification.reason),
     next_steps: [
       `With other data, this does not show that the code is wrong. To check the code, ${onSample}.`,
       `To lock the new data, run the notebook on it: \`${captureAgain(reference)}\`. Then verify again.`,
       // A file that was written anew may differ from the old one only by rounding.
-      ...verification.next_steps.filter((step) => step.includes("[outputs.")),
+      ...verification.next_steps.filter((step) => String(step).includes("[outputs.")),
     ],
   };
 }

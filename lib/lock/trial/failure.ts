@@ -2,12 +2,13 @@ import type { Finding } from "../findings/mod.ts";
 import type { Failure } from "../../running/record/execute.ts";
 import type { Ran } from "../../running/record/run.ts";
 import { savedErrorOf } from "../../running/record/subject.ts";
-import { cellLabel } from "../../source/notebook/notebook.ts";
 import { distributionOf, isNamespace } from "../../running/environment/distributions.ts";
 import { isPython2, missingModule, PYTHON_2_ADVICE } from "../../running/environment/errors.ts";
 import { typedPath } from "../../support/paths.ts";
 import { shellJoin, shorten } from "../../support/text.ts";
 import { installCommand } from "../../running/environment/tools.ts";
+import { cellLabel } from "../../source/notebook/cell_names.ts";
+import { type Prose, prose } from "../../support/prose.ts";
 
 const TRACEBACK_LINES = 40;
 const NO_INPUT = "Nothing can answer input() here. Put the value in a variable.";
@@ -17,7 +18,7 @@ export interface FailureJson {
   /** Of the cell; null for a pipeline that is no notebook. */
   index: number | null;
   /** `cell 5, In [9]`. */
-  label?: string;
+  label?: Prose;
   source?: string;
   ename: string;
   evalue: string;
@@ -55,7 +56,7 @@ export function failureJson({ cell, ename, evalue, traceback }: Failure, { scrub
 export function hintFor(
   failure: Failure,
   { python, cwd, notebook, isBuilt }: Circumstances,
-): string {
+): Prose {
   const { kind, cell, ename, evalue } = failure;
   if (kind === "timeout") return "Give it longer with --timeout, or look for a loop that does not end.";
   if (kind === "died") return "Look for os._exit(), a crash in native code, or too little memory.";
@@ -80,9 +81,8 @@ export function hintFor(
     }.`;
   }
   if (notebook && predicted?.kind === "use_before_def") {
-    return `${predicted.message} \`${
-      shellJoin(["nbproof", "repair", typedPath(notebook.path), "--out", "repaired.ipynb"])
-    }\` looks for an order that runs.`;
+    const repair = shellJoin(["nbproof", "repair", typedPath(notebook.path), "--out", "repaired.ipynb"]);
+    return prose(predicted.message, ` \`${repair}\` looks for an order that runs.`);
   }
   if (predicted) return predicted.message;
   const hints: Record<string, string> = {

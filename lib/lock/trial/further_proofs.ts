@@ -5,6 +5,7 @@ import type { Trial } from "./judge.ts";
 import { provePredictor } from "./predictor_proof.ts";
 import { proveSteps } from "./steps_proof.ts";
 import type { ProofOutcome, Verification } from "./verification.ts";
+import { prose } from "../../support/prose.ts";
 
 /** It gives nothing where the reference does not ask for it, or the subject is no package. */
 type FurtherProof = (
@@ -32,7 +33,7 @@ export async function withFurtherProofs(
   const failed = proofs.find(({ passed }) => !passed);
   const notes = [
     ...verification.notes,
-    ...proofs.filter(({ passed }) => passed).map(({ detail }) => `${detail}.`),
+    ...proofs.filter(({ passed }) => passed).map(({ detail }) => prose(detail, ".")),
   ];
   const withheld = failed &&
     { verdict: "inconclusive" as const, reason: failed.detail, next_steps: failed.next_steps };

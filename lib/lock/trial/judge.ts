@@ -16,6 +16,7 @@ import { withOrigin } from "./origins.ts";
 import { renamesOf, type Rules } from "./rules.ts";
 import { decided } from "./verdict.ts";
 import { undecided, type Verification } from "./verification.ts";
+import { prose } from "../../support/prose.ts";
 
 const ACROSS_WINDOWS =
   "One of the two runs was on Windows, so in text \\r\\n counts as \\n, and a backslash as a slash.";
@@ -65,9 +66,10 @@ export async function judge(
     };
   if (failure) {
     const error = failureJson(failure, candidate);
-    const reason = `${error.label ? `${error.label}: ` : ""}${error.ename}: ${error.evalue.split("\n")[0]}`;
+    const said = shorten(`${error.ename}: ${error.evalue.split("\n")[0]}`, 200);
+    const reason = error.label ? prose(error.label, ": ", said) : said;
     const next_steps = [hintFor(failure, { python: interpreter.path, cwd })];
-    const verification = undecided("pipeline_failed", shorten(reason, 200), { ...known, error, next_steps });
+    const verification = undecided("pipeline_failed", reason, { ...known, error, next_steps });
     return { verification: explained(verification), subject, rules, candidate };
   }
   const outputs = reference.privacy

@@ -19,6 +19,7 @@ import { realPath } from "../../support/paths.ts";
 import type { Trial } from "./judge.ts";
 import { fileOf } from "./target.ts";
 import { type Verification, withNotes } from "./verification.ts";
+import { withPieces } from "./saved_verification.ts";
 
 /** Keeps a trial beside its reference, out of git, and in `out` if that is given. The result names the saved images. */
 export function saveTrial(reference: Reference, trial: Trial, out?: string): Verification {
@@ -57,7 +58,7 @@ function writeEvidence(out: string, reference: Reference, trial: Trial): Verific
     figures: trial.verification.figures.map((outcome) => withImages(outcome, trial, dirname(file))),
     verified: { reference: reference.checksum, files: Object.fromEntries(files) },
   };
-  writeAtomically(file, evidenceText(JSON.stringify(verification, null, 1)));
+  writeAtomically(file, evidenceText(JSON.stringify(withPieces(verification), null, 1)));
   return verification;
 }
 

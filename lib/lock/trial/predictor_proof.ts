@@ -11,14 +11,15 @@ import { timeLimit } from "../../support/timers.ts";
 import type { Lock, Reference } from "../reference/reference.ts";
 import { type Candidate, defaultTimeout, type TrialSetup } from "./candidate.ts";
 import type { ProofOutcome, Verification } from "./verification.ts";
+import { type Prose, prose } from "../../support/prose.ts";
 
 type Reply = { problem: string; line?: string | null } | { rows: number; of: number; alone: number };
 
-export function unprovenPredictor(name: string, why: string): ProofOutcome {
+export function unprovenPredictor(name: string, why: Prose): ProofOutcome {
   return {
     kind: "predict",
     passed: false,
-    detail: `new rows cannot be proven to be scored as \`${name}\` was: ${why}`,
+    detail: prose(`new rows cannot be proven to be scored as \`${name}\` was: `, why),
     next_steps: [
       "The results are the notebook's. Do not score new rows with this package yet.",
       "Change that code in the notebook so that a row's prediction needs only that row and what training learned, or add --refactor to let an agent write the predictor.",

@@ -3,6 +3,7 @@ import { type Reference, setsOf } from "../reference/reference.ts";
 import type { Trial } from "./judge.ts";
 import { saveTrial } from "./last_verify.ts";
 import type { Verification } from "./verification.ts";
+import { prose } from "../../support/prose.ts";
 
 export function parametersOfSets(reference: Reference): Map<string, ParameterValues> {
   return new Map([...setsOf(reference)].map(([name, { conditions }]) => [name, conditions.parameters]));
@@ -22,7 +23,7 @@ export async function savedWithSets(
   for (const [name, ofSet] of verification.verdict === "equivalent" ? setsOf(reference) : []) {
     const found = save(ofSet, await trySet(ofSet));
     if (found.verdict === "equivalent") continue;
-    const reason = `with the set ${name}, ${found.reason}`;
+    const reason = prose(`with the set ${name}, `, found.reason);
     return save(reference, { ...main, comparison: undefined, verification: { ...found, reason } });
   }
   return verification;

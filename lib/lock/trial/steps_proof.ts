@@ -6,6 +6,7 @@ import type { Reference } from "../reference/reference.ts";
 import { type Candidate, runCandidate, type TrialSetup } from "./candidate.ts";
 import { judge } from "./judge.ts";
 import { failuresOf, type ProofOutcome } from "./verification.ts";
+import { type Prose, prose } from "../../support/prose.ts";
 
 const LIST_STEPS = "import json, runpy, sys; print(json.dumps([*runpy.run_path(sys.argv[1])['STEPS']]))";
 /** What the package raises for a value that it cannot save. Its message is the variable's name. */
@@ -37,15 +38,15 @@ export async function proveSteps(
     return { kind: "steps", passed: true, detail, next_steps: [] };
   }
   const [first] = failuresOf(verification);
-  const stopped = failure && `${names[candidate.parts.length - 1]} stops with ${verification.reason}`;
+  const stopped = failure && prose(`${names[candidate.parts.length - 1]} stops with `, verification.reason);
   return unproven(stopped || `run apart, they give another ${first?.name ?? "result"}`);
 }
 
-function unproven(why: string): ProofOutcome {
+function unproven(why: Prose): ProofOutcome {
   return {
     kind: "steps",
     passed: false,
-    detail: `the steps are not proven: ${why}`,
+    detail: prose("the steps are not proven: ", why),
     next_steps: [
       "`run()` gives the notebook's results. Make each `run_step()` in steps/ do its part of what `run()` does.",
     ],

@@ -4,6 +4,7 @@ import { type Candidate, runCandidate, type TrialSetup, type Variation } from ".
 import { withFurtherProofs } from "./further_proofs.ts";
 import { judge, type Trial } from "./judge.ts";
 import { stoppedBySideEffects } from "./verification.ts";
+import { startsOf } from "../../source/program/parts.ts";
 
 /** A notebook this quick is repeated a few more times before a difference is believed, and a slower one once. */
 const QUICK_SECONDS = 5;
@@ -21,7 +22,11 @@ export async function trial(
   }
   const { rules, label } = setup;
   const known = { reference_dir: reference.folder, pipeline: label, strict: !!rules.strict };
-  return { verification: stoppedBySideEffects(effects, known), subject, rules };
+  return {
+    verification: stoppedBySideEffects(effects, startsOf(reference.notebook.parts), known),
+    subject,
+    rules,
+  };
 }
 
 /** The verdict on a candidate that has run, with every further proof that the reference asks for. */

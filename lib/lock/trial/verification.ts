@@ -5,6 +5,9 @@ import { EXIT } from "../../support/errors.ts";
 import { count } from "../../support/text.ts";
 import type { ChallengeResult } from "./challenge_result.ts";
 import type { FailureJson } from "./failure.ts";
+import { type Prose, prose, uniqueProse } from "../../support/prose.ts";
+import { cellNumbers } from "../../source/notebook/cell_names.ts";
+import type { NotebookStart } from "../../source/notebook/notebook.ts";
 
 export type Verdict = "equivalent" | "differs" | "inconclusive" | "pipeline_failed" | "reference_invalid";
 
@@ -34,8 +37,8 @@ export interface ProofOutcome {
   /** The variable whose value a step could not save. */
   unpassable?: string;
   passed: boolean;
-  detail: string;
-  next_steps: string[];
+  detail: Prose;
+  next_steps: Prose[];
 }
 
 /** What `verify` found. */
@@ -43,7 +46,7 @@ export type Verification = Readonly<VerificationFields>;
 
 interface VerificationFields extends Result {
   verdict: Verdict;
-  reason: string;
+  reason: Prose;
   reference_dir: string | null;
   pipeline: string;
   strict: boolean;
@@ -65,7 +68,7 @@ interface VerificationFields extends Result {
   causes: string[];
   /** The flags and lines of `nbproof.toml` that made the comparison less strict. */
   exceptions: string[];
-  notes: string[];
+  notes: Prose[];
   /** What this run wrote that cannot be undone. */
   side_effects: SideEffect[];
   error: FailureJson | null;
@@ -100,7 +103,7 @@ export function breakdown(outputs: { role: Role }[]): string {
 }
 
 /** A verdict for which nothing was compared. */
-export function undecided(verdict: Verdict, reason: string, known: Partial<Verification>): Verification {
+export function undecided(verdict: Verdict, reason: Prose, known: Partial<Verification>): Verification {
   return {
     verdict,
     reason,
@@ -127,8 +130,8 @@ export function undecided(verdict: Verdict, reason: string, known: Partial<Verif
   };
 }
 
-export function withNotes(verification: Verification, ...notes: string[]): Verification {
-  return { ...verification, notes: [...new Set([...verification.notes, ...notes])] };
+export function withNotes(verification: Verification, ...notes: Prose[]): Verification {
+  return { ...verification, notes: uniqueProse([...verification.notes, ...notes]) };
 }
 
 /** Whether the candidate is known to be wrong, and not just unproven. */
@@ -138,11 +141,13 @@ export function isRefuted({ verdict }: Verification): boolean {
 
 export function stoppedBySideEffects(
   [{ what, cell }]: SideEffect[],
+  notebooks: NotebookStart[],
   known: Partial<Verification>,
 ): Verification {
-  const reason = `${
-    cell === undefined ? "the notebook" : `cell ${cell + 1}`
-  } makes ${what}, which cannot be undone, so it was not run again`;
+  const reason = prose(
+    cell === undefined ? "the notebook" : cellNumbers([cell], notebooks),
+    ` makes ${what}, which cannot be undone, so it was not run again`,
+  );
   const next_steps = [
     "If doing that again does no harm, pass --allow-side-effects. For the lock test, put `allow_side_effects = true` in nbproof.toml.",
     "Otherwise tag the cell `skip-execution`, and capture again.",

@@ -7,13 +7,13 @@ import * as prove from "../../lock/options/prove_flags.ts";
 import { UserError } from "../../support/errors.ts";
 import { type Fields, fieldsOf, listOf, textOf } from "../../support/json_values.ts";
 import type { Shape } from "../arguments.ts";
-import { withCellIndices } from "../cell_indices.ts";
 import { compactJson } from "../compact_json.ts";
 import { optionsOf, shapeOf } from "../flag_arguments.ts";
 import { withImages } from "../images.ts";
 import { EFFECTS, type Tool, tool, type ToolContext } from "../tool.ts";
 import { type CommandTool, inToolWords } from "../tool_words.ts";
 import { placedInWorkspace } from "../command_paths.ts";
+import { asText } from "../../support/prose.ts";
 
 const SHOWING = { full: z.boolean().optional(), include_images: z.boolean().optional() };
 
@@ -53,7 +53,7 @@ function proving(
         const { isError, ...result } = await run(target, options, { ...call, mayWrite }).catch(
           (error) => {
             throw error instanceof UserError
-              ? new UserError(reword(error.message), reword(error.nextStep))
+              ? new UserError(reword(asText(error.problem, 0)), reword(error.nextStep))
               : error;
           },
         );
@@ -197,5 +197,5 @@ const COMMANDS: Proving[] = [
 export const PIPELINE_TOOLS: Tool[] = COMMANDS.map(proving);
 
 function reword(prose: string): string {
-  return inToolWords(withCellIndices(prose), COMMANDS);
+  return inToolWords(prose, COMMANDS);
 }

@@ -1,5 +1,3 @@
-import { listed } from "../../support/text.ts";
-
 /** An output as format 4 stores it, with every list of lines joined into one string. */
 export type CellOutput =
   | { output_type: "stream"; name: string; text: string }
@@ -23,6 +21,14 @@ export interface Cell {
   /** nbval's comment markers appear here as Jupyter's `skip-execution` and `raises-exception`. */
   tags: string[];
   outputs: CellOutput[];
+  /** Set where several notebooks are joined, and `index` counts through all of them. */
+  home?: NotebookStart;
+}
+
+/** One of several joined notebooks, with the index of its first cell. */
+export interface NotebookStart {
+  path: string;
+  first_cell: number;
 }
 
 export interface Notebook {
@@ -44,11 +50,6 @@ export interface Notebook {
 /** The part of a notebook that its text alone decides. */
 export type Contents = Omit<Notebook, "path" | "name" | "sha256">;
 
-/** How text names a cell: `cell 5, In [9]`. */
-export function cellLabel(cell: Pick<Cell, "index" | "executionCount">): string {
-  return `cell ${cell.index + 1}${cell.executionCount === null ? "" : `, In [${cell.executionCount}]`}`;
-}
-
 /** Whether the cells run as in Jupyter's kernel. A Python file runs as a script does. */
 export function runsInKernel({ format }: Notebook): boolean {
   return format === "ipynb" || format === "markdown";
@@ -59,10 +60,4 @@ export function runnableCells(notebook: Notebook): Cell[] {
   return notebook.cells.filter((cell) =>
     cell.type === "code" && cell.source.trim() !== "" && !cell.tags.includes("skip-execution")
   );
-}
-
-/** `cell 3`, `cells 3 and 5`, from indices. */
-export function cellNumbers(indices: readonly number[]): string {
-  const numbers = indices.toSorted((a, b) => a - b).map((index) => String(index + 1));
-  return `${indices.length > 1 ? "cells" : "cell"} ${listed(numbers, 6)}`;
 }

@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { type Cell, cellLabel, type Notebook, runnableCells } from "../notebook/notebook.ts";
+import { type Cell, type Notebook, runnableCells } from "../notebook/notebook.ts";
 import { groupBy } from "../../support/collections.ts";
 import { UserError } from "../../support/errors.ts";
 import { edgesOf } from "./edges.ts";
@@ -11,6 +11,8 @@ import type { SyntaxNode } from "./syntax_node.ts";
 import { isProvided } from "./walk/provided_names.ts";
 import { Trace } from "./walk/trace.ts";
 import { Tracer } from "./walk/tracer.ts";
+import { cellLabel } from "../notebook/cell_names.ts";
+import { prose } from "../../support/prose.ts";
 
 export interface AnalysisOptions {
   /** Where `%run` and imports look for the project's files. By default the notebook's folder. */
@@ -80,7 +82,10 @@ function parseIn({ graph, namespace }: Trace, parse: ParseCell, cell: Cell, magi
     return parse(cell.source, (name) => magics.has(name) && !namespace.get(name).bindings.length);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    throw new UserError(`${graph.notebook.path}, ${cellLabel(cell)}: ${error.message}`, error.nextStep);
+    throw new UserError(
+      prose(cell.home ? "" : `${graph.notebook.path}, `, cellLabel(cell), `: ${error.message}`),
+      error.nextStep,
+    );
   }
 }
 

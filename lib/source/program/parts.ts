@@ -1,6 +1,6 @@
 /** Several notebooks are proven as one, whose cells are theirs in turn. Each of them is a part of it. */
 import { basename, dirname, join } from "node:path";
-import type { Notebook } from "../notebook/notebook.ts";
+import type { Notebook, NotebookStart } from "../notebook/notebook.ts";
 import { sha256 } from "../../support/hash.ts";
 import { isInside, portableRelative, upwards } from "../../support/paths.ts";
 import { listed } from "../../support/text.ts";
@@ -46,7 +46,10 @@ export function joinNotebooks(notebooks: Notebook[], { shareFolder = false } = {
     ...byName[0],
     name: basename([...upwards(home)].find((folder) => holdsAll(folder, notebooks)) ?? home),
     sha256: sha256(notebooks.map((notebook) => notebook.sha256).join()),
-    cells: notebooks.flatMap(({ cells }) => cells).map((cell, index) => ({ ...cell, index })),
+    cells: notebooks.flatMap(({ path, cells }, at) => {
+      const home = { path, first_cell: parts[at].first };
+      return cells.map((cell) => ({ ...cell, index: home.first_cell + cell.index, home }));
+    }),
     parts,
   };
 }
@@ -71,6 +74,11 @@ function moduleNames(notebooks: Notebook[]): Map<Notebook, string> {
 
 export function pathOfPart(joined: { path: string }, { file }: Part): string {
   return join(dirname(joined.path), file);
+}
+
+/** For `cellNumbers`, where only a lock's record of the notebooks is at hand. */
+export function startsOf(parts: readonly Part[] = []): NotebookStart[] {
+  return parts.map(({ file, first }) => ({ path: file, first_cell: first }));
 }
 
 /** How a sentence names a notebook, or several. */

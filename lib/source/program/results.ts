@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { groupBy, unique } from "../../support/collections.ts";
 import { UserError } from "../../support/errors.ts";
 import { escapeRegExp, listed } from "../../support/text.ts";
-import { cellLabel, type Notebook, runnableCells } from "../notebook/notebook.ts";
+import { type Notebook, runnableCells } from "../notebook/notebook.ts";
 import { defaultResultsOf } from "./default_results.ts";
 import { type Effects, effectsOf } from "./effects/effects.ts";
 import type { Activity } from "./effects/ledger.ts";
@@ -12,6 +12,8 @@ import { suggestedArtifacts } from "./names.ts";
 import { nameFor } from "./naming.ts";
 import { mayBePath } from "./paths.ts";
 import { remembered } from "./remembered.ts";
+import { cellLabel } from "../notebook/cell_names.ts";
+import { prose } from "../../support/prose.ts";
 
 /** An output that `--lean` locks. */
 export interface NotebookResult {
@@ -180,7 +182,7 @@ function namedResults(graph: Graph, choices: Choice[], keep: string[]): Notebook
   );
   if (!empty) return results;
   throw new UserError(
-    `${cellLabel(empty)} is tagged \`result\`, but leaves no value, file, figure or printed line.`,
+    prose(cellLabel(empty), " is tagged `result`, but leaves no value, file, figure or printed line."),
     "Show the value at the end of that cell, or move the tag.",
   );
 }

@@ -1,6 +1,5 @@
 import { basename } from "node:path";
 import { shorten } from "../../support/text.ts";
-import { cellLabel } from "../notebook/notebook.ts";
 import { type Effects, effectsOf } from "./effects/effects.ts";
 import type { Activity } from "./effects/ledger.ts";
 import { externalWrites } from "./external_writes.ts";
@@ -12,6 +11,8 @@ import { withNeeds } from "./needs.ts";
 import { findParameters } from "./parameters.ts";
 import { mayBeSameFile } from "./paths.ts";
 import type { NotebookResult } from "./results.ts";
+import { cellLabel } from "../notebook/cell_names.ts";
+import { type Prose, prose } from "../../support/prose.ts";
 
 /**
  * How much a slice keeps, least first: what the results may need; also their whole cells, every import, and all that
@@ -37,7 +38,7 @@ export interface SliceRequest {
 export interface Slice {
   kept: Set<Statement>;
   /** A sentence for each check and each write that is not kept. */
-  notes: string[];
+  notes: Prose[];
 }
 
 /** The statements that can change one of the results on some input, and the checks on their data. */
@@ -61,7 +62,7 @@ export function sliceFor(graph: Graph, request: SliceRequest): Slice {
   }
   const notes = (statements: Statement[], what: string) =>
     statements.filter((one) => !kept.has(one)).map(({ cell, node }) =>
-      `Dropped ${what}, in ${cellLabel(cell)}: \`${shorten(node.text.split("\n")[0], 60)}\``
+      prose(`Dropped ${what}, in `, cellLabel(cell), `: \`${shorten(node.text.split("\n")[0], 60)}\``)
     );
   return {
     kept,

@@ -14,6 +14,7 @@ import { failuresOf, isRefuted, type Verification, withNotes } from "../../lock/
 import { type Capture, type Captures, failedOf, repeated } from "./capture.ts";
 import { type Draft, type DraftOptions, type Form, isEdited, saferForms, writeDraft } from "./draft.ts";
 import { lockOf, storeCaptures } from "./store.ts";
+import { prose } from "../../support/prose.ts";
 
 export const RUNNING_THE_PACKAGE = "running the package";
 
@@ -106,9 +107,11 @@ export async function inSaferForm(proving: Proving, first: Attempt): Promise<Att
     const last = await retried(proving, first, draft);
     if (isRefuted(last.trial.verification)) continue;
     const failed = failuresOf(first.trial.verification).map(({ name }) => name);
-    const why = `More of the notebook is kept, because the smallest slice did not verify: ${reason}${
-      failed.length ? ` (${listed(failed, 4)})` : ""
-    }.`;
+    const why = prose(
+      "More of the notebook is kept, because the smallest slice did not verify: ",
+      reason,
+      failed.length ? ` (${listed(failed, 4)}).` : ".",
+    );
     const verification = withNotes(last.trial.verification, ...draft.lean && !form.unpredicted ? [why] : []);
     return { ...last, trial: { ...last.trial, verification } };
   }

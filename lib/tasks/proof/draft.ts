@@ -8,6 +8,7 @@ import { newDataOf, resultsOf, type Scope } from "../../lock/reference/scope.ts"
 import type { Capture, Captures } from "./capture.ts";
 import { factsOfLocks } from "./run_facts.ts";
 import { lockOf } from "./store.ts";
+import { type Prose, prose } from "../../support/prose.ts";
 
 /** A step of its own costs the start of a Python and its imports, which takes less than this. */
 const SLOW_SECONDS = 3;
@@ -28,9 +29,9 @@ export type DraftOptions = PipelineOptions & Pick<PackageRequest, "merge" | "has
 /** How much of the notebook a lean package keeps, and a reason to write scripts. False takes an earlier reason back. */
 export interface Form {
   level?: SliceLevel;
-  plain?: string | false;
+  plain?: Prose | false;
   /** A reason to leave the predictor out. */
-  unpredicted?: string;
+  unpredicted?: Prose;
   /** Where steps cannot be cut. */
   steps?: Omit<StepChoices, "slowCells">;
 }
@@ -85,13 +86,13 @@ export function isEdited({ kept }: Draft): boolean {
  * The forms to try when a draft is refuted for `reason`, each safer and less readable than the last. A slice may lack
  * a statement that matters, and stage functions may change what the code means.
  */
-export function saferForms(draft: Draft, reason: string, level: SliceLevel = "tight"): Form[] {
+export function saferForms(draft: Draft, reason: Prose, level: SliceLevel = "tight"): Form[] {
   if (isEdited(draft)) return [];
   const levels: Form[] = draft.lean
     ? SLICE_LEVELS.slice(SLICE_LEVELS.indexOf(level) + 1).map((level) => ({ level }))
     : [];
-  const scripts: Form = { level: "whole", plain: `the stage functions did not verify (${reason})` };
+  const scripts: Form = { level: "whole", plain: prose("the stage functions did not verify (", reason, ")") };
   if (draft.stages.some(({ plain }) => plain)) return levels;
-  const unpredicted = `the code that was derived for that changes the results (${reason})`;
+  const unpredicted = prose("the code that was derived for that changes the results (", reason, ")");
   return [...levels, ...draft.unpredicted === false ? [{ level, unpredicted }] : [], scripts];
 }

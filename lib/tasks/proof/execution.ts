@@ -1,11 +1,11 @@
 import { isPython2, looksLikeAge } from "../../running/environment/errors.ts";
 import { missingPath } from "../../running/environment/missing_path.ts";
 import type { Failure } from "../../running/record/execute.ts";
-import { partAt, partsOf } from "../../source/program/parts.ts";
-import { cellLabel, runnableCells } from "../../source/notebook/notebook.ts";
+import { runnableCells } from "../../source/notebook/notebook.ts";
 import { isRevived, type Project } from "../../lock/project/project.ts";
 import { type FailureJson, failureJson, hintFor } from "../../lock/trial/failure.ts";
 import { type Captures, failedOf } from "./capture.ts";
+import { joinProse, type Prose } from "../../support/prose.ts";
 
 const STATUS = { error: "failed", timeout: "timeout", died: "kernel_died" } as const;
 
@@ -15,7 +15,7 @@ export interface ExecutionJson {
   cells_run: number;
   code_cells: number;
   failed_cell: FailureJson | null;
-  hint: string | null;
+  hint: Prose | null;
 }
 
 /** Of the capture that failed, or else of the main one. */
@@ -35,13 +35,8 @@ export async function executionOf(
     isBuilt: !!(environment ?? recipe),
   });
   const hasStars = graph.cells.some(({ starImports }) => starImports.length);
-  const hint = [mend, ...revivalAdvice(failure, options, hasStars)].join(" ");
-  const failed_cell = failureJson(failure, ran);
-  const part = partAt(partsOf(notebook), failed_cell.index);
-  const label = part && failure.cell
-    ? `${part.file}, ${cellLabel({ ...failure.cell, index: failure.cell.index - part.first })}`
-    : failed_cell.label;
-  return { status: STATUS[failure.kind], ...counts, failed_cell: { ...failed_cell, label }, hint };
+  const hint = joinProse([mend, ...revivalAdvice(failure, options, hasStars)], " ");
+  return { status: STATUS[failure.kind], ...counts, failed_cell: failureJson(failure, ran), hint };
 }
 
 /** Never an option that is already in force. */

@@ -8,6 +8,8 @@ import { saveTrial } from "../../lock/trial/last_verify.ts";
 import { notebookRules } from "../../lock/trial/rules.ts";
 import { failuresOf, stoppedBySideEffects, type Verification } from "../../lock/trial/verification.ts";
 import type { Capture, Captures } from "./capture.ts";
+import { homesOf } from "../../source/notebook/cell_names.ts";
+import { prose } from "../../support/prose.ts";
 
 /** The reference that a new capture would replace. */
 export function existingReference(folder: string): Reference | undefined {
@@ -31,7 +33,10 @@ export async function differenceFrom(
     const capture = sets.find(({ set }) => set === name);
     found ??= capture
       ? await differenceOfOne(ofSet, project, capture)
-      : stoppedBySideEffects(main.effects, { reference_dir: existing.folder, strict: true });
+      : stoppedBySideEffects(main.effects, homesOf(project.notebook), {
+        reference_dir: existing.folder,
+        strict: true,
+      });
   }
   return found;
 }
@@ -60,7 +65,7 @@ async function differenceOfOne(
     .map(({ name }) => name);
   const verification = {
     ...trial.verification,
-    reason: `the notebook no longer matches ${typedPath(existing.folder)}: ${reason}`,
+    reason: prose(`the notebook no longer matches ${typedPath(existing.folder)}: `, reason),
     notes: [...notes, ...unstable.length ? [`Changing between runs now: ${listed(unstable)}.`] : []],
     next_steps: [
       "The package and its reference are as they were. Pass --force to replace them.",

@@ -33,6 +33,7 @@ import { inCoarserSteps } from "./coarser_steps.ts";
 import { type Draft, type DraftOptions, writeDraft } from "./draft.ts";
 import { firstRunInOrder } from "./first_run_in_order.ts";
 import { differenceFrom, existingReference } from "./outdated.ts";
+import type { Prose } from "../../support/prose.ts";
 
 const MEMORY_OF_A_RUN = 500e6;
 
@@ -49,7 +50,7 @@ export interface Proof {
   verification?: Verification;
   draft?: Draft;
   /** On the files of the package that `--force` replaced. */
-  notes?: string[];
+  notes?: Prose[];
 }
 
 /** Records a notebook, repeats it, generates its package, and tries that against the reference. */

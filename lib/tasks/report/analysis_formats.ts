@@ -36,7 +36,7 @@ function annotationsOf({ notebooks, unreadable }: Analyses): Annotation[] {
     ...notebooks.flatMap(({ notebook, findings }) => {
       const file = fileOf(notebook.path);
       return findings.map(({ kind, severity, message, names, file_line }) => (
-        { file, line: file_line, rule: kind, severity, message, names }
+        { file, line: file_line, rule: kind, severity, message: String(message), names }
       ));
     }),
   ];

@@ -1,11 +1,11 @@
 import { categoryOf, type Finding } from "../../lock/findings/finding.ts";
-import { cellNumbers } from "../../source/notebook/notebook.ts";
 import { groupBy } from "../../support/collections.ts";
 import type { Stage } from "../../source/program/graph.ts";
 import { typedPath } from "../../support/paths.ts";
 import { count, listed } from "../../support/text.ts";
 import type { Analyses, AnalysisJson, Summary } from "./analysis_json.ts";
 import { paint } from "./colour.ts";
+import { cellNumbers } from "../../source/notebook/cell_names.ts";
 
 const COLOURS = { error: "red", warning: "yellow", info: "dim" } as const;
 
@@ -64,7 +64,9 @@ function stageLine({ stage, cells, inputs, outputs }: Stage): string {
 
 function resultLines(results: AnalysisJson["results"]): string[] {
   return [...groupBy(results, ({ why }) => why)].map(([why, own]) => {
-    const names = own.map(({ name, kind, cell }) => kind === "printed" ? cellNumbers([cell ?? 0]) : name);
+    const names = own.map(({ name, kind, cell }) =>
+      kind === "printed" ? String(cellNumbers([cell ?? 0])) : name
+    );
     return `  ${listed(names, Infinity)}: ${why}`;
   });
 }

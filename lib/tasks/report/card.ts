@@ -35,7 +35,7 @@ export function cardSvg(report: Report): string {
   const uncounted = reasonLine({ ...verify, reason: "" }).slice(2);
   const sentence = verdict === "equivalent"
     ? `The pipeline gives the notebook's results${uncounted && `; ${uncounted}`}`
-    : verify.reason;
+    : String(verify.reason);
   const half = (WIDTH - 2 * MARGIN) / 2;
   const figure = (x: number, amount: number, [one, many]: string[], detail: string) => [
     line(String(amount), x, 304, half, { size: 48, bold: true }),

@@ -1,6 +1,7 @@
 import type { Verdict, Verification } from "../../lock/trial/verification.ts";
 import { typedPath } from "../../support/paths.ts";
 import { listed } from "../../support/text.ts";
+import type { Prose } from "../../support/prose.ts";
 
 /** What `check` found for one notebook or package. */
 export interface Checked {
@@ -9,7 +10,7 @@ export interface Checked {
   package?: string;
   reference_dir: string;
   verdict: Verdict;
-  reason: string;
+  reason: Prose;
   /** `--update` captured it again. */
   updated: boolean;
   /** `--changed` did not run it. */

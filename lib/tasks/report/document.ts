@@ -1,15 +1,15 @@
 import { basename } from "node:path";
 import { categoryOf } from "../../lock/findings/finding.ts";
 import type { Difference, Outcome, TableChange } from "../../lock/compare/outcome.ts";
-import { cellNumbers } from "../../source/notebook/notebook.ts";
 import { challengeLines } from "../../lock/trial/challenge_result.ts";
-import { cellName } from "../../lock/trial/origins.ts";
 import { failuresOf, outcomesOf } from "../../lock/trial/verification.ts";
 import { count, listed } from "../../support/text.ts";
 import type { Report } from "./report.ts";
 import { storageText } from "./storage.ts";
 import { errorLines } from "./verify_text.ts";
 import { causesOf, failureHeading, largestChange, leftOutOf, tableLine } from "./wording.ts";
+import { cellNumbers } from "../../source/notebook/cell_names.ts";
+import type { Prose } from "../../support/prose.ts";
 
 const FILES_DRAWN = 8;
 const SIDES = ["where", "reference", "candidate"];
@@ -51,8 +51,8 @@ export function titleOf({ notebook, notebooks }: Report): string {
 export function sectionsOf(report: Report, previews: Block[] = []): Section[] {
   const { verify, findings, stages, outputs, refactor, results } = report;
   const section = (heading: string, blocks: Block[]): Section[] => blocks.length ? [{ heading, blocks }] : [];
-  const list = (heading: string, items: string[]): Section[] =>
-    items.length ? [{ heading, blocks: [{ list: items }], size: items.length }] : [];
+  const list = (heading: string, items: Prose[]): Section[] =>
+    items.length ? [{ heading, blocks: [{ list: items.map(String) }], size: items.length }] : [];
   const table = (heading: string, columns: string[], rows: string[][], ...before: Block[]): Section[] =>
     rows.length ? [{ heading, blocks: [...before, { columns, rows }], size: rows.length }] : [];
   const open = [
@@ -72,7 +72,7 @@ export function sectionsOf(report: Report, previews: Block[] = []): Section[] {
       ["result", "from", "why"],
       results?.map((
         { name, cell, why },
-      ) => [name, cell === null ? "" : cellName(cell, report.notebooks), why]) ?? [],
+      ) => [name, cell === null ? "" : String(cellNumbers([cell], report.notebooks)), why]) ?? [],
     ),
     ...table(
       "The same only by value",
@@ -85,12 +85,12 @@ export function sectionsOf(report: Report, previews: Block[] = []): Section[] {
     ...table(
       "Findings",
       ["category", "severity", "kind", "what"],
-      findings.map(({ kind, severity, message }) => [categoryOf(kind), severity, kind, message]),
+      findings.map(({ kind, severity, message }) => [categoryOf(kind), severity, kind, String(message)]),
     ),
     ...table(
       "Stages",
       ["stage", "cells", "takes", "gives", "form"],
-      stages.map(stageRow),
+      stages.map((stage) => stageRow(stage, report)),
       { stages },
     ),
     ...table("Outputs", ["output", "kind", "in the reference", "result"], outputs.map(outputRow)),
@@ -106,7 +106,7 @@ function differenceBlocks(failures: Outcome[]): Block[] {
     const more = difference_count - differences.length;
     const own = drift?.pixels || !differences.length ? [[name, "", detail]] : differences.map(rowOf);
     return [...own, ...more > 0 && differences.length ? [[name, "", `${more} more`]] : []]
-      .map((row) => [label, ...row]);
+      .map((row) => [String(label), ...row]);
   });
   return [
     ...rows.length ? [{ columns: ["from", ...SIDES], rows }] : [],
@@ -142,10 +142,13 @@ function flowOf({ notebooks }: Report): Block[] {
   return flow.some(({ reads, writes }) => reads.length || writes.length) ? [{ flow }] : [];
 }
 
-function stageRow({ stage, cells, inputs, outputs, plain }: Report["stages"][number]): string[] {
+function stageRow(
+  { stage, cells, inputs, outputs, plain }: Report["stages"][number],
+  { notebooks }: Report,
+): string[] {
   return [
     stage,
-    cellNumbers(cells),
+    String(cellNumbers(cells, notebooks)),
     listed(inputs, 8),
     listed(outputs, 8),
     plain ? `plainer: ${plain}` : "function",

@@ -22,9 +22,9 @@ export function junitXml(notebooks: Checked[]): string {
       ...blocksLines(checked),
     ].join("\n");
     const problem = tag
-      ? `<${tag} type="${verdict}" message="${escapeXml(reason)}">${escapeXml(text)}</${tag}>`
+      ? `<${tag} type="${verdict}" message="${escapeXml(String(reason))}">${escapeXml(text)}</${tag}>`
       : checked.skipped
-      ? `<skipped message="${escapeXml(reason)}"/>`
+      ? `<skipped message="${escapeXml(String(reason))}"/>`
       : "";
     return `    <testcase classname="nbproof" name="${name}" file="${name}" time="${
       seconds.toFixed(2)

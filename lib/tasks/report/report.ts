@@ -1,5 +1,5 @@
 import type { Analysis, Finding } from "../../lock/findings/mod.ts";
-import { pathOfPart } from "../../source/program/parts.ts";
+import { pathOfPart, startsOf } from "../../source/program/parts.ts";
 import { needsOf } from "../../lock/project/order.ts";
 import { kindOf } from "../../lock/compare/compare.ts";
 import type { Environment, Role } from "../../running/record/recording.ts";
@@ -13,13 +13,15 @@ import { VERSION } from "../../support/version.ts";
 import type { RefactorSummary } from "./refactor_summary.ts";
 import { type Storage, storageOf } from "./storage.ts";
 import { summarize } from "../../lock/reference/summary.ts";
+import type { Prose } from "../../support/prose.ts";
+import { homesOf } from "../../source/notebook/cell_names.ts";
 
 type ReportedStage = Pick<WrittenStage, "stage" | "cells"> & Partial<WrittenStage>;
 
 /** All the evidence for one verdict: the content of `report.json`, from which the other forms are drawn. */
 export interface Report {
   verdict: Verdict;
-  reason: string;
+  reason: Prose;
   nbproof: string;
   notebook: { path: string; sha256: string };
   /** In the order in which they run, each with the others that it needs and the files that it reads and writes. */
@@ -67,6 +69,7 @@ export function buildReport(sources: ReportSources): Report {
     outcomesOf(verification).map((outcome) => [`${outcome.role} ${outcome.name}`, outcome]),
   );
   const outputs = reference?.recording.outputs ?? [];
+  const homes = analysis ? homesOf(analysis.notebook) : startsOf(reference?.notebook.parts);
   const lines = written?.lean?.lines;
   const environment = reference?.recording.environment ?? null;
   return {
@@ -102,7 +105,7 @@ export function buildReport(sources: ReportSources): Report {
     ),
     parameter_sets: reference?.sets ?? [],
     storage: reference ? storageOf(reference) : null,
-    findings: allFindings(analysis?.findings ?? [], reference?.findings),
+    findings: allFindings(analysis?.findings ?? [], reference?.findings, homes),
     stages: stagesOf(sources),
     results: reference?.lean?.results ?? null,
     dropped_cells: written?.lean?.dropped_cells ?? null,

@@ -16,6 +16,7 @@ import {
   tableLine,
   verdictWord,
 } from "./wording.ts";
+import type { Prose } from "../../support/prose.ts";
 
 const FAILURES_IN_FULL = 6;
 const DIFFERENCES_SHOWN = 3;
@@ -28,7 +29,7 @@ export function paintedVerdict(verdict: Verdict): string {
 }
 
 /** Paragraphs, without the empty ones. */
-export function paragraphs(...groups: string[][]): string {
+export function paragraphs(...groups: Prose[][]): string {
   return groups.filter(({ length }) => length).map((lines) => lines.join("\n")).join("\n\n");
 }
 
@@ -66,7 +67,7 @@ export function verdictParagraphs(verification: Verification): string[][] {
     causesOf(verification),
     titled("Left out", [...leftOut, ...indented(unprinted)]),
     titled("Exceptions", exceptions),
-    notes,
+    notes.map(String),
   ];
 }
 

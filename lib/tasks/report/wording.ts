@@ -12,7 +12,7 @@ export function verdictWord(verdict: Verdict): string {
 /** `15 outputs locked (12 variables, 3 figures); not counted: 1 unstable`. */
 export function reasonLine({ reason, counts }: Pick<Verification, "reason" | "counts">): string {
   const uncounted = Object.entries(counts.not_counted).map(([why, amount]) => `${amount} ${why}`);
-  return uncounted.length ? `${reason}; not counted: ${uncounted.join(", ")}` : reason;
+  return uncounted.length ? `${reason}; not counted: ${uncounted.join(", ")}` : String(reason);
 }
 
 export function differenceLine({ path, reference, candidate }: Difference): string {

@@ -4,11 +4,13 @@ import type { Change, Mend } from "../../source/program/mends/mend.ts";
 import { mendsAt, pathRules } from "../../source/program/mends/mended.ts";
 import { mendedPath, type PathRule, type PathString, pathStrings } from "../../source/program/mends/paths.ts";
 import { partAt, partsOf } from "../../source/program/parts.ts";
-import { type Cell, cellLabel, type Notebook, runnableCells } from "../../source/notebook/notebook.ts";
+import { type Cell, type Notebook, runnableCells } from "../../source/notebook/notebook.ts";
 import { EXIT, UserError } from "../../support/errors.ts";
 import { exists, homeDir, isInside, portableRelative, statOf, typedPath } from "../../support/paths.ts";
 import { listed, shellJoin } from "../../support/text.ts";
 import { type Fits, portable, type ProjectFiles } from "./project_files.ts";
+import { cellLabel } from "../../source/notebook/cell_names.ts";
+import { prose } from "../../support/prose.ts";
 
 /** A string of the notebook, or a folder that it starts with. */
 interface Written extends Pick<PathString, "text" | "isStart"> {
@@ -130,9 +132,13 @@ export class PathMender {
     const shown = candidates.map(typedPath);
     const choice = `${rule.from}=${rule.isTail ? shown[0] : typedPath(this.absolute(rule.to))}`;
     throw new UserError(
-      `The notebook's ${cellLabel(this.cell)} reads ${rule.from}, which is not there. It may be ${
-        listed(shown, 10).replace(/ and (?!.* and )/, " or ")
-      }, and nbproof does not guess which data is meant.`,
+      prose(
+        "The notebook's ",
+        cellLabel(this.cell),
+        ` reads ${rule.from}, which is not there. It may be ${
+          listed(shown, 10).replace(/ and (?!.* and )/, " or ")
+        }, and nbproof does not guess which data is meant.`,
+      ),
       `Choose with --map OLD=NEW, as in \`${shellJoin(["--map", choice])}\`.`,
       EXIT.noReference,
     );

@@ -7,12 +7,14 @@ import { leftovers } from "../../lock/reference/leftovers.ts";
 import type { Recorder } from "../../lock/trial/recorder.ts";
 import { Blobs } from "../../running/record/blobs.ts";
 import type { Ran } from "../../running/record/run.ts";
-import { cellLabel, type Notebook, runnableCells } from "../../source/notebook/notebook.ts";
+import { type Notebook, runnableCells } from "../../source/notebook/notebook.ts";
 import { logicalLines } from "../../source/program/syntax/logical_lines.ts";
 import { EXIT, UserError } from "../../support/errors.ts";
-import { count } from "../../support/text.ts";
+import { count, shorten } from "../../support/text.ts";
 import { conditionsOf, launchOf } from "../proof/capture.ts";
 import type { Mender } from "./mender.ts";
+import { cellLabel } from "../../source/notebook/cell_names.ts";
+import { type Prose, prose } from "../../support/prose.ts";
 
 const MOST_RUNS = 30;
 
@@ -67,11 +69,10 @@ async function runOnce(project: Project, recorder: Recorder, on: string): Promis
   );
 }
 
-export function errorOf({ failure }: Ran): string | undefined {
-  return failure &&
-    `${failure.cell ? cellLabel(failure.cell) : "it"} stops with ${failure.ename}: ${
-      failure.evalue.trim().split("\n")[0]
-    }`;
+export function errorOf({ failure }: Ran): Prose | undefined {
+  if (!failure) return undefined;
+  const said = shorten(`${failure.ename}: ${failure.evalue.trim().split("\n")[0]}`, 180);
+  return prose(failure.cell ? cellLabel(failure.cell) : "it", ` stops with ${said}`);
 }
 
 /** The cells that ran, and a little more for each statement of the next one. Pythons blame different lines of a statement. */

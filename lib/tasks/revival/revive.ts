@@ -14,6 +14,9 @@ import { nextDate } from "./dates_to_try.ts";
 import { Mender } from "./mender.ts";
 import { agreementOf, rehearse } from "./rehearsal.ts";
 import { type Found, Search } from "./search.ts";
+import { type Prose, prose } from "../../support/prose.ts";
+import { cellNumbers, homesOf } from "../../source/notebook/cell_names.ts";
+import type { Notebook } from "../../source/notebook/notebook.ts";
 
 /** The user's files end as they were. */
 export function revived(project: Project, context: Context): Promise<Project> {
@@ -26,7 +29,7 @@ export function revived(project: Project, context: Context): Promise<Project> {
       ...withMends(project, mends),
       ...isMoved && { ...found.place, environment: undefined },
       notes: [
-        ...mendNotes(mends, found),
+        ...mendNotes(mends, found, project.notebook),
         ...mender?.notes ?? [],
         ...isMoved ? [] : project.notes ?? [],
         ...found.notes,
@@ -78,7 +81,7 @@ async function surroundings(project: Project, recorder: Recorder, mender?: Mende
 }
 
 /** A mend that changes which data is read comes with the only evidence that it is the right data. */
-function mendNotes(mends: Mend[], { agreement }: Found): string[] {
+function mendNotes(mends: Mend[], { agreement }: Found, notebook: Notebook): Prose[] {
   const changesData = mends.some((mend) =>
     mend.kind === "path" || (mend.kind === "colab" && mend.uploads.length)
   );
@@ -86,7 +89,13 @@ function mendNotes(mends: Mend[], { agreement }: Found): string[] {
     ? ""
     : " Check that these are the files that were meant.";
   return [
-    ...mends.map(({ cell, detail }) => `Mended${cell === null ? "" : ` for cell ${cell + 1}`}: ${detail}`),
+    ...mends.map(({ cell, detail }) =>
+      prose(
+        "Mended",
+        cell === null ? "" : prose(" for ", cellNumbers([cell], homesOf(notebook))),
+        `: ${detail}`,
+      )
+    ),
     ...changesData && agreement ? [`With these paths, the run ${agreement.text}.${doubt}`] : [],
   ];
 }

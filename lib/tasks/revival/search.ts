@@ -16,19 +16,19 @@ import { runnableCells } from "../../source/notebook/notebook.ts";
 import type { Mend } from "../../source/program/mends/mend.ts";
 import { EXIT, UserError } from "../../support/errors.ts";
 import { STANDARD_LIBRARY } from "../../support/standard_library.ts";
-import { shorten } from "../../support/text.ts";
 import type { Clue } from "./clues.ts";
 import { nextDate, type Tried } from "./dates_to_try.ts";
 import { lastDayWith, missingName } from "./last_release.ts";
 import type { Mender } from "./mender.ts";
 import { type Agreement, agreementOf, errorOf, progressOf, rehearse } from "./rehearsal.ts";
 import { lastDayFor, lastDayWithout } from "./removals.ts";
+import { joinProse, type Prose, prose } from "../../support/prose.ts";
 
 const MOST_ATTEMPTS = 8;
 
 interface Attempt extends Tried {
   /** For the user: the date, why it was tried and how it went. */
-  line: string;
+  line: Prose;
   /** What to do about an environment that could not be built. */
   help?: string;
   /** Absent for the user's own Python. */
@@ -47,7 +47,7 @@ export interface Found {
   agreement?: Agreement;
   /** The libraries that no cell imports. */
   libraries: Mend[];
-  notes: string[];
+  notes: Prose[];
 }
 
 export class Search {
@@ -111,7 +111,7 @@ export class Search {
       for (let clue = next(); clue && attempts.length < MOST_ATTEMPTS; clue = next()) {
         const [before, attempt] = [bestOf(attempts), await this.#attempt(clue)];
         attempts.push(attempt);
-        this.recorder.context.onProgress?.({ activity: attempt.line });
+        this.recorder.context.onProgress?.({ activity: String(attempt.line) });
         await this.#keepOnly(bestOf(attempts));
         // Once it runs, other dates are tried only while they agree better with the saved outputs.
         const isSettled = before?.agreement ? bestOf(attempts) === before : attempt.isFinal;
@@ -138,7 +138,7 @@ export class Search {
     }
     if (own && !own.error) return { place: {}, libraries: [], notes: [] };
     throw new UserError(
-      `No environment could be built.\n${this.#lines().join("\n")}`,
+      joinProse(["No environment could be built.", ...this.#lines()], "\n"),
       help ?? "Pass --as-of with a date.",
       EXIT.runFailed,
     );
@@ -153,8 +153,10 @@ export class Search {
     }).map((module) => libraryMend(module, null));
   }
 
-  #lines(): string[] {
-    return this.#attempts.map(({ line }, at) => `Attempt ${at + 1} of at most ${MOST_ATTEMPTS}: ${line}`);
+  #lines(): Prose[] {
+    return this.#attempts.map(({ line }, at) =>
+      prose(`Attempt ${at + 1} of at most ${MOST_ATTEMPTS}: `, line)
+    );
   }
 
   async #keepOnly(kept: Attempt | undefined): Promise<void> {
@@ -209,7 +211,7 @@ export class Search {
     const absence = absenceOf(ran.failure, shared);
     const isFinal = absence === "always" || !mayBeAge(ran.failure, this.hasStarImports);
     const outcome = await this.#outcomeOf(ran, date, !isFinal);
-    const line = `${on}: ${shorten(outcome.error ?? "", 200)}`;
+    const line = prose(`${on}: `, errorOf(ran) ?? "");
     return { date, ...outcome, shared, isFinal, isTooEarly: absence === "until later", line };
   }
 
@@ -225,7 +227,7 @@ export class Search {
 
   /** With `mayLook`, an error that is not well known is traced through the library's releases. */
   async #outcomeOf(ran: Ran, date: string, mayLook: boolean): Promise<Omit<Tried, "date">> {
-    const [error, progress] = [errorOf(ran), progressOf(ran)];
+    const [error, progress] = [errorOf(ran)?.toString(), progressOf(ran)];
     if (!error || !ran.failure) return { progress };
     const known = lastDayWithout(ran.failure.evalue);
     if (known && known < date) return { error, progress, limit: { date: known, from: "the error" } };

@@ -12,6 +12,7 @@ import type { TrialSetup, Variation } from "../../lock/trial/candidate.ts";
 import type { Trial } from "../../lock/trial/judge.ts";
 import { trial } from "../../lock/trial/trial.ts";
 import { withNotes } from "../../lock/trial/verification.ts";
+import { prose } from "../../support/prose.ts";
 
 /** A trial against any reference, a sample's too. */
 export function trialOnAny(
@@ -60,7 +61,7 @@ async function trialOnSample(
   });
   if (tried.candidate) checkStaysIn(mirror, tried.candidate);
   const verification = withNotes(
-    { ...tried.verification, sample: true, reason: `on the sample only: ${tried.verification.reason}` },
+    { ...tried.verification, sample: true, reason: prose("on the sample only: ", tried.verification.reason) },
     "This ran on the sample. It says nothing of the results on the full data.",
   );
   // The evidence must name the user's files, and not their copies.

@@ -1,43 +1,44 @@
 import { positionalArguments } from "../../../source/program/expressions.ts";
 import { holdsData } from "../../../source/program/names.ts";
 import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
-import { cellLabel } from "../../../source/notebook/notebook.ts";
 import { shorten } from "../../../support/text.ts";
 import type { Context } from "../../code/context.ts";
 import { boundNames, type Piece } from "../../code/piece.ts";
 import { ownerNode } from "../../../source/program/uses.ts";
 import type { Lowered } from "../../lower/notebook.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { type Prose, prose } from "../../../support/prose.ts";
 
 /** Calls that look for the notebook's names in `__main__`. */
 const SEARCHES_MAIN = /^(unittest\.main|doctest\.testmod|(cP|p)rofile\.run|sympy\.(var|init_session))$/;
 
 /** Why the notebook's variables cannot become those of functions, if they cannot. */
-export function plainReason({ pieces, needsIPython }: Lowered, context: Context): string | undefined {
-  if (needsIPython) return `${cellLabel(needsIPython.cell)} needs IPython's shell`;
+export function plainReason({ pieces, needsIPython }: Lowered, context: Context): Prose | undefined {
+  if (needsIPython) return prose(cellLabel(needsIPython.cell), " needs IPython's shell");
   if (context.module && context.graph.bindings.get("run")?.some((one) => !holdsData(one))) {
     return "it has a `run` of its own";
   }
   const unread = context.graph.cells.find(({ cell, syntax }) =>
     syntax.error && !cell.tags.includes("raises-exception")
   );
-  if (unread) return `${cellLabel(unread.cell)} has syntax that nbproof cannot read`;
+  if (unread) return prose(cellLabel(unread.cell), " has syntax that nbproof cannot read");
   for (const { cell, syntax } of context.graph.cells) {
     const magic = syntax.escapes.find(({ name }) => /^(run|reset\w*)$/.test(name));
     const isKept = magic && pieces.some((piece) => piece.cell === cell && piece.text.includes("globals()"));
-    if (isKept) return `${cellLabel(cell)} has \`%${magic.name}\``;
+    if (isKept) return prose(cellLabel(cell), ` has \`%${magic.name}\``);
   }
   const call = context.graph.calls.find(({ name }) => SEARCHES_MAIN.test(name));
-  if (call) return `${cellLabel(call.cell)} calls ${call.name}()`;
+  if (call) return prose(cellLabel(call.cell), ` calls ${call.name}()`);
   const bound = boundNames(pieces);
   for (const piece of pieces) {
     const found = reachForNames(piece, bound);
-    if (found) return `${cellLabel(piece.cell)} has \`${shorten(found.text.split("\n")[0], 50)}\``;
+    if (found) return prose(cellLabel(piece.cell), ` has \`${shorten(found.text.split("\n")[0], 50)}\``);
   }
   const help = context.graph.calls.find(({ name, node }) =>
     name === "help" &&
     /^(function|class)$/.test(context.graph.resolved.get(positionalArguments(node)[0])?.kind ?? "")
   );
-  if (help) return `${cellLabel(help.cell)} prints help that names the notebook's module`;
+  if (help) return prose(cellLabel(help.cell), " prints help that names the notebook's module");
   const unseen = context.facts?.variables.find((name) => !bound.has(name));
   return unseen && `no statement assigns \`${unseen}\``;
 }

@@ -1,7 +1,9 @@
 import type { Finding } from "../mod.ts";
 import type { Ran } from "../../../running/record/run.ts";
-import { cellLabel, type Notebook } from "../../../source/notebook/notebook.ts";
+import type { Notebook } from "../../../source/notebook/notebook.ts";
 import { shorten } from "../../../support/text.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
 
 /** Warnings that say nothing about the values of this run. */
 const ABOUT_UPGRADES = /Deprecat|Future|Pandas\d|Syntax|Resource|Tqdm/;
@@ -22,11 +24,11 @@ export function* runtimeWarning({ transcript, scrubber }: Ran, notebook: Noteboo
         severity: category === "UserWarning" ? "info" : "warning",
         cells: [index],
         names: [category],
-        message:
-          `${cellLabel(notebook.cells[index])} gave a ${category}: "${
-            shorten(scrubber.clean(text), 120)
-          }". ` +
+        message: prose(
+          cellLabel(notebook.cells[index]),
+          ` gave a ${category}: "${shorten(scrubber.clean(text), 120)}". `,
           "The result is locked as it is, so check that it is right.",
+        ),
       };
     }
   }

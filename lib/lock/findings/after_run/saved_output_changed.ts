@@ -2,8 +2,10 @@ import { unmarked } from "../../compare/masks.ts";
 import type { Finding } from "../mod.ts";
 import type { PrintedLine } from "../../../running/record/recording.ts";
 import type { Ran } from "../../../running/record/run.ts";
-import { cellNumbers, type Notebook, runnableCells } from "../../../source/notebook/notebook.ts";
+import { type Notebook, runnableCells } from "../../../source/notebook/notebook.ts";
 import { withoutColour } from "../../../support/text.ts";
+import { cellNumbers, homesOf } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
 
 /** Addresses, timings, times of day, and how numpy 2 writes a scalar. */
 const NO_RESULT =
@@ -42,8 +44,11 @@ export function* savedOutputChanged(ran: Ran, notebook: Notebook): Iterable<Find
     severity: "warning",
     cells,
     names: [],
-    message: `A clean run does not give the output saved in ${cellNumbers(cells)}${example}. ` +
-      "The clean run is what is locked: check it, then run all cells and save.",
+    message: prose(
+      "A clean run does not give the output saved in ",
+      cellNumbers(cells, homesOf(notebook)),
+      `${example}. The clean run is what is locked: check it, then run all cells and save.`,
+    ),
   };
 }
 

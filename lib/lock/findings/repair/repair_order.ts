@@ -41,7 +41,12 @@ export async function repairOrder(notebook: Notebook): Promise<Repair> {
   // Told in terms of the notebook that the user has, where that shows them.
   const missing = unique(best.errors.flatMap((error) => error.names));
   const own = first.errors.filter(({ names }) => names.every((name) => missing.includes(name)));
-  return { order: unchanged, moved: [], findings: mergeFindings(own.length ? own : first.errors), missing };
+  return {
+    order: unchanged,
+    moved: [],
+    findings: mergeFindings(own.length ? own : first.errors, []),
+    missing,
+  };
 }
 
 function errorsIn(graph: Graph): Finding[] {

@@ -1,9 +1,10 @@
-import { cellLabel } from "../../../source/notebook/notebook.ts";
 import { unique } from "../../../support/collections.ts";
 import type { Finding } from "../finding.ts";
 import type { Binding, Graph } from "../../../source/program/graph.ts";
 import { holdsData, isPlotHandle } from "../../../source/program/names.ts";
 import { actor, placeOf } from "./rule.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
 
 /** After `b = a`, a change through one name also changes what the other holds. */
 export function* alias(graph: Graph): Iterable<Finding> {
@@ -24,9 +25,12 @@ export function* alias(graph: Graph): Iterable<Finding> {
       severity: (lastReads.get(binding) ?? 0) > order ? "warning" : "info",
       ...placeOf(mutation, second.cell, first.cell),
       names: unique([first.aliasOf ?? first, first, second].map(({ name }) => name)),
-      message:
-        `${actor(mutation)} changes \`${through.name}\` in place (${how}) and \`${binding.name}\` with it, ` +
-        `since ${cellLabel(second.cell)} made them share their data. Take a \`.copy()\` there.`,
+      message: prose(
+        actor(mutation),
+        ` changes \`${through.name}\` in place (${how}) and \`${binding.name}\` with it, since `,
+        cellLabel(second.cell),
+        " made them share their data. Take a `.copy()` there.",
+      ),
     };
   }
 }

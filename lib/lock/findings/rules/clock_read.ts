@@ -5,6 +5,7 @@ import { shellCommands } from "../../../source/program/shell_commands.ts";
 import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
 import { factOf } from "../../../source/program/library/lookup.ts";
 import { actor, placeOf, shownCall } from "./rule.ts";
+import { prose } from "../../../support/prose.ts";
 
 /** A cell reads the date or the time, which can agree across two runs today and differ tomorrow. */
 export function* clockRead(graph: Graph): Iterable<Finding> {
@@ -17,9 +18,11 @@ export function* clockRead(graph: Graph): Iterable<Finding> {
       severity: "warning",
       ...placeOf(call),
       names: [call.name],
-      message:
-        `${actor(call)} reads the clock with ${shownCall(call)}, so a lock that holds today may fail ` +
-        "tomorrow. Use a fixed date, or make it a parameter.",
+      message: prose(
+        actor(call),
+        ` reads the clock with ${shownCall(call)}, so a lock that holds today may fail tomorrow. `,
+        "Use a fixed date, or make it a parameter.",
+      ),
     };
   }
 }

@@ -1,8 +1,9 @@
-import { cellLabel } from "../../../source/notebook/notebook.ts";
 import type { Finding } from "../finding.ts";
 import type { Binding, Graph, Mutation, Read } from "../../../source/program/graph.ts";
 import { holdsData, isPlotHandle } from "../../../source/program/names.ts";
-import { actor, placeOf } from "./rule.ts";
+import { actor, named, placeOf } from "./rule.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
 
 /** A cell changes in place an object that another cell made, so the cell that made it no longer tells its value. */
 export function* crossCellMutation(graph: Graph): Iterable<Finding> {
@@ -21,14 +22,14 @@ export function* crossCellMutation(graph: Graph): Iterable<Finding> {
       ? first
       : undefined;
     const harm = witness
-      ? `so ${cellLabel(witness)} sees another value when run again. Change a copy under a new name.`
-      : `so ${cellLabel(binding.cell)} no longer tells the value. Make the change there, or on a copy.`;
+      ? prose(cellLabel(witness), " sees another value when run again. Change a copy under a new name.")
+      : prose(cellLabel(binding.cell), " no longer tells the value. Make the change there, or on a copy.");
     yield {
       kind: "cross_cell_mutation",
       severity: witness && !isMild(mutation) ? "warning" : "info",
       ...placeOf(mutation, binding.cell, witness),
       names: [name],
-      message: `${actor(mutation)} changes \`${name}\` in place (${how}), ${harm}`,
+      message: prose(actor(mutation), " changes ", named(name), ` in place (${how}), so `, harm),
     };
   }
 }

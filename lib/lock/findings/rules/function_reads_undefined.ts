@@ -1,7 +1,9 @@
-import { cellLabel } from "../../../source/notebook/notebook.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../../../source/program/graph.ts";
 import { explainer, fatalNames } from "../../../source/program/missing_names.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
+import { named } from "./rule.ts";
 
 /** A function reads a global that no cell defines. Nothing is sure to call it, so the run may yet pass. */
 export function* functionReadsUndefined(graph: Graph): Iterable<Finding> {
@@ -20,8 +22,13 @@ export function* functionReadsUndefined(graph: Graph): Iterable<Finding> {
         cells: [cell.index],
         line: read.line,
         names: [name],
-        message: `${owner ? `\`${owner}()\`` : "Deferred code"} in ${cellLabel(cell)} reads \`${name}\`, ` +
-          "which no cell defines, so running it raises NameError. Add a parameter or a definition.",
+        message: prose(
+          owner ? `\`${owner}()\` in ` : "Deferred code in ",
+          cellLabel(cell),
+          " reads ",
+          named(name),
+          ", which no cell defines, so running it raises NameError. Add a parameter or a definition.",
+        ),
       };
     }
   }

@@ -1,8 +1,9 @@
-import { cellLabel } from "../../../source/notebook/notebook.ts";
 import { fileUse, isWrite } from "../../../source/program/file_uses.ts";
 import type { Finding } from "../finding.ts";
 import type { Call, Graph } from "../../../source/program/graph.ts";
-import { actor, placeOf } from "./rule.ts";
+import { actor, named, placeOf } from "./rule.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
 
 /** The notebook writes over a file that it read as its input, so the next run starts from other data. */
 export function* inputOverwritten(graph: Graph): Iterable<Finding> {
@@ -24,11 +25,14 @@ export function* inputOverwritten(graph: Graph): Iterable<Finding> {
       severity: "warning",
       ...placeOf(call, reader.cell),
       names: [use.path],
-      message:
-        `${actor(call)} writes over \`${use.path}\`, which ${
-          cellLabel(reader.cell)
-        } reads, so the next run ` +
-        "starts from other data. Write to another file.",
+      message: prose(
+        actor(call),
+        " writes over ",
+        named(use.path),
+        ", which ",
+        cellLabel(reader.cell),
+        " reads, so the next run starts from other data. Write to another file.",
+      ),
     };
   }
 }

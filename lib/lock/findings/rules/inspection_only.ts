@@ -1,8 +1,9 @@
-import { cellLabel } from "../../../source/notebook/notebook.ts";
 import { groupBy } from "../../../support/collections.ts";
 import { factOf } from "../../../source/program/library/lookup.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../../../source/program/graph.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
 
 /** A cell only looks at data: no other cell depends on it. A figure is a result, not a look. */
 export function* inspectionOnly(graph: Graph): Iterable<Finding> {
@@ -18,8 +19,11 @@ export function* inspectionOnly(graph: Graph): Iterable<Finding> {
       severity: "info",
       cells: [cell.index],
       names: [],
-      message: `${cellLabel(cell)} only shows data, and no cell depends on it. ` +
+      message: prose(
+        cellLabel(cell),
+        " only shows data, and no cell depends on it. ",
         "To keep it out of the lock and the package, tag it `skip-execution`.",
+      ),
     };
   }
 }

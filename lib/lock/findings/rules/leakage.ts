@@ -1,9 +1,10 @@
-import { cellLabel } from "../../../source/notebook/notebook.ts";
 import { positionalArguments, rootBinding } from "../../../source/program/expressions.ts";
 import { type Binding, type Call, factOf, type Graph, type SyntaxNode } from "../../../source/program/mod.ts";
 import { originsOf } from "../../../source/program/origins.ts";
 import type { Finding } from "../finding.ts";
 import { actor, placeOf, shownCall } from "./rule.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
 
 /** What these learn is at most which categories there are, and that says nothing of the test rows' answers. */
 const LEARNS_NOTHING_OF_USE =
@@ -25,11 +26,13 @@ export function* leakage(graph: Graph): Iterable<Finding> {
       severity: "warning",
       ...placeOf(fit, test.cell),
       names: [],
-      message:
-        `${actor(fit)} fits with ${shownCall(fit)} on rows that ${
-          cellLabel(test.cell)
-        } ${rows}, so the test may look ` +
-        "better than new rows will. Fit on the training rows only, or make it a step of a scikit-learn pipeline.",
+      message: prose(
+        actor(fit),
+        ` fits with ${shownCall(fit)} on rows that `,
+        cellLabel(test.cell),
+        ` ${rows}, so the test may look better than new rows will. `,
+        "Fit on the training rows only, or make it a step of a scikit-learn pipeline.",
+      ),
     };
   }
 }

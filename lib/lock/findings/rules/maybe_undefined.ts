@@ -1,8 +1,9 @@
-import { cellLabel } from "../../../source/notebook/notebook.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../../../source/program/graph.ts";
 import { fatalNames, type MissingName, missingNames } from "../../../source/program/missing_names.ts";
-import { actor, placeOf } from "./rule.ts";
+import { actor, named, placeOf } from "./rule.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { type Prose, prose } from "../../../support/prose.ts";
 
 /** A name is missing where only a run can tell whether that matters: in a branch, or after `exec`. */
 export function* maybeUndefined(graph: Graph): Iterable<Finding> {
@@ -19,17 +20,20 @@ export function* maybeUndefined(graph: Graph): Iterable<Finding> {
       severity: wildcard ? "info" : "warning",
       ...placeOf(read, later?.cell),
       names: [read.name],
-      message: `${actor(read)} may read \`${read.name}\`, ${explanation(missing)}`,
+      message: prose(actor(read), " may read ", named(read.name), ", ", explanation(missing)),
     };
   }
 }
 
-function explanation({ later, wildcard }: MissingName): string {
+function explanation({ later, wildcard }: MissingName): Prose {
   if (wildcard) {
-    return `which only the dynamic code in ${cellLabel(wildcard.cell)} can have defined. ` +
-      "Use a plain assignment or import.";
+    return prose(
+      "which only the dynamic code in ",
+      cellLabel(wildcard.cell),
+      " can have defined. Use a plain assignment or import.",
+    );
   }
   return later
-    ? `which ${cellLabel(later.cell)} defines only later. Move that definition up.`
+    ? prose("which ", cellLabel(later.cell), " defines only later. Move that definition up.")
     : "which nothing defines by then, so that path ends in NameError. Add the definition or remove the code.";
 }

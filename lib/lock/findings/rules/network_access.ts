@@ -4,6 +4,7 @@ import type { Graph, Site } from "../../../source/program/graph.ts";
 import { shellCommands } from "../../../source/program/shell_commands.ts";
 import { factOf } from "../../../source/program/library/lookup.ts";
 import { actor, placeOf, shownCall } from "./rule.ts";
+import { prose } from "../../../support/prose.ts";
 
 const DOWNLOADERS = /^(?:curl|wget|gsutil|gdown|kaggle|scp|aws s3|git (?:clone|pull|fetch))\b/;
 const HOST = /(?:https?|ftp|s3a?|gc?s|az|abfss?|hf):\/\/(?:\S*@)?([\w.-]*)/;
@@ -30,7 +31,10 @@ function access(site: Site, means: string, name: string): Finding {
     severity: "warning",
     ...placeOf(site),
     names: [name],
-    message: `${actor(site)} uses the network through ${means}, so its data can change or vanish. ` +
+    message: prose(
+      actor(site),
+      ` uses the network through ${means}, so its data can change or vanish. `,
       "Save a copy beside the notebook and read that.",
+    ),
   };
 }

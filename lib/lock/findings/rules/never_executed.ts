@@ -1,6 +1,7 @@
-import { cellLabel } from "../../../source/notebook/notebook.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../../../source/program/graph.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
 
 /** A cell has no execution count while others have one. */
 export function* neverExecuted(graph: Graph): Iterable<Finding> {
@@ -12,8 +13,11 @@ export function* neverExecuted(graph: Graph): Iterable<Finding> {
       severity: "info",
       cells: [cell.index],
       names: [],
-      message: `${cellLabel(cell)} did not run in the saved session, but a top-to-bottom run includes it. ` +
+      message: prose(
+        cellLabel(cell),
+        " did not run in the saved session, but a top-to-bottom run includes it. ",
         "Run it, delete it or tag it `skip-execution`.",
+      ),
     };
   }
 }

@@ -1,8 +1,10 @@
-import { type Cell, cellLabel } from "../../../source/notebook/notebook.ts";
+import type { Cell } from "../../../source/notebook/notebook.ts";
 import { unique } from "../../../support/collections.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../../../source/program/graph.ts";
 import { count } from "../../../support/text.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
 
 /** The saved execution counts do not rise from top to bottom. */
 export function* outOfOrderExecution(graph: Graph): Iterable<Finding> {
@@ -17,8 +19,12 @@ export function* outOfOrderExecution(graph: Graph): Iterable<Finding> {
     severity: "warning",
     cells: unique(steps.flat().map(({ index }) => index)),
     names: [],
-    message:
-      `${cellLabel(cell)} did not run after ${cellLabel(above)}${more}, so the saved outputs are not ` +
-      "those of a top-to-bottom run. Restart the kernel and run all cells.",
+    message: prose(
+      cellLabel(cell),
+      " did not run after ",
+      cellLabel(above),
+      `${more}, so the saved outputs are not those of a top-to-bottom run. `,
+      "Restart the kernel and run all cells.",
+    ),
   };
 }

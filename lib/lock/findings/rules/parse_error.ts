@@ -1,6 +1,7 @@
-import { cellLabel } from "../../../source/notebook/notebook.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../../../source/program/graph.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
 
 /** Python refuses a cell, so a clean run stops with SyntaxError. */
 export function* parseError(graph: Graph): Iterable<Finding> {
@@ -13,8 +14,11 @@ export function* parseError(graph: Graph): Iterable<Finding> {
       cells: [cell.index],
       line: error.line,
       names: [],
-      message: `${cellLabel(cell)} is not valid Python at line ${error.line}: ${error.reason}. ` +
+      message: prose(
+        cellLabel(cell),
+        ` is not valid Python at line ${error.line}: ${error.reason}. `,
         "Fix it, or tag the cell `skip-execution`.",
+      ),
     };
   }
 }

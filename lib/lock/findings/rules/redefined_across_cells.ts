@@ -1,9 +1,10 @@
-import { cellLabel } from "../../../source/notebook/notebook.ts";
 import { groupBy } from "../../../support/collections.ts";
 import type { Finding } from "../finding.ts";
 import type { Binding, Graph } from "../../../source/program/graph.ts";
 import { isPlotHandle } from "../../../source/program/names.ts";
-import { placeOf } from "./rule.ts";
+import { named, placeOf } from "./rule.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
 
 /** Several cells define one name from scratch and other cells read it, so what they get depends on what ran last. */
 export function* redefinedAcrossCells(graph: Graph): Iterable<Finding> {
@@ -32,11 +33,16 @@ export function* redefinedAcrossCells(graph: Graph): Iterable<Finding> {
         severity: reader.order < binding.order ? "warning" : "info",
         ...placeOf(binding, fresh[0].cell, reader.cell),
         names: [name],
-        message:
-          `${cellLabel(binding.cell)} defines \`${name}\` afresh after ${
-            cellLabel(fresh[0].cell)
-          }, so what ` +
-          `${cellLabel(reader.cell)} gets depends on which ran last. Give each value a name of its own.`,
+        message: prose(
+          cellLabel(binding.cell),
+          " defines ",
+          named(name),
+          " afresh after ",
+          cellLabel(fresh[0].cell),
+          ", so what ",
+          cellLabel(reader.cell),
+          " gets depends on which ran last. Give each value a name of its own.",
+        ),
       };
     }
   }

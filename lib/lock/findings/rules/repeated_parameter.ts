@@ -1,9 +1,11 @@
 import type { Graph } from "../../../source/program/graph.ts";
 import { findParameters, inSource, type Parameter } from "../../../source/program/parameters.ts";
 import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
-import { cellLabel } from "../../../source/notebook/notebook.ts";
 import { escapeRegExp, shorten } from "../../../support/text.ts";
 import type { Finding } from "../finding.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
+import { named } from "./rule.ts";
 
 /** A literal repeats a parameter's value, so a run with another value changes one place and not the other. */
 export function* repeatedParameter(graph: Graph): Iterable<Finding> {
@@ -34,11 +36,13 @@ export function* repeatedParameter(graph: Graph): Iterable<Finding> {
         cells: cell.index === home ? [home] : [cell.index, home],
         line: literal.line,
         names: [name],
-        message:
-          `${cellLabel(cell)} spells out the value of \`${name}\` in \`${
-            shorten(literal.text.split("\n")[0], 40)
-          }\`, ` +
+        message: prose(
+          cellLabel(cell),
+          " spells out the value of ",
+          named(name),
+          ` in \`${shorten(literal.text.split("\n")[0], 40)}\`, `,
           "so a run with another value would not change it there. Use the parameter in its place.",
+        ),
       };
     }
   }

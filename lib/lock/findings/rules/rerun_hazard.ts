@@ -5,24 +5,29 @@ import { calledName, keywordArgument, positionalArguments } from "../../../sourc
 import type { Finding } from "../finding.ts";
 import type { Binding, Graph, Site } from "../../../source/program/graph.ts";
 import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
-import { actor, placeOf } from "./rule.ts";
+import { actor, named, placeOf } from "./rule.ts";
+import { type Prose, prose } from "../../../support/prose.ts";
 
 /** A cell builds on the value that it replaces, so running it twice gives another result than running it once. */
 export function* rerunHazard(graph: Graph): Iterable<Finding> {
-  const hazard = (site: Site, name: string, what: string): Finding => ({
+  const hazard = (site: Site, name: string, what: Prose): Finding => ({
     kind: "rerun_hazard",
     severity: "warning",
     ...placeOf(site),
     names: [name],
-    message: `${actor(site)} ${what}, so running it twice gives another result. ` +
-      "Use a new name, or start from scratch in this cell.",
+    message: prose(
+      actor(site),
+      " ",
+      what,
+      ", so running it twice gives another result. Use a new name, or start from scratch in this cell.",
+    ),
   });
   const needs = new Map(graph.cells.map(({ cell, reads }) => [cell, reads]));
   for (const [name, bindings] of graph.bindings) {
     for (const [cell, own] of groupBy(bindings, (binding) => binding.cell)) {
       if (!needs.get(cell)?.has(name) || !own.every((binding) => isUpdate(graph, binding))) continue;
       const step = own.find(({ value, guessed }) => !guessed && !(value && settles(value, name)));
-      if (step) yield hazard(step, name, `updates \`${name}\` from the previous value`);
+      if (step) yield hazard(step, name, prose("updates ", named(name), " from the previous value"));
     }
   }
   const cleared = new Map<Binding, Site>();
@@ -33,7 +38,7 @@ export function* rerunHazard(graph: Graph): Iterable<Finding> {
     if (!accumulates || guessed || through || binding.cell === cell || binding.kind === "import") continue;
     const value = node.parent?.type === "assignment" ? node.parent.child("right") : undefined;
     if (!value || !settles(value, node.text)) {
-      yield hazard(mutation, name, `builds on \`${name}\` in place (${how})`);
+      yield hazard(mutation, name, prose("builds on ", named(name), ` in place (${how})`));
     }
   }
 }

@@ -1,12 +1,11 @@
-import { type Cell, cellLabel } from "../../../source/notebook/notebook.ts";
+import type { Cell } from "../../../source/notebook/notebook.ts";
 import { unique } from "../../../support/collections.ts";
 import type { Finding } from "../finding.ts";
 import type { Call, Graph, Site } from "../../../source/program/graph.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { type Piece, type Prose, prose } from "../../../support/prose.ts";
 
-/**
- * A query on the graph. It yields a finding for each cell at fault, and `mergeFindings` joins them. So that it can
- * join names too, a message that is not an error's reads as well with several names as with one.
- */
+/** A query on the graph. It yields a finding for each cell at fault, and `mergeFindings` joins them. */
 export type Rule = (graph: Graph) => Iterable<Finding>;
 
 export function placeOf(site: Site, ...related: (Cell | undefined)[]): Pick<Finding, "cells" | "line"> {
@@ -14,8 +13,13 @@ export function placeOf(site: Site, ...related: (Cell | undefined)[]): Pick<Find
 }
 
 /** The subject of a message: the cell, and the function through which it acts. */
-export function actor({ cell, via }: Site): string {
-  return via ? `${cellLabel(cell)}, through \`${via}\`,` : cellLabel(cell);
+export function actor({ cell, via }: Site): Prose {
+  return prose(cellLabel(cell), via ? `, through \`${via}\`,` : "");
+}
+
+/** A finding's name in its message. `mergeFindings` may put several there, so the message must read well with those. */
+export function named(name: string): Piece {
+  return { names: [name] };
 }
 
 /** A call as its author wrote it, without what may be data: `np.random.rand()`, `.sample()`. */

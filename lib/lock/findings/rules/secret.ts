@@ -1,7 +1,9 @@
-import { cellLabel } from "../../../source/notebook/notebook.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../../../source/program/graph.ts";
 import { lineAt } from "../../../source/program/syntax_node.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
+import { named } from "./rule.ts";
 
 /** Credentials that their own shape gives away, under any name and in comments too. */
 const SHAPES: [name: string, shape: RegExp][] = [
@@ -46,11 +48,13 @@ export function* secret(graph: Graph): Iterable<Finding> {
         cells: [cell.index],
         line,
         names: [name],
-        message:
-          `${
-            cellLabel(cell)
-          } has a secret written out (\`${name}\`), which is now in the draft of the package ` +
-          "too if one was made. Revoke it, and read the new one from an environment variable.",
+        message: prose(
+          cellLabel(cell),
+          " has a secret written out (",
+          named(name),
+          "), which is now in the draft of the package too if one was made. ",
+          "Revoke it, and read the new one from an environment variable.",
+        ),
       };
     }
   }

@@ -1,11 +1,12 @@
-import { cellNumbers } from "../../../source/notebook/notebook.ts";
 import { append, groupBy, unique } from "../../../support/collections.ts";
 import { quoted } from "../../../support/text.ts";
 import { calledName, keywordArgument } from "../../../source/program/expressions.ts";
 import type { Finding } from "../finding.ts";
 import type { Binding, Call, Graph } from "../../../source/program/graph.ts";
 import { factOf, valueFactOf } from "../../../source/program/library/lookup.ts";
-import { placeOf } from "./rule.ts";
+import { named, placeOf } from "./rule.ts";
+import { cellNumbers, homesOf } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
 
 /** One estimator object serves as two models, so fitting one of them refits the other. */
 export function* sharedEstimator(graph: Graph): Iterable<Finding> {
@@ -29,10 +30,13 @@ function* sharedSteps(graph: Graph): Iterable<Finding> {
       severity: "warning",
       ...placeOf(last, ...cells, step.cell),
       names: [step.name],
-      message: `Several pipelines in ${
-        cellNumbers(cells.map((cell) => cell.index))
-      } share \`${step.name}\` as a step, ` +
-        "so fitting one refits the others. Give each its own with `sklearn.base.clone`.",
+      message: prose(
+        "Several pipelines in ",
+        cellNumbers(cells.map((cell) => cell.index), homesOf(graph.notebook)),
+        " share ",
+        named(step.name),
+        " as a step, so fitting one refits the others. Give each its own with `sklearn.base.clone`.",
+      ),
     };
   }
 }

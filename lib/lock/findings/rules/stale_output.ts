@@ -1,8 +1,10 @@
-import { type Cell, cellLabel } from "../../../source/notebook/notebook.ts";
+import type { Cell } from "../../../source/notebook/notebook.ts";
 import { append, countWhile, groupBy } from "../../../support/collections.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../../../source/program/graph.ts";
-import { placeOf } from "./rule.ts";
+import { named, placeOf } from "./rule.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { prose } from "../../../support/prose.ts";
 
 /** By the saved execution counts, a cell last saw another value of a name than a top-to-bottom run gives it. */
 export function* staleOutput(graph: Graph): Iterable<Finding> {
@@ -25,9 +27,16 @@ export function* staleOutput(graph: Graph): Iterable<Finding> {
         severity: "warning",
         ...placeOf(read, clean, saved),
         names: [name],
-        message:
-          `${cellLabel(cell)} last ran with \`${name}\` from ${source}, not from ${cellLabel(clean)} ` +
-          "as in a top-to-bottom run. Run the cells again in order.",
+        message: prose(
+          cellLabel(cell),
+          " last ran with ",
+          named(name),
+          " from ",
+          source,
+          ", not from ",
+          cellLabel(clean),
+          " as in a top-to-bottom run. Run the cells again in order.",
+        ),
       };
     }
   }

@@ -1,9 +1,10 @@
-import { cellLabel } from "../../../source/notebook/notebook.ts";
 import { isPython2Name, PYTHON_2_ADVICE } from "../../../running/environment/errors.ts";
 import type { Finding } from "../finding.ts";
 import type { Graph, Read } from "../../../source/program/graph.ts";
 import { missingNames } from "../../../source/program/missing_names.ts";
 import { actor, placeOf } from "./rule.ts";
+import { cellLabel } from "../../../source/notebook/cell_names.ts";
+import { type Prose, prose } from "../../../support/prose.ts";
 
 /** A cell reads a name that no cell gives it, so a clean run stops with NameError. */
 export function* undefinedName(graph: Graph): Iterable<Finding> {
@@ -14,22 +15,28 @@ export function* undefinedName(graph: Graph): Iterable<Finding> {
       severity: "error",
       ...placeOf(read, read.deletion?.cell),
       names: [read.name],
-      message: `${actor(read)} reads \`${read.name}\`, ${explanation(graph, read)}`,
+      message: prose(actor(read), ` reads \`${read.name}\`, `, explanation(graph, read)),
     };
   }
 }
 
-function explanation(graph: Graph, { name, deletion, sources }: Read): string {
+function explanation(graph: Graph, { name, deletion, sources }: Read): Prose {
   if (deletion?.node.parent?.type === "as_pattern_target") {
-    return `which ended with its \`except\` block in ${
-      cellLabel(deletion.cell)
-    }. Assign it to another name there.`;
+    return prose(
+      "which ended with its `except` block in ",
+      cellLabel(deletion.cell),
+      ". Assign it to another name there.",
+    );
   }
-  if (deletion) return `which ${cellLabel(deletion.cell)} has deleted. Delete it later, or define it again.`;
+  if (deletion) {
+    return prose("which ", cellLabel(deletion.cell), " has deleted. Delete it later, or define it again.");
+  }
   if (sources.length) {
-    return `which ${
-      cellLabel(sources[0].cell)
-    } defines only in a branch that is not taken. Define it there on every path.`;
+    return prose(
+      "which ",
+      cellLabel(sources[0].cell),
+      " defines only in a branch that is not taken. Define it there on every path.",
+    );
   }
   if (isPython2Name(name)) return `which only Python 2 has. ${PYTHON_2_ADVICE}`;
   if (name === "__file__") return "which a notebook does not have. Use `pathlib.Path.cwd()`.";

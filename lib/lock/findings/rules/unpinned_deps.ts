@@ -1,7 +1,8 @@
 import type { Finding } from "../finding.ts";
 import type { Graph } from "../../../source/program/graph.ts";
 import { shellCommands } from "../../../source/program/shell_commands.ts";
-import { actor, placeOf } from "./rule.ts";
+import { actor, named, placeOf } from "./rule.ts";
+import { prose } from "../../../support/prose.ts";
 
 const INSTALLS = /^(?:\S+ +-m +|uv +)?(?:pip3?|conda|mamba|micromamba)(?: +-\S+)* +install +(.*)/;
 const VALUED_OPTIONS =
@@ -21,9 +22,12 @@ export function* unpinnedDeps(graph: Graph): Iterable<Finding> {
         severity: "warning",
         ...placeOf(site),
         names: [name],
-        message:
-          `${actor(site)} installs \`${name}\` with no exact version, so a later run may get other code. ` +
-          "Pin with `==`.",
+        message: prose(
+          actor(site),
+          " installs ",
+          named(name),
+          " with no exact version, so a later run may get other code. Pin with `==`.",
+        ),
       };
     }
   }

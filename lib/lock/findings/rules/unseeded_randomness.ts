@@ -5,6 +5,7 @@ import { factOf, libraryOf } from "../../../source/program/library/lookup.ts";
 import { hasSeed, isSet, streamDrawnBy } from "../../../source/program/random_streams.ts";
 import type { Finding } from "../finding.ts";
 import { actor, placeOf, shownCall } from "./rule.ts";
+import { prose } from "../../../support/prose.ts";
 
 const SEEDING: Record<Stream, string> = {
   "numpy.random": "np.random.seed(0)",
@@ -63,8 +64,9 @@ function unseeded(call: Call, name: string, remedy: string): Finding {
     severity: "warning",
     ...placeOf(call),
     names: [name],
-    message: `${actor(call)} calls ${
-      shownCall(call)
-    } with no seed, so results change from run to run. ${remedy}`,
+    message: prose(
+      actor(call),
+      ` calls ${shownCall(call)} with no seed, so results change from run to run. ${remedy}`,
+    ),
   };
 }
