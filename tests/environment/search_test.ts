@@ -30,6 +30,10 @@ Deno.test("a notebook's metadata and pictures say when it ran", async () => {
     {},
   );
   assert.deepEqual(clues.map(({ date }) => date), ["2020-12-24", "2021-02-28", "2020-11-30", "2021-04-23"]);
+
+  // The picture's version is pinned, so the later pin decides.
+  const pins = together([{ constraints: ["matplotlib==3.3.2", "pandas==1.2.0"] }]);
+  assert.equal((await cluesOf(readNotebook(project.path("nb.ipynb")), pins, {}))[1].date, "2021-06-30");
 });
 
 /** The dates that the search tries for code that runs from `first` to `last`. Too early, it stops sooner than too late. */

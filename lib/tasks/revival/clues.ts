@@ -45,7 +45,7 @@ export async function cluesOf(notebook: Notebook, declared: Declared, building: 
   const clues: Partial<Clue>[] = [
     { date: declared.asOf, from: "the date that it declares" },
     { date: ran.sort().at(-1), from: "the times at which its cells ran" },
-    ...savedVersions(notebook).map(untilCommit),
+    ...savedVersions(notebook, declared).map(untilCommit),
     ...declaredVersions(declared),
     commit,
     pythonVersion(text),
@@ -64,7 +64,7 @@ function declaredVersions({ constraints }: Declared): Partial<Clue>[] {
 }
 
 /** Matplotlib writes its version into the first bytes of every picture. */
-function savedVersions({ cells }: Notebook): Partial<Clue>[] {
+function savedVersions({ cells }: Notebook, { constraints }: Declared): Partial<Clue>[] {
   const texts = cells.flatMap(({ outputs }) => outputs).flatMap((output) => {
     if (output.output_type === "error") return [];
     if (output.output_type === "stream") return output.text;
@@ -80,7 +80,10 @@ function savedVersions({ cells }: Notebook): Partial<Clue>[] {
       [, name, version],
     ) => [name.toLowerCase().replace("sklearn", "scikit-learn"), version]),
   );
-  return [...versions].map(([name, version]) => ({
+  // A pin may have held a library back, so its version does not date the run. The other pins may be later.
+  const isPinned = ([name, version]: [string, string]) =>
+    constraints.some((line) => nameOf(line) === name && `${pinnedVersion(line)}.`.startsWith(`${version}.`));
+  return [...versions].filter((one) => !isPinned(one)).map(([name, version]) => ({
     date: dayOfVersion(name, version),
     from: `${name} ${version} in its saved outputs`,
   }));
