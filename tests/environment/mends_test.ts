@@ -75,6 +75,30 @@ Deno.test("a path is mended however the code spells it, and no other string chan
   }
 });
 
+Deno.test("a path in a shell line is mended, unless the command could remove a file", async () => {
+  const cases: [files: string[], code: string, expected: string][] = [
+    [
+      ["data/x.zip"],
+      "!unzip -q /content/x.zip -d /content/raw > /dev/null",
+      "!unzip -q ../data/x.zip -d raw > /dev/null",
+    ],
+    [["my data/x.tgz"], "! tar -xzf /content/drive/My\\ Drive/x.tgz", "! tar -xzf '../my data/x.tgz'"],
+    [["data/a.csv"], '!cp "/kaggle/input/s/a.csv" /kaggle/working', "!cp ../data/a.csv ."],
+    [
+      ["x.zip", "old/a.csv"],
+      "!unzip /content/x.zip\nglob('/content/x/*.csv')",
+      '!unzip ../x.zip\nglob("x/*.csv")',
+    ],
+    [[], "n = !ls /content/*.csv | wc -l", "n = !ls *.csv | wc -l"],
+    [[], "!mkdir /content/a && rm -r /content/b", "!mkdir a && rm -r /content/b"],
+    [[], "w('/content/a')\n!rm -rf /content/*", 'w("a")\n!rm -rf /content/*'],
+  ];
+  for (const [files, code, expected] of cases) assert.equal(await mendedCode(files, code), expected);
+  for (const write of ["!cp a /content/drive/MyDrive/x.tgz", "!tar czf /content/drive/MyDrive/x.tgz a"]) {
+    assert.equal(await mendedCode(["data/x.tgz"], write), write);
+  }
+});
+
 Deno.test("a file of the same name is not taken when it may be other data", async () => {
   const cases: [files: string[], path: string][] = [
     [["may/a.csv", "june/a.csv"], "/home/x/a.csv"],

@@ -8,7 +8,7 @@ import { projectRoot } from "../../running/record/project_root.ts";
 import { type Cell, type Notebook, runnableCells } from "../../source/notebook/notebook.ts";
 import { needsColab } from "../../source/program/mends/colab.ts";
 import type { Mend } from "../../source/program/mends/mend.ts";
-import { mendedPath, pathStrings, withSlashes } from "../../source/program/mends/paths.ts";
+import { mendedPath, type PathString, pathStrings, withSlashes } from "../../source/program/mends/paths.ts";
 import { partAt, partsOf } from "../../source/program/parts.ts";
 import { unique } from "../../support/collections.ts";
 import { UserError } from "../../support/errors.ts";
@@ -45,14 +45,20 @@ export class Mender {
     this.#root = realPath(projectRoot(dirname(project.notebook.path)));
     const take = (mends: Mend[]) => this.#steps.push({ mends });
     take(this.#ofMaps(project.options.map ?? []));
+    let hasUnpacked = false;
     for (const cell of runnableCells(this.#notebook)) {
       if (needsColab(cell.source) && !this.mends.some(({ kind }) => kind === "colab")) {
         take(this.#ofColab(cell));
       }
       for (const string of pathStrings(cell.source).filter(({ isStart }) => isStart)) {
-        if (HOSTS_FOLDER.test(string.text) || ON_ANOTHER_MACHINE.test(string.text)) {
+        const isOnHost = HOSTS_FOLDER.test(string.text);
+        // What the notebook unpacks or copies is not there yet, and no other file may stand in for it.
+        const mayBeMade = isOnHost && hasUnpacked && !string.isSource;
+        if (isOnHost) take(this.#ofHostsFolder(cell, string));
+        if (!mayBeMade && (isOnHost || ON_ANOTHER_MACHINE.test(string.text))) {
           take(this.#ofSilentPath(cell, string));
         }
+        if (string.isSource) hasUnpacked = true;
       }
     }
   }
@@ -126,17 +132,22 @@ export class Mender {
       .map((string) => paths.now(string)).filter((path) => !exists(paths.absolute(path))).slice(0, 1);
   }
 
-  /** A path that would give no error: a pattern finds nothing, `%cd` only prints, and a host's folder may be made. */
-  #ofSilentPath(cell: Cell, string: { text: string; isStart: boolean; isEntered: boolean }): Mend[] {
+  /** It would give no error, since the code may make that folder. */
+  #ofHostsFolder(cell: Cell, string: PathString): Mend[] {
+    const [paths, host] = [this.#at(cell), HOSTS_FOLDER.exec(string.text)?.[0]];
+    const isUnmended = host && paths.now(string) === string.text && !exists(paths.absolute(host));
+    return isUnmended ? [paths.ofRule({ from: host, to: "." })] : [];
+  }
+
+  /** A path that would give no error: a pattern finds nothing, and `%cd` or a shell command only prints. */
+  #ofSilentPath(cell: Cell, string: PathString): Mend[] {
     const paths = this.#at(cell);
-    const [now, host] = [paths.now(string), HOSTS_FOLDER.exec(string.text)?.[0]];
-    if (host && now === string.text && !exists(paths.absolute(host))) {
-      return [paths.ofRule({ from: host, to: "." })];
-    }
+    const now = paths.now(string);
     if (now.includes("*")) {
       return exists(dirname(paths.absolute(now.split("*")[0] + "*"))) ? [] : paths.forReading(now);
     }
-    return string.isEntered && !exists(paths.absolute(now)) ? paths.forReading(now) : [];
+    const mustExist = string.isEntered || string.isSource;
+    return mustExist && !exists(paths.absolute(now)) ? paths.forReading(now) : [];
   }
 
   /** Outside Windows, a write to `C:\out\a.csv` gives no error, but a file of that whole name. */

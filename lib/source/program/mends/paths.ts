@@ -1,6 +1,7 @@
 // The strings of a cell that may be paths, and their replacement.
 import { unescaped } from "../literals.ts";
 import { logicalLines, type StringSpan } from "../syntax/logical_lines.ts";
+import { asShellWord, shellWords } from "./shell_words.ts";
 
 /** A path that is `from`, or lies below it, starts with `to` instead. Both have forward slashes. */
 export interface PathRule {
@@ -19,6 +20,8 @@ export interface PathString {
   isEntered: boolean;
   /** The code lists what is below it. */
   isListed?: boolean;
+  /** A shell command unpacks or copies it, and raises no error if it is missing. */
+  isSource?: boolean;
   /** The cell's source, with `text` replaced. Only the source from this string on moves. */
   replaced(source: string, text: string): string;
 }
@@ -41,8 +44,21 @@ export function pathStrings(source: string): PathString[] {
         ? []
         : inMagic(line.start + magic.length, argument, magic.startsWith("%cd"));
     }
-    return line.strings.flatMap((span) => inPython(source, span, line.start) ?? []);
+    const strings = line.strings.flatMap((span) => inPython(source, span, line.start) ?? []);
+    if (line.escapeAt === undefined) return strings;
+    return [...strings, ...inShell(source.slice(line.escapeAt, line.end), line.escapeAt)];
   });
+}
+
+function inShell(line: string, offset: number): PathString[] {
+  return shellWords(line).map(({ text, isSource, start, end }) => ({
+    text,
+    isStart: true,
+    isEntered: false,
+    isSource,
+    replaced: (source, value) =>
+      source.slice(0, offset + start) + asShellWord(value) + source.slice(offset + end),
+  }));
 }
 
 function inMagic(start: number, argument: string, isEntered: boolean): PathString {
