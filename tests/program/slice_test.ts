@@ -158,6 +158,16 @@ const SLICES: Record<string, string> = {
     "F | df.to_csv('o') | how = {'mode': 'a'} | df.to_csv('o', **how) | open('o')",
   "two models from one function":
     "from sklearn.svm import SVC | def make(): return SVC() | m, n = make(), make() | m.fit(1) | n.fit(2) | m.score(3)",
+  "a function of numpy that the table lacks":
+    "N | from numpy.lib import recfunctions | recfunctions.assign_fields_by_name(a, 0) | a",
+  "a function of scipy that the table lacks": "N | from scipy.linalg import blas | b = blas.dscal(2, a) | a",
+  "a function of scikit-learn's utilities":
+    "N | from sklearn.utils import extmath | u, v = extmath.svd_flip(a, a) | a",
+  "a method of an array that the table lacks": "N | a.harden_mask() | ~a.argsort() | a",
+  "a method of a frame that the table lacks": "F | df.index.set_later('x') | ~df.nlargest(1, 'a') | df",
+  "a view that the table lacks": "N | b = np.matrix_transpose(a) | b[0] = 1 | a",
+  "a late argument that works in place":
+    "N | m = np.median(a, 0, None, True) | ~np.median(a, 0) | np.deg2rad(a, a) | np.sum(*[a, 0, None, a]) | a",
   "an index that a copy shares": "F | other = df.assign(b=1) | other.index.name = 'x' | df",
 };
 

@@ -60,10 +60,11 @@ export class LibraryCall {
 
   /** It may have been told not to copy, so that it works on its input and gives that back. */
   get avoidsCopy(): boolean {
-    const { fact: { copyFlag = -1 }, given } = this;
-    const byPlace = given.isSpelledOut ? positionalArguments(given.node)[copyFlag] : undefined;
-    return !!byPlace && byPlace.type !== "true" ||
-      this.keywords("copy").some((one) => this.literal(one) !== "true");
+    const { fact: { inPlaceFrom }, given } = this;
+    const isSpread = !!given.isSpelledOut &&
+      positionalArguments(given.node).some(({ type }) => type === "list_splat");
+    const mayBeToldByPlace = inPlaceFrom !== undefined && (given.positional.length > inPlaceFrom || isSpread);
+    return mayBeToldByPlace || this.keywords("copy").some((one) => this.literal(one) !== "true");
   }
 
   /** The values that `out=` and its like are given. */

@@ -2,7 +2,7 @@
 import { unique } from "../../../support/collections.ts";
 import { accessOfMode, isWrite } from "../file_uses.ts";
 import { PATH_KEYWORDS } from "../library/files.ts";
-import { valueFactOf } from "../library/lookup.ts";
+import { isKnownValue, valueFactOf } from "../library/lookup.ts";
 import { streamDrawnBy, streamMaybeDrawnBy } from "../random_streams.ts";
 import type { LibraryCall } from "./call.ts";
 import type { Context } from "./context.ts";
@@ -41,7 +41,7 @@ export function useFiles({ ledger, branches }: Context, call: LibraryCall, made:
         activity,
       });
       // The parts of an archive or a data set can be read in any order.
-      if (access === "read" && !valueFactOf(handle.name).role) handle.advances = false;
+      if (access === "read" && !isKnownValue(handle.name)) handle.advances = false;
     }
   }
 }

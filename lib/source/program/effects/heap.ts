@@ -1,6 +1,6 @@
 import { unique } from "../../../support/collections.ts";
 import type { Statement } from "../graph.ts";
-import { libraryOf, valueFactOf } from "../library/lookup.ts";
+import { isKnownValue, libraryOf, valueFactOf } from "../library/lookup.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
 import type { Scope } from "../walk/scope.ts";
 import type { State } from "./subjects.ts";
@@ -149,7 +149,7 @@ export class Heap {
       if (value.form === "constant") return CONSTANT;
       if (value.form === "container") return [...fieldOf(value, key), ...key === ANY_KEY ? [CONSTANT] : []];
       const name = valueName(value.name);
-      const isIterator = value.advances && !!valueFactOf(name).role;
+      const isIterator = value.advances && isKnownValue(name);
       const item = isIterator ? this.make(node, "opaque", name, "view") : this.view(node, value, name);
       // `df["a"]` is a column, but `df.a[0]` and what a loop gives may be the object in a cell.
       item.isItem ||= node.type !== "subscript" || value.shares.size > 0 || !isData(value);

@@ -157,7 +157,8 @@ function doAnything(context: Context, call: LibraryCall, calledBack: Values): vo
   const isObject = (value: HeapObject) => value.form !== "constant" && !isCode(value);
   const [receiver, data] = [call.receiver.filter(isObject), call.arguments.filter(isObject)];
   // A call whose value nobody uses is there for what it does: to its object, else its arguments, else the process.
-  if (call.receiver.length) ledger.mutate(receiver, call.isDiscarded || callee.name[0] !== UNKNOWN);
+  const isLikelyChanged = call.isDiscarded || callee.name[0] !== UNKNOWN && !fact.isData;
+  if (call.receiver.length) ledger.mutate(receiver, isLikelyChanged);
   else if (call.isDiscarded && !data.length && !fact.file && !fact.seeds) ledger.act("sets up");
   else if (maySetUp(context, call)) ledger.maySetUp();
   else if (call.isDiscarded) ledger.mutate(data, true);

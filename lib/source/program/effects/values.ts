@@ -1,6 +1,6 @@
 // What each kind of expression stands for, given the values of its parts, and what assigning to one does.
 import { unique } from "../../../support/collections.ts";
-import { factOf, isKnownLibrary, libraryOf, valueFactOf } from "../library/lookup.ts";
+import { factOf, isKnownLibrary, isKnownValue, libraryOf, valueFactOf } from "../library/lookup.ts";
 import type { SyntaxNode } from "../syntax_node.ts";
 import { attributeOf, runSetters, runSpecialMethods } from "./classes.ts";
 import { anyOf, type Arguments, type Context } from "./context.ts";
@@ -79,7 +79,7 @@ export function evaluate(context: Context, node: SyntaxNode): Values | undefined
 /** Going through an object that the table does not know may use it up, as it does a cursor. */
 export function iterate({ ledger }: Context, values: Values): void {
   ledger.useFits(values);
-  ledger.mayMutateAll(values.filter(({ form, name }) => form === "opaque" && !valueFactOf(name).role));
+  ledger.mayMutateAll(values.filter(({ form, name }) => form === "opaque" && !isKnownValue(name)));
 }
 
 /** What indexing the values, or looping over them, may give. */

@@ -2,14 +2,11 @@ import type { Row } from "./fact.ts";
 
 const NUMPY = "numpy pylab";
 
-/** numpy and the libraries that compute with its arrays. Their calls give new values, apart from these rows. */
+/** numpy and the libraries that compute with its arrays. `computations.ts` names the calls that do no more than this. */
 export const ARRAYS: Row[] = [
   { in: "numpy", names: "set_printoptions", role: "sets print options" },
-  {
-    in: "numpy scipy sympy",
-    names: "seterr* set_* register_* init_printing var init_session",
-    role: "sets up",
-  },
+  { in: "numpy scipy sympy", names: "seterr* set_* register_*", role: "sets up" },
+  { in: "sympy", names: "init_printing var init_session", role: "sets up" },
   { in: "numpy.testing", names: "assert_*", role: "checks" },
 
   { in: NUMPY, names: "fill_diagonal put put_along_axis putmask place copyto at", mutates: 0 },
@@ -18,17 +15,34 @@ export const ARRAYS: Row[] = [
     in: NUMPY,
     names:
       `abs absolute fabs negative sign sqrt cbrt square reciprocal exp exp2 expm1 log log2 log10 log1p sin cos tan
-      arcsin arccos arctan sinh cosh tanh floor ceil rint trunc conj logical_not invert isnan isfinite`,
+      arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh deg2rad rad2deg degrees radians floor ceil rint trunc conj logical_not invert isnan isinf isfinite`,
     mutates: 1,
   },
   {
     in: NUMPY,
     names:
       `add subtract multiply divide true_divide floor_divide power mod remainder maximum minimum fmax fmin hypot
-      arctan2 logical_and logical_or logical_xor dot matmul round around`,
+      arctan2 logaddexp equal not_equal greater greater_equal less less_equal logical_and logical_or logical_xor dot matmul round around`,
     mutates: 2,
   },
-  { in: NUMPY, names: "nan_to_num", copyFlag: 1 },
+  { in: NUMPY, names: "nan_to_num", inPlaceFrom: 1 },
+  {
+    in: NUMPY,
+    names:
+      `all any *min *max ptp *median *sum *prod *mean *std *var trace choose concatenate stack outer matrix dtype ma.array ma.dot
+      *fft *fft2`,
+    inPlaceFrom: 2,
+  },
+  { in: NUMPY, names: "*percentile *quantile take compress", inPlaceFrom: 3 },
+  { on: "numpy scipy", names: "all any *min *max ptp astype", inPlaceFrom: 1 },
+  { on: "numpy scipy", names: "sum prod mean std var take trace", inPlaceFrom: 2 },
+  { on: "scipy", names: "toarray todense", inPlaceFrom: 1 },
+  { on: "scipy", names: "toc* tolil", inPlaceFrom: 0 },
+  { on: "numpy.random", names: "random standard_*", inPlaceFrom: 2 },
+  { in: "scipy.linalg", names: "inv det eigvals svd qr cholesky", inPlaceFrom: 1 },
+  { in: "scipy.special", names: "expit logit erf* gamma*", inPlaceFrom: 1 },
+  { in: "scipy.linalg", names: "solve lstsq eig eigh eigvalsh", inPlaceFrom: 2 },
+  { in: "scipy", names: "interp1d *KDTree *_matrix *_array", inPlaceFrom: 3 },
   { in: NUMPY, names: "clip cumsum cumprod", mutates: 3 },
   {
     in: "numpy",
@@ -62,12 +76,9 @@ export const ARRAYS: Row[] = [
   { in: "numpy", names: "isnan isfinite isin isclose logical_*", givesMask: true },
   { in: "numpy", names: "apply_along_axis", callback: 0 },
   { on: "numpy", names: "astype round", role: "looks" },
-  { in: "numpy", names: "*", role: "computes" },
-  { on: "numpy", names: "*", role: "computes", isData: true },
+  { on: "numpy scipy", names: "*", isData: true },
 
   { in: "scipy.io", names: "loadmat savemat wavfile.*", role: "computes" },
-  // The place of `output` differs among the filters.
-  { in: "scipy.io scipy.ndimage", names: "*", role: "unknown" },
   {
     in: "scipy.optimize",
     names: "minimize* curve_fit fsolve brent* bisect newton root* least_squares fmin*",
@@ -86,7 +97,6 @@ export const ARRAYS: Row[] = [
   },
   { on: "scipy", names: "toc* tolil todok tobsr todia asformat transpose reshape", returns: "view or copy" },
   { on: "sympy", names: "*_op *_swap *_del simplify", mutates: "self" },
-  { in: "scipy sympy", names: "*", role: "computes" },
-  { on: "scipy", names: "*", role: "computes", isData: true },
+  { in: "sympy", names: "*", role: "computes" },
   { on: "sympy", names: "*", role: "computes" },
 ];

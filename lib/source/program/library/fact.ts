@@ -156,8 +156,8 @@ interface ResultFact {
 interface ArgumentFact {
   /** What it changes in place. The keywords `inplace`, `out` and `copy` count for every call, and need no row. */
   mutates?: Argument;
-  /** The place of the flag that, unless it is true, lets it work in place. */
-  copyFlag?: number;
+  /** A positional argument at this place or later may tell it to work in place. */
+  inPlaceFrom?: number;
   /** It puts its other arguments, or their items, into what it mutates. */
   stores?: boolean;
   /** Doing it twice gives another result than doing it once. */

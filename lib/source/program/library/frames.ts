@@ -1,8 +1,8 @@
 import type { Row } from "./fact.ts";
 
-const FRAME_LIBRARIES = "pandas geopandas polars xarray";
+export const FRAME_LIBRARIES = "pandas geopandas polars xarray";
 
-/** pandas and its like. Their calls give new values, apart from these rows. */
+/** pandas and its like. `computations.ts` names the calls that do no more than this. */
 export const FRAMES: Row[] = [
   { in: "pandas.options", names: "display display.* styler.*", role: "sets print options" },
   {
@@ -73,7 +73,18 @@ export const FRAMES: Row[] = [
   { on: FRAME_LIBRARIES, names: "iterrows itertuples iteritems items iter_*", advances: true },
   { in: "pandas", names: "concat DataFrame Series", isEager: true },
   { in: "pandas", names: "read_*", advancesWith: ["chunksize", "iterator"] },
-  { on: "pandas", names: "copy", copyFlag: 0 },
+  { on: "pandas", names: "copy infer_objects", inPlaceFrom: 0 },
+  // Before pandas 2, `inplace` and `copy` could be given by place.
+  { on: "pandas", names: "query eval ffill bfill astype to_numpy to_period", inPlaceFrom: 1 },
+  {
+    on: "pandas",
+    names:
+      `dropna fillna interpolate drop drop_duplicates re*index* set_index set_axis sort_* rename* replace where mask clip
+      align merge truncate tz_* swaplevel to_timestamp`,
+    inPlaceFrom: 2,
+  },
+  { in: "pandas", names: "Index array", inPlaceFrom: 2 },
+  { in: "pandas", names: "DataFrame Series Categorical *Index merge eval", inPlaceFrom: 3 },
   { on: FRAME_LIBRARIES, names: "tolist to_list to_dict to_dicts", gives: "builtins", returns: "new" },
   { on: FRAME_LIBRARIES, names: "to_numpy", gives: "numpy" },
   {
@@ -81,6 +92,5 @@ export const FRAMES: Row[] = [
     names: "apply applymap map agg aggregate transform pipe assign sort_values rename groupby filter",
     isEager: true,
   },
-  { in: FRAME_LIBRARIES, names: "*", role: "computes" },
-  { on: FRAME_LIBRARIES, names: "*", role: "computes", isData: true },
+  { on: FRAME_LIBRARIES, names: "*", isData: true },
 ];

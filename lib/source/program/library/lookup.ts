@@ -4,6 +4,7 @@ import { rememberedByText } from "../remembered.ts";
 import { isBuiltin } from "../walk/provided_names.ts";
 import { ANY_VALUE, HARMLESS_METHODS } from "./any_value.ts";
 import { ARRAYS } from "./arrays.ts";
+import { KNOWN_COMPUTATIONS } from "./computations.ts";
 import type { Fact, Row } from "./fact.ts";
 import { FILES } from "./files.ts";
 import { FRAMES } from "./frames.ts";
@@ -15,7 +16,19 @@ import { PYTHON } from "./python.ts";
 import { RANDOMNESS } from "./randomness.ts";
 
 /** The table of library facts. Where several rows match a name, each field comes from the first row that has it. */
-const TABLE: Row[] = [FILES, RANDOMNESS, PLOTS, PYTHON, ARRAYS, FRAMES, MODELS, LEARNING, ANY_VALUE, NETWORK]
+const TABLE: Row[] = [
+  FILES,
+  RANDOMNESS,
+  PLOTS,
+  PYTHON,
+  ARRAYS,
+  FRAMES,
+  KNOWN_COMPUTATIONS,
+  MODELS,
+  LEARNING,
+  ANY_VALUE,
+  NETWORK,
+]
   .flat();
 
 /** A row, ready to be matched. */
@@ -46,6 +59,12 @@ export const factOf = rememberedByText((qualified): Fact => {
 
 /** What holds for every method of the values that come from `qualified`. */
 export const valueFactOf = rememberedByText((qualified) => factOf(`${qualified.split("(", 1)[0]}().method`));
+
+/** Whether the table describes the values that come from `qualified`, so that going through one runs no unknown code. */
+export function isKnownValue(qualified: string): boolean {
+  const { role, isData } = valueFactOf(qualified);
+  return !!role || !!isData;
+}
 
 /** `pandas` of `pandas.read_csv().head`. */
 export const libraryOf = rememberedByText((qualified) => {

@@ -66,6 +66,12 @@ export const MODELS: Row[] = [
     gives: "numpy",
   },
   { in: "sklearn.utils", names: "inplace_*", mutates: 0 },
+  {
+    in: "sklearn.utils",
+    names: "check_* as_float_array column_or_1d shuffle resample compute_*_weight Bunch",
+    role: "computes",
+  },
+  { in: "sklearn.utils", names: "*", role: "unknown" },
   { in: "sklearn.metrics", names: "make_scorer", returns: "holder" },
   { in: "sklearn", names: "clone", returns: "deep copy" },
   { in: "sklearn.model_selection", names: "train_test_split", returns: "new", gives: "pandas" },
