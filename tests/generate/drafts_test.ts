@@ -73,9 +73,32 @@ Deno.test("a second run() starts afresh", async () => {
     tagged("seen = []", "parameters"),
     "class C:\n    made = 0\nC.made += 1\nseen.append(C.made)",
     "def tick():\n    global calls\n    try:\n        calls += 1\n    except NameError:\n        calls = 1\ntick()",
+    "def a(): a.__dict__.setdefault('log', []).append(1)\ndef b(): pass\ndef c(): pass\ndef d(): pass",
+    "def bump(f): f.n = getattr(f, 'n', 0) + 1\na()\nbump(b)\nvars(c).setdefault('log', []).append(1)",
+    "state = d.__dict__\nstate['n'] = state.get('n', 0) + 1\nkept = [len(a.log), b.n, len(c.log), d.n]",
   ]);
-  const code = "from nb.pipeline import run; run(); again = run(); print(again['seen'], again['calls'])";
-  assert.equal((await python(project, ["-c", code])).out.trim(), "[1] 1");
+  const code =
+    "from nb.pipeline import run; run(); again = run(); print(again['seen'], again['calls'], again['kept'])";
+  assert.equal((await python(project, ["-c", code])).out.trim(), "[1] 1 [1, 1, 1, 1]");
+});
+
+Deno.test("an import of a member stays below what may patch it", async () => {
+  const waits: Record<string, boolean> = {
+    "math.floor = round": true,
+    "setattr(math, 'floor', round)": true,
+    "mock.patch('math.floor', round).start()": true,
+    "import patcher": true,
+    "sys.modules['math'] = other": true,
+    "sys.path.append('lib')": false,
+    "warnings.simplefilter('ignore')": false,
+  };
+  for (const [patch, wanted] of Object.entries(waits)) {
+    using project = new Project({ "patcher.py": "import math\nmath.floor = round" });
+    const opening = "import math, other, sys, warnings\nfrom unittest import mock";
+    const { stages } = await draft(project, [opening, patch, "from math import floor\nn = floor(1.7)"]);
+    const code = stages.map(({ module }) => project.read(`pkg/${module}`)).join("");
+    assert.equal(/^ +from math import floor/m.test(code), wanted, patch);
+  }
 });
 
 Deno.test("the draft seeds itself as the reference was seeded", async () => {

@@ -152,6 +152,18 @@ const SLICES: Record<string, string> = {
   "a cast": "F | import typing | typing.cast(object, df).dropna(inplace=True) | df",
   "a query that is put together":
     "F | limit = df.a.max() | ~other = 1 | parts = ['a > @limit'] | df.query(' and '.join(parts))",
+  "a query from a file": "F | limit = df.a.max() | ~df.describe() | df.query(open('q').read())",
+  "a query with a part from a file":
+    "F | limit = 1 | part = f'{input()}' | text = 'a > %s' % part[1:] | df.query(expr=text)",
+  "a name that a query is given": "F | limit = 1 | name = 'limit' | df.query(f'a > @{name}')",
+  "not other names for a query with a number or a quoted text":
+    "F | ~other = 1 | top = 2 * df.a.mean() | df.query(f'a > {top} and b == \"{df.b[0]}\"').query('b == \"%s\"' % df.b[0])",
+  "a table of a query from a file": "F | import duckdb | few = df.head() | duckdb.sql(open('q').read())",
+  "each table of a query":
+    "F | import duckdb | few = df.head() | ~other = 1 | duckdb.sql('select * from df, few')",
+  "a formula from a file": "F | import patsy | import numpy as np | patsy.dmatrices(open('f').read(), df)",
+  "a patch by name":
+    "import math | from unittest import mock | mock.patch('math.floor', round).start() | math.floor(1)",
   "a default factory":
     "from dataclasses import dataclass, field | k = 1 | @dataclass\nclass C:\n  x: int = field(default_factory=lambda: k) | k = 2 | C().x",
   "a mode among spread keywords":
@@ -230,6 +242,10 @@ Deno.test("a slice keeps what prints into a file or an object, and a call that i
     "import logging | ~print(0) | logging.basicConfig(filename='a.log') | if big: logging.warning('x') | r = 1",
     "import io, sys | kept = sys.stdout = io.StringIO() | if big: print('x') | r = kept.getvalue()",
     "import pandas | df = pandas.read_csv('a') | df.merge(df, validate='1:1') | ~df.merge(df) | r = len(df)",
+    "import numpy as np | a = np.loadtxt('a') | ~np.log(a) | np.seterr(all='raise') | 1 / a | ~print(len(a), a.shape) | r = len(a)",
+    "import numpy as np, warnings | a = np.loadtxt('a') | warnings.simplefilter('error') | b = a.astype(int) | r = len(a)",
+    "import numpy as np, warnings | a = np.loadtxt('a') | warnings.simplefilter('ignore', Warning) | ~np.log(a) | r = len(a)",
+    "import numpy as np | a = np.loadtxt('a') | with np.errstate(all='raise'): np.log(a) | ~np.log(a) | r = len(a)",
   ];
   for (const cells of notebooks.map(cellsOf)) {
     const { graph } = await analysisOf(cells.map((cell) => cell.replace(/^~/, "")));

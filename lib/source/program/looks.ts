@@ -32,6 +32,16 @@ export function computes(graph: Graph, code: SyntaxNode): boolean {
   });
 }
 
+/** Whether a statement does more than name values, glance at them and print them. Even a cast may warn. */
+export function mayWarn(graph: Graph, { statement: { node }, mutates }: Effects): boolean {
+  const runsAtOnce = (part: SyntaxNode) => part.type !== "function_definition";
+  const isQuiet = ({ role, isGlance, givesNumber }: Fact) =>
+    role === "prints" || isGlance || role === "looks" && givesNumber;
+  const works = (part: SyntaxNode) =>
+    part.type === "call" ? !isCallThat(graph, part, isQuiet) : /_operator$|^augmented/.test(part.type);
+  return runsAtOnce(node) && (mutates.size > 0 || node.descendants(runsAtOnce).some(works));
+}
+
 /** Whether a value that got a name is still a mere look, such as `df.sample(5)` or `df.columns`, or a time. */
 export function isGlance(graph: Graph, value: SyntaxNode): boolean {
   if (isTime(graph, value)) return !computes(graph, value);

@@ -6,6 +6,7 @@ import { externalWrites } from "./external_writes.ts";
 import { isWrite } from "./file_uses.ts";
 import type { Graph, Statement } from "./graph.ts";
 import { valueFactOf } from "./library/lookup.ts";
+import { mayWarn } from "./looks.ts";
 import { holdsData } from "./names.ts";
 import { withNeeds } from "./needs.ts";
 import { findParameters } from "./parameters.ts";
@@ -54,7 +55,7 @@ export function sliceFor(graph: Graph, request: SliceRequest): Slice {
     ...statementsOf(all.filter((effects) => alwaysStays(effects, request))),
     ...level === "cautious" ? statementsOf(all.filter((effects) => staysForCaution(effects, results))) : [],
   ], replaced);
-  const checks = statementsOf(all.filter(does("checks")));
+  const checks = statementsOf(checksAmong(graph, all));
   keepChecks(graph, checks, kept, replaced);
   // These have no form in a package, and would leave only their comments behind.
   for (const one of kept) {
@@ -110,6 +111,14 @@ function capturedPrinting(all: Effects[]): Statement[] {
     does("captures output")(effects) || (does("sets up")(effects) && replacesStream(effects))
   );
   return from < 0 ? [] : statementsOf(all.slice(from).filter(does("prints")));
+}
+
+/** Once warnings are errors, whatever may warn stops the run on bad data, as an `assert` does. */
+function checksAmong(graph: Graph, all: Effects[]): Effects[] {
+  const from = all.findIndex(does("makes warnings raise"));
+  return all.filter((effects, at) =>
+    does("checks")(effects) || from >= 0 && at > from && mayWarn(graph, effects)
+  );
 }
 
 function parameterStatements(graph: Graph, { parameters = [] }: SliceRequest): Statement[] {

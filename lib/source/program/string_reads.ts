@@ -1,32 +1,23 @@
+// The variables that a call looks up by the names in a string: `limit`, for `df.query("a > @limit")`.
+import type { Language } from "./library/fact.ts";
+
 const WORD = /(?<![.\p{L}\w])[\p{L}_][\p{L}\w]*/gu;
 const CALLED_WORD = /(?<![.\p{L}\w])[\p{L}_][\p{L}\w]*(?=[.(])/gu;
 const AFTER_AT = /(?<=@)[\p{L}\w]+/gu;
 const TABLE = /(?<=\b(?:from|join)\s+)[\p{L}\w]+/giu;
 
-/**
- * Callees that look their caller's variables up by the names in a string: which strings can be meant, where the
- * names are in them, and the same inside a function, where a bare word is far more often a column.
- */
-const READERS: [callee: RegExp, string: RegExp, names: RegExp, inFunction: RegExp][] = [
-  [/\.(query|eval)$/, /@/, AFTER_AT, AFTER_AT],
-  [/^(eval|exec|timeit\.\w+|(pd|pandas)\.eval|(ne|numexpr)\.evaluate)$/, /./, WORD, WORD],
-  [/^sm\w*\.|formula|\b(ols|glm|logit|dmatri\w+|model_matrix)$/, /~|\w\(/, WORD, CALLED_WORD],
-  [/\b(sql|query|execute|\w*sqldf)$/, /\bfrom\s/i, TABLE, TABLE],
-];
+/** For each language, which strings can be in it, the words that may be variables, and those that are likely to be. */
+const NAMES: Record<Language, { sign: RegExp; possible: RegExp; likely: RegExp }> = {
+  query: { sign: /@/, possible: AFTER_AT, likely: AFTER_AT },
+  python: { sign: /./, possible: WORD, likely: WORD },
+  formula: { sign: /~|\w\(/, possible: WORD, likely: CALLED_WORD },
+  sql: { sign: /./, possible: WORD, likely: TABLE },
+};
 
-/**
- * The variables that a call may read through its first argument, which is one of `texts`: `limit`, for
- * `df.query("a > @limit")`. With `seesFrames`, SQL can name a data frame as a table.
- */
-export function namesInStrings(
-  callee: string,
-  texts: () => string[],
-  { inFunction = false, seesFrames = false },
-): string[] {
-  return READERS.filter(([pattern, , names]) => pattern.test(callee) && (seesFrames || names !== TABLE))
-    .flatMap(([, string, atTop, inside]) =>
-      texts().filter((text) => string.test(text)).flatMap((text) =>
-        text.match(inFunction ? inside : atTop) ?? []
-      )
-    );
+/** The names in a string that is one of `texts`, or is put together from them. */
+export function namesInStrings(language: Language, texts: string[], which: "possible" | "likely"): string[] {
+  // In `f"a > @{name}"`, another string is the name.
+  const isNameApart = language === "query" && texts.some((text) => /@(?:$|[{%])/.test(text));
+  const names = NAMES[isNameApart ? "python" : language];
+  return texts.filter((text) => names.sign.test(text)).flatMap((text) => text.match(names[which]) ?? []);
 }

@@ -1,5 +1,11 @@
 import { join } from "node:path";
-import { effectsOfStatement, factOf, type Graph, isKnownLibrary } from "../../../source/program/mod.ts";
+import {
+  effectsOfStatement,
+  factOf,
+  type Graph,
+  isKnownLibrary,
+  libraryOf,
+} from "../../../source/program/mod.ts";
 import { append } from "../../../support/collections.ts";
 import { exists } from "../../../support/paths.ts";
 import { STANDARD_LIBRARY } from "../../../support/standard_library.ts";
@@ -17,12 +23,8 @@ export interface FixedImports {
   late: Map<string, Import[]>;
 }
 
-/** Code that may change what an import after it finds or does. */
-const PREPARES_IMPORTS =
-  /\bsys\.(path|modules|meta_path)\b|\benviron(\[.*\] *=[^=]|\.(update|setdefault))|\b(putenv|load_dotenv|addsitedir|findspark\.init)\(|\bpip\b.*\binstall\b/;
-
-/** Calls that set something up on which no import depends. `isLocal` covers the working folder. */
-const LEAVES_IMPORTS_ALONE = /^(?:warnings\.|logging\.|os\.chdir$)/;
+const ANY_LIBRARY = "*";
+const INSTALLS = /\bpip\b.*\binstall\b/;
 
 export function fixedImports(
   { pieces, graph }: Lowered,
@@ -31,24 +33,25 @@ export function fixedImports(
 ): FixedImports {
   const imports = new Map<string, Import[]>();
   const [varying, lateNames, earlyRoots] = [new Set(results), new Set<string>(), new Set<string>()];
-  let [isPrepared, isPatched] = [false, false];
+  const patched = new Set<string>();
+  let isPrepared = false;
   for (const piece of pieces) {
     const own = importsIn(piece.node);
     for (const one of own) {
       const root = rootOf(one);
       const isOurs = STANDARD_LIBRARY.has(root) || root === context.names.packageName;
-      const mayDiffer = isPrepared && !earlyRoots.has(root) || isPatched && !!one.member;
-      const waits = STANDARD_LIBRARY.has(root) && setsUp(one) ||
-        !isOurs && (mayDiffer || isLocal(root, context));
+      const isPatched = !!one.member && (patched.has(root) || patched.has(ANY_LIBRARY));
+      const mayDiffer = isPatched && root !== context.names.packageName ||
+        !isOurs && (isPrepared && !earlyRoots.has(root) || isLocal(root, context));
+      const waits = mayDiffer || STANDARD_LIBRARY.has(root) && setsUp(one);
       if (waits) lateNames.add(boundName(one));
       else earlyRoots.add(root);
       append(imports, boundName(one), one);
     }
-    if (own.length) continue;
-    for (const use of piece.uses) if (use.action !== "read") varying.add(use.name);
+    for (const use of own.length ? [] : piece.uses) if (use.action !== "read") varying.add(use.name);
     const setUp = setUpBy(piece, graph, context.names.packageName);
-    isPatched ||= setUp === "any library";
-    isPrepared ||= !!setUp || PREPARES_IMPORTS.test(piece.node?.text ?? "");
+    for (const library of setUp.patched) patched.add(library);
+    isPrepared ||= setUp.preparesModules;
   }
   const fixed = [...imports].filter(([name, all]) =>
     !varying.has(name) && new Set(all.map(targetOf)).size === 1
@@ -59,21 +62,31 @@ export function fixedImports(
   };
 }
 
-/** What a statement may set up that later imports depend on. A call of unknown effect may patch any library. */
-function setUpBy(piece: Piece, graph: Graph, packageName: string): "the process" | "any library" | undefined {
+/** What a statement sets up that later imports may depend on. */
+interface SetUp {
+  /** A module that is not loaded yet may be found elsewhere, or load otherwise. */
+  preparesModules: boolean;
+  /** The libraries whose members it may replace. */
+  patched: string[];
+}
+
+function setUpBy(piece: Piece, graph: Graph, packageName: string): SetUp {
   const effects = piece.statement && effectsOfStatement(graph, piece.statement);
-  if (!effects?.activities.has("sets up")) return undefined;
-  const acting = workOf(graph, piece).calls.map(({ name }) => name).filter((name) => {
-    const { role = "unknown" } = factOf(name);
-    return role === "unknown" || role === "sets up";
-  });
-  const isHarmless = (name: string) => LEAVES_IMPORTS_ALONE.test(name) || name.startsWith(`${packageName}.`);
-  if (acting.length && acting.every(isHarmless)) return undefined;
-  if (effects.activities.has("unknown")) return "any library";
-  const origins = [...effects.reads].flatMap((name) => graph.bindings.get(name) ?? []).map(({ origin }) =>
-    origin
-  );
-  return origins.some((origin) => /^(?:os|sys)\b/.test(origin ?? "")) ? "the process" : undefined;
+  const installs = INSTALLS.test(piece.node?.text ?? "");
+  if (!effects?.activities.has("sets up")) return { preparesModules: installs, patched: [] };
+  const acting = workOf(graph, piece).calls.filter(({ name }) => !name.startsWith(`${packageName}.`))
+    .map(({ name }) => factOf(name)).filter(({ role = "unknown" }) =>
+      role === "unknown" || role === "sets up"
+    );
+  const changed = [...effects.patches];
+  const mayPatchAny = acting.some(({ importsGet }) => !importsGet) ||
+    changed.some((name) => name.startsWith("sys.modules"));
+  const changesProcess = acting.some(({ importsGet }) => importsGet === "other modules") ||
+    changed.some((name) => /^(?:os|sys)\b/.test(name));
+  return {
+    preparesModules: installs || mayPatchAny || changesProcess,
+    patched: mayPatchAny ? [ANY_LIBRARY] : changed.map(libraryOf),
+  };
 }
 
 /** Whether a top-level module is a file of the project, which may be one that the notebook writes. */

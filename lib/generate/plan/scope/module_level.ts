@@ -31,7 +31,8 @@ export interface ModuleLevel {
 export function moduleLevelOf(lowered: Lowered, results: ReadonlySet<string>, context: Context): ModuleLevel {
   const { early, late } = fixedImports(lowered, results, context);
   const given = new Set(lowered.given.map(({ name }) => name));
-  const withStrings = (pieces: Piece[]) => withoutAnnotations(usesWithStrings(pieces, given), context);
+  const withStrings = (pieces: Piece[]) =>
+    withoutAnnotations(usesWithStrings(lowered.graph, pieces, given), context);
   const fixed = withConstants(lowered.pieces, lowered.graph, withStrings(lowered.pieces), {
     imported: early,
     given,

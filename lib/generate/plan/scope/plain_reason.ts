@@ -1,4 +1,5 @@
 import { positionalArguments } from "../../../source/program/expressions.ts";
+import { effectsOf } from "../../../source/program/mod.ts";
 import { holdsData } from "../../../source/program/names.ts";
 import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
 import { shorten } from "../../../support/text.ts";
@@ -13,7 +14,7 @@ import { type Prose, prose } from "../../../support/prose.ts";
 const SEARCHES_MAIN = /^(unittest\.main|doctest\.testmod|(cP|p)rofile\.run|sympy\.(var|init_session))$/;
 
 /** Why the notebook's variables cannot become those of functions, if they cannot. */
-export function plainReason({ pieces, needsIPython }: Lowered, context: Context): Prose | undefined {
+export function plainReason({ pieces, graph, needsIPython }: Lowered, context: Context): Prose | undefined {
   if (needsIPython) return prose(cellLabel(needsIPython.cell), " needs IPython's shell");
   if (context.module && context.graph.bindings.get("run")?.some((one) => !holdsData(one))) {
     return "it has a `run` of its own";
@@ -29,6 +30,8 @@ export function plainReason({ pieces, needsIPython }: Lowered, context: Context)
   }
   const call = context.graph.calls.find(({ name }) => SEARCHES_MAIN.test(name));
   if (call) return prose(cellLabel(call.cell), ` calls ${call.name}()`);
+  const query = [...effectsOf(graph).byStatement.values()].find(({ hasUnseenQuery }) => hasUnseenQuery);
+  if (query) return prose(cellLabel(query.statement.cell), " has a query that may name any variable");
   const bound = boundNames(pieces);
   for (const piece of pieces) {
     const found = reachForNames(piece, bound);

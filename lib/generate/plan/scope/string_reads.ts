@@ -1,4 +1,6 @@
 import { calledName } from "../../../source/program/expressions.ts";
+import { effectsOf, type Graph } from "../../../source/program/mod.ts";
+import { unique } from "../../../support/collections.ts";
 import { remembered } from "../../../source/program/remembered.ts";
 import { namesInStrings } from "../../../source/program/string_reads.ts";
 import { functionScope } from "../../../source/program/walk/scope.ts";
@@ -12,23 +14,29 @@ import { ownerNode, type Use } from "../../../source/program/uses.ts";
 
 /** Gives a piece's uses, with the reads that hide in strings: `df.query("a > @limit")`. Their node is the call. */
 export function usesWithStrings(
+  graph: Graph,
   pieces: readonly Piece[],
   given: Iterable<string> = [],
 ): (piece: Piece) => Use[] {
   const bound = new Set([...boundNames(pieces), ...given]);
   const everyString = pieces.flatMap((piece) => stringsIn(piece.tree));
-  const seesFrames = pieces.some((piece) => /\b(duckdb|pandasql)\b/.test(piece.text));
   const readBy = (call: SyntaxNode): Use[] => {
-    const [callee, { children: [first] }] = call.children;
-    if (!first || !calledName(call) || (callee.text === "eval" && bound.has("eval"))) return [];
+    const [first] = call.children[1].children;
+    const languages = unique(
+      effectsOf(graph).factsOfCalled(calledName(call)).flatMap(({ looksUp }) => looksUp ?? []),
+    );
+    if (!first || !languages.length) return [];
     const argument = first.child("value") ?? first;
     const isLiteral = /string$/.test(argument.type) && !argument.descendants().some(isInterpolation);
     const owner = ownerNode(call);
-    const texts = () => isLiteral ? stringsIn(argument) : everyString;
-    const names = namesInStrings(callee.text, texts, { inFunction: !!owner, seesFrames });
+    const texts = isLiteral ? stringsIn(argument) : everyString;
+    // Inside a function, a bare word is far more often a column.
+    const names = languages.flatMap((language) =>
+      namesInStrings(language, texts, owner ? "likely" : "possible")
+    );
     const isGlobal = (name: string) =>
       bound.has(name) && !(owner && functionScope(owner, undefined).names.has(name));
-    return [...new Set(names)].filter(isGlobal).map((name) => (
+    return unique(names).filter(isGlobal).map((name) => (
       { name, node: call, action: "read", deferredBy: owner, certain: false, exposed: true }
     ));
   };
@@ -45,7 +53,7 @@ export function usesInPlan(
     new Piece(context.parse, cell, `${keyword.name} = ${keyword.default}`)
   );
   const code = [...definitions, ...stages].flatMap(({ statements }) => statements);
-  return usesWithStrings([...defaults, ...code], imports.map(boundName));
+  return usesWithStrings(context.graph, [...defaults, ...code], imports.map(boundName));
 }
 
 /** The names in a piece's quoted or postponed annotations, which are looked up in its module if at all. */

@@ -3,7 +3,7 @@ import { keywordArgument, positionalArguments } from "../expressions.ts";
 import type { Argument, Fact, Role } from "../library/fact.ts";
 import { factOf } from "../library/lookup.ts";
 import { allOf, type Arguments } from "./context.ts";
-import { type HeapObject, textOfValues, type Values } from "./heap.ts";
+import { CONSTANT, type HeapObject, isCode, textOfValues, type Values } from "./heap.ts";
 
 /** The keywords by which any call may be told to work in place. */
 const KEYWORDS = {
@@ -50,6 +50,18 @@ export class LibraryCall {
     const { outer } = this.given.node;
     return outer.type === "expression_statement" ||
       outer.type === "assignment" && outer.children[0].text === "_";
+  }
+
+  /** It is the manager of a `with`. */
+  get opensBlock(): boolean {
+    return this.given.node.outer.type === "with_item";
+  }
+
+  /** As `warnings.simplefilter("error")` does, and any such call whose arguments only a run can tell. */
+  get mayMakeWarningsRaise(): boolean {
+    const mayAskForIt = (value: HeapObject) =>
+      value !== CONSTANT && !isCode(value) && /^(?:error|raise|call)$|\{\}/.test(value.text ?? "{}");
+    return !!this.fact.handlesWarnings && this.arguments.some(mayAskForIt);
   }
 
   /** Some of its keywords are spread from a dict. */

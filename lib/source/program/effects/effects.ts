@@ -1,4 +1,5 @@
 import { groupBy } from "../../../support/collections.ts";
+import { calledName } from "../expressions.ts";
 import type { Binding, CellFacts, Graph, Site, Statement } from "../graph.ts";
 import type { Fact } from "../library/fact.ts";
 import { roleOfCommand, roleOfMagic } from "../library/shell.ts";
@@ -27,6 +28,8 @@ export interface NotebookEffects {
   valuesOf(node: SyntaxNode): Values;
   /** The facts of the callees that a call may have. There are none for the project's own functions. */
   factsOf(call: SyntaxNode): Fact[];
+  /** The same for all the calls that end in one name, such as `query`. */
+  factsOfCalled(name: string): Fact[];
   /** The statements that leave a global as it is when the run ends. */
   makersOf(name: string): Statement[];
 }
@@ -34,10 +37,15 @@ export interface NotebookEffects {
 export const effectsOf = remembered((graph: Graph): NotebookEffects => {
   const run = new Run(graph);
   const { interpreter } = run;
+  const calls = groupBy(
+    [...interpreter.facts].filter(([node]) => node.type === "call"),
+    ([node]) => calledName(node),
+  );
   return {
     byStatement: run.effects,
     valuesOf: (node) => interpreter.valuesOf(node),
     factsOf: (call) => [...interpreter.facts.get(call) ?? []],
+    factsOfCalled: (name) => calls.get(name)?.flatMap(([, facts]) => [...facts]) ?? [],
     makersOf(name) {
       const { values, setBy } = interpreter.variables.peek(name);
       const parts = [...reach(values)].flatMap((

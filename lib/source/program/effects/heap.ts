@@ -83,6 +83,7 @@ export class HeapObject {
     /** By this the table of library facts knows its methods: `pandas.read_csv()`, `numpy.random`, or `?`. */
     readonly name: string,
     readonly madeBy?: Statement,
+    readonly madeAt?: SyntaxNode,
   ) {}
 }
 
@@ -91,6 +92,14 @@ export const UNKNOWN = "?";
 
 /** Any constant whose text does not matter. */
 export const CONSTANT = new HeapObject("constant", BUILTIN);
+
+/** A text that is cut or made from one which only a run can tell. */
+const ANY_TEXT = Object.assign(new HeapObject("constant", BUILTIN), { text: "{}" });
+
+/** What an operation on constants gives, where its text is not worked out. */
+export function constantFrom(sources: Values): HeapObject {
+  return sources.some(({ text }) => text?.includes("{}")) ? ANY_TEXT : CONSTANT;
+}
 
 /** Makes objects and links them. Links are only ever added. */
 export class Heap {
@@ -110,7 +119,7 @@ export class Heap {
     const key = `${form} ${libraryOf(name)} ${variant}`;
     const known = made.get(key);
     if (known) return Object.assign(known, { isMany: true });
-    const object = new HeapObject(form, name, this.#statement);
+    const object = new HeapObject(form, name, this.#statement, node);
     this.#made.set(node, made.set(key, object));
     this.growth++;
     return object;
@@ -146,7 +155,7 @@ export class Heap {
   /** What indexing the values, or looping over them, may give. */
   items(node: SyntaxNode, values: Values, key = ANY_KEY): Values {
     return unique(values.flatMap((value) => {
-      if (value.form === "constant") return CONSTANT;
+      if (value.form === "constant") return constantFrom([value]);
       if (value.form === "container") return [...fieldOf(value, key), ...key === ANY_KEY ? [CONSTANT] : []];
       const name = valueName(value.name);
       const isIterator = value.advances && isKnownValue(name);

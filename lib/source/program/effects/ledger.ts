@@ -2,11 +2,18 @@ import type { Statement } from "../graph.ts";
 import type { FileAccess, Role } from "../library/fact.ts";
 import { factOf, isKnownLibrary, libraryOf, valueFactOf } from "../library/lookup.ts";
 import { mayBeSameFile } from "../paths.ts";
-import { HeapObject, reach, type Values, wholesOf } from "./heap.ts";
+import { HeapObject, isCode, reach, type Values, wholesOf } from "./heap.ts";
 import { type Action, type State, type Subject, subjects } from "./subjects.ts";
 
 /** The roles of a statement's calls, and what else it does. */
-export type Activity = Role | "reads data" | "writes file" | "fits" | "seeds" | "captures output";
+export type Activity =
+  | Role
+  | "reads data"
+  | "writes file"
+  | "fits"
+  | "seeds"
+  | "captures output"
+  | "makes warnings raise";
 
 /** What is noted of one statement. */
 export interface Entry {
@@ -20,6 +27,10 @@ export interface Entry {
   files: { path: string; access: FileAccess }[];
   /** It finds variables by name while it runs, so it may read any. */
   readsAllGlobals: boolean;
+  /** It runs a query whose text the code does not hold, and which may name any variable. */
+  hasUnseenQuery: boolean;
+  /** The parts of libraries that it changes, by name: `math`, for `math.floor = round`. */
+  patches: Set<string>;
 }
 
 const CHANGED_BY: Partial<Record<Activity, State>> = {
@@ -62,6 +73,8 @@ export class Ledger {
       activities: new Set(),
       files: [],
       readsAllGlobals: false,
+      hasUnseenQuery: false,
+      patches: new Set(),
     };
     this.entries.set(statement, this.entry);
     [this.#used, this.#fitsUsed, this.#mayBeChanged] = [new Set(), new Set(), new Set()];
@@ -134,6 +147,7 @@ export class Ledger {
       if (value.form === "constant") continue;
       if (value.form === "library" && isKnown) {
         this.act(settingRole(value));
+        this.entry.patches.add(value.name);
         continue;
       }
       this.#changeOne(value, isKnown);
@@ -142,6 +156,8 @@ export class Ledger {
       if (isKnown && value.advances && value.carries.some(({ action }) => action === "changes")) {
         this.act("writes file");
       }
+      // What is put into `f.__dict__` is put into `f`.
+      for (const whole of isKnown ? wholesOf([value]) : []) if (isCode(whole)) this.touch(whole, "changes");
       // A part of plain data, such as parsed JSON, is no copy.
       if (!isKnown || !valueFactOf(value.name).isBuiltinType) continue;
       for (const whole of value.shares) if (whole.form === "opaque") this.touch(whole, "changes");

@@ -4,7 +4,6 @@ import { STREAMS } from "../library/fact.ts";
 import { isKnownLibrary, libraryOf, valueFactOf } from "../library/lookup.ts";
 import { remembered } from "../remembered.ts";
 import type { Graph } from "../graph.ts";
-import { namesInStrings } from "../string_reads.ts";
 import { LibraryCall } from "./call.ts";
 import { runCallbacks } from "./callbacks.ts";
 import type { Arguments, Context } from "./context.ts";
@@ -20,6 +19,7 @@ import {
   type Values,
   wholesOf,
 } from "./heap.ts";
+import { readNamesInQuery } from "./queries.ts";
 import { returnedBy } from "./returned_values.ts";
 import { subjects } from "./subjects.ts";
 import { iterate, putInto, readPrintOptions } from "./values.ts";
@@ -33,12 +33,13 @@ export function callLibrary(context: Context, callee: HeapObject, given: Argumen
   ledger.act(role);
   if (call.keywords("check").length) ledger.act("checks");
   if (fact.capturesOutput && call.arguments.length) ledger.act("captures output");
+  if (call.mayMakeWarningsRaise) ledger.act(call.opensBlock ? "checks" : "makes warnings raise");
   if (fact.loadsData) ledger.act("reads data");
   if (fact.formats) readPrintOptions(context, inputs);
   if (fact.predicts) call.receiver.forEach((model) => model.hasPredicted = true);
   if (fact.fits !== "afresh" && !call.onlyKeeps) ledger.useFits(inputs);
   if (fact.consumes || fact.stores) iterate(context, call.arguments);
-  readNamesInStrings(context, call);
+  readNamesInQuery(context, call);
 
   const calledBack = call.onlyKeeps ? [] : runCallbacks(context, call);
   mutateAsTheTableSays(context, call);
@@ -64,20 +65,6 @@ const mentions = remembered(({ cells, modules }: Graph) => {
     noCopy: /(?:\b|__)copy(?:_[xX])?['"]?\s*[=:]\s*(?!True|\s)/.test(code),
   };
 });
-
-const stringsIn = remembered(({ cells }: Graph) =>
-  cells.flatMap(({ syntax }) => syntax.tree.descendants()).flatMap(({ type, text }) =>
-    type === "string_content" ? text : []
-  )
-);
-
-/** As in `df.query("a > @limit")`. A text that is not known may be made of any of the notebook's strings. */
-function readNamesInStrings({ graph, variables }: Context, { name, given }: LibraryCall): void {
-  const known = given.positional[0]?.map(({ text = "{}" }) => text) ?? [];
-  const texts = () => known.some((text) => text.includes("{}")) ? [...known, ...stringsIn(graph)] : known;
-  const seesFrames = ["duckdb", "pandasql", "polars"].includes(libraryOf(name));
-  for (const variable of namesInStrings(name, texts, { seesFrames })) variables.read(variable);
-}
 
 function mutateAsTheTableSays(context: Context, call: LibraryCall): void {
   const [{ ledger, heap }, { fact, given }] = [context, call];
@@ -157,7 +144,8 @@ function doAnything(context: Context, call: LibraryCall, calledBack: Values): vo
   const isObject = (value: HeapObject) => value.form !== "constant" && !isCode(value);
   const [receiver, data] = [call.receiver.filter(isObject), call.arguments.filter(isObject)];
   // A call whose value nobody uses is there for what it does: to its object, else its arguments, else the process.
-  const isLikelyChanged = call.isDiscarded || callee.name[0] !== UNKNOWN && !fact.isData;
+  // Few methods of an array or a frame work in place.
+  const isLikelyChanged = !fact.isData && (call.isDiscarded || callee.name[0] !== UNKNOWN);
   if (call.receiver.length) ledger.mutate(receiver, isLikelyChanged);
   else if (call.isDiscarded && !data.length && !fact.file && !fact.seeds) ledger.act("sets up");
   else if (maySetUp(context, call)) ledger.maySetUp();

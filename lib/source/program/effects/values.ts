@@ -8,6 +8,7 @@ import {
   ANY_KEY,
   BUILTIN,
   CONSTANT,
+  constantFrom,
   fieldOf,
   HeapObject,
   isData,
@@ -234,6 +235,7 @@ function operation(context: Context, node: SyntaxNode, operands: SyntaxNode[]): 
   const text = operator === "+" || operator === "/" ? joinedText(sides, operator) : undefined;
   const isPath = operator === "/" && !objects.some(isData) &&
     sides.flat().some(({ name }) => libraryOf(name) === "pathlib");
+  if (!objects.length && !isPath && text === undefined) return [constantFrom(sides.flat())];
   if (!objects.length || isPath) return [constant(context, node, isPath ? "pathlib.Path()" : BUILTIN, text)];
   const computed = runSpecialMethods(context, objects, node, objects);
   // An operator whose value nobody uses is there for its effect, as in `first >> second`.
@@ -276,7 +278,6 @@ export function constant(
   name: string,
   text: string | undefined,
 ): HeapObject {
-  if (text === undefined && name === BUILTIN) return CONSTANT;
   const known = text === undefined || text.length > MAX_TEXT ? "{}" : text.replace(/(?:\{\})+/g, "{}");
   return Object.assign(heap.make(node, "constant", name, known), { text: known });
 }

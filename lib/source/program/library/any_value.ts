@@ -34,6 +34,12 @@ export const ANY_VALUE: Row[] = [
   { on: "*", names: "fit fit_transform fit_predict fit_resample", fits: "further" },
   { on: "*", names: "sum mean median std min max count corr groupby sort_values", summarizes: true },
   { in: "builtins numpy statistics", names: "sum mean median std min max", summarizes: true },
+  { on: "*", names: "mean median std var quantile count nunique", givesNumber: true },
+  {
+    in: "builtins numpy statistics",
+    names: "len int float round mean median std percentile quantile",
+    givesNumber: true,
+  },
   { on: "*", names: "drop", accumulates: true },
   { on: "*", names: "items keys values iterrows itertuples", keepsLength: true },
   {

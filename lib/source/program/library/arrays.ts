@@ -6,6 +6,7 @@ const NUMPY = "numpy pylab";
 export const ARRAYS: Row[] = [
   { in: "numpy", names: "set_printoptions", role: "sets print options" },
   { in: "numpy scipy sympy", names: "seterr* set_* register_*", role: "sets up" },
+  { in: "numpy scipy", names: "seterr errstate", handlesWarnings: true },
   { in: "sympy", names: "init_printing var init_session", role: "sets up" },
   { in: "numpy.testing", names: "assert_*", role: "checks" },
 

@@ -95,7 +95,7 @@ export const KNOWN_COMPUTATIONS: Row[] = [
     in: "scipy.interpolate scipy.spatial scipy.cluster scipy.signal",
     names:
       `interp1d griddata CubicSpline *UnivariateSpline *Interpolator KDTree cKDTree ConvexHull Delaunay cdist pdist
-      squareform euclidean cosine linkage fcluster convolve correlate find_peaks savgol_filter filtfilt welch periodogram`,
+      squareform euclidean cosine linkage ward fcluster convolve correlate find_peaks savgol_filter filtfilt welch periodogram`,
   },
   { on: "scipy.spatial", names: "query query_*" },
   { in: "scipy.sparse", names: "*_matrix *_array hstack vstack diags eye identity issparse" },
@@ -123,7 +123,7 @@ export const KNOWN_COMPUTATIONS: Row[] = [
       copy convert_dtypes infer_objects select_dtypes drop drop_duplicates droplevel dropna fillna ffill bfill interpolate
       rename rename_axis add_prefix add_suffix reindex reindex_like reset_index set_index set_axis sort_index sort_values
       swaplevel reorder_levels get xs take truncate squeeze ravel reshape flatten repeat item itertuples iteritems factorize
-      searchsorted first_valid_index last_valid_index get_loc get_indexer get_level_values union intersection difference
+      searchsorted first_valid_index last_valid_index get_loc get_indexer get_level_values union intersection *difference
       insert pop update append extend sort remove
 
       asfreq asof at_time between_time tz_convert tz_localize normalize floor ceil strftime isoformat isocalendar day_name

@@ -96,6 +96,9 @@ export type RowUse =
   /** It gives the same rows without their labels. */
   | "makes array";
 
+/** A language in which a string can name variables. `query` is that of `df.query`. */
+export type Language = "query" | "sql" | "formula" | "python";
+
 /** What is known of a function or method of a library. */
 export type Fact =
   & PurposeFact
@@ -144,6 +147,8 @@ interface ResultFact {
   givesMutable?: boolean;
   /** It is an attribute whose value the copies of its object may have too. */
   isSharedByCopies?: boolean;
+  /** Its value is a number, or an array of them. */
+  givesNumber?: boolean;
   /** Its value is an array of truth values. */
   givesMask?: boolean;
   /** Its value is the path that its arguments make together. */
@@ -176,8 +181,17 @@ interface ArgumentFact {
 interface ProcessFact {
   /** Importing this name has an effect. With `false`, a library whose calls have no role is known to have none. */
   importSetsUp?: boolean;
+  /**
+   * What the set-up that it does means for later imports. With `other modules`, one that is not loaded yet may be found
+   * elsewhere or load otherwise. If no row tells, it may have patched any library.
+   */
+  importsGet?: "the same" | "other modules";
   /** It runs code that may use any global, or with no argument it lists them. */
   globals?: "runs" | "lists";
+  /** Its first argument is a string in this language, and it looks the names in that up among its caller's variables. */
+  looksUp?: Language;
+  /** It may turn later warnings into errors, and its arguments tell. */
+  handlesWarnings?: boolean;
   /** Given an argument, it may send what later code prints or logs to a file or an object. */
   capturesOutput?: boolean;
   /** It may bind globals that the code does not name. */

@@ -13,6 +13,7 @@ import { MODELS } from "./models.ts";
 import { NETWORK } from "./network.ts";
 import { PLOTS } from "./plots.ts";
 import { PYTHON } from "./python.ts";
+import { QUERIES } from "./queries.ts";
 import { RANDOMNESS } from "./randomness.ts";
 
 /** The table of library facts. Where several rows match a name, each field comes from the first row that has it. */
@@ -28,6 +29,7 @@ const TABLE: Row[] = [
   LEARNING,
   ANY_VALUE,
   NETWORK,
+  QUERIES,
 ]
   .flat();
 

@@ -12,15 +12,17 @@ export const REACHES_NAMESPACE =
 /** Notes what a call does to names that the syntax does not show. `name` is the callee's dotted name. */
 export function followDynamicCall(trace: Trace, listener: Listener, call: SyntaxNode, name: string): void {
   const [first] = positionalArguments(call);
-  const texts = () => [textOf(trace.resolved, first)];
-  const named = namesInStrings(name, texts, { seesFrames: /^(?:duckdb|pandasql)\./.test(name) })
+  const { looksUp } = factOf(name);
+  const text = looksUp ? textOf(trace.resolved, first) : "";
+  // Most words of SQL are columns.
+  const named = (looksUp ? namesInStrings(looksUp, [text], looksUp === "sql" ? "likely" : "possible") : [])
     .filter((word) => trace.namespace.get(word).bindings.length);
   const read = () => named.forEach((word) => listener.read(syntheticName(word), undefined));
   if (named.length) trace.enter(call, read, { certain: false, guarded: true });
   const givesNamespace = factOf(name).globals === "lists" && name !== "dir" && !first && !isOnlyRead(call);
   const setsByName = /^(?:setattr|vars)$/.test(name) && !!first &&
     REACHES_NAMESPACE.test(dottedName(trace.resolved, first));
-  const assigns = name === "eval" && texts()[0].includes(":=");
+  const assigns = name === "eval" && text.includes(":=");
   const justPlots = /^['"](?:matplotlib|config|load_ext|autoreload)\b/.test(first?.text ?? "");
   if (
     givesNamespace || setsByName || assigns || REACHES_NAMESPACE.test(name) ||
