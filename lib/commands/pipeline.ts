@@ -6,6 +6,7 @@ import { checkRoomForReference } from "../lock/reference/save.ts";
 import { exposureNotes } from "../lock/reference/privacy.ts";
 import { partedNotes } from "../lock/reference/siblings.ts";
 import { sampleOf } from "../lock/reference/sample.ts";
+import { isHeldBack } from "../tasks/sample/hold_back.ts";
 import type { Sampled } from "../tasks/sample/mod.ts";
 import { type ExecutionJson, executionOf } from "../tasks/proof/execution.ts";
 import { notebooksNamed } from "../lock/project/order.ts";
@@ -110,7 +111,9 @@ export async function packageProject(
   agent?: Agent,
 ): Promise<PipelineResult> {
   const { out } = options;
-  const sampling = options.sample || options.mask || sampleOf({ folder: referenceOfPackage(out) })
+  const needsSample = options.sample || options.mask || sampleOf({ folder: referenceOfPackage(out) }) ||
+    isHeldBack(out);
+  const sampling = needsSample
     ? (await import("../tasks/sample/mod.ts")).startSampling(placed, out, options)
     : undefined;
   return await withRecorder(context, async (recorder) => {

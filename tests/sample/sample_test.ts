@@ -94,8 +94,10 @@ Deno.test("a package is tested on its sample where the real data is not, and no 
   project.notebook(["1 / 0"], "work/nb.ipynb");
   await project.nbproof([...PIPELINE, "--sample", "20"], 4);
   assert.match(project.read("pkg/.gitignore"), /masked/);
+  // Nor does a command that names no sample let it in unsearched.
   project.notebook([READ, plain], "work/nb.ipynb");
-  await project.nbproof([...PIPELINE, "--force", "--sample", "20"]);
+  await project.nbproof([...PIPELINE, "--force"]);
+  assert.ok(exists(project.path("pkg/tests/sample")));
   assert.doesNotMatch(project.read("pkg/.gitignore"), /masked/);
   await git(project, "add", "-A");
   assert.equal(await git(project, "grep", "-l", "hotel.test"), "");

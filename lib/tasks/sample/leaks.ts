@@ -1,10 +1,7 @@
-import { join } from "node:path";
 import type { Project } from "../../lock/project/project.ts";
 import type { Reference } from "../../lock/reference/reference.ts";
 import { sampleOf } from "../../lock/reference/sample.ts";
 import type { Recorder } from "../../lock/trial/recorder.ts";
-import { writeAtomically } from "../../support/atomic_write.ts";
-import { textIfThere } from "../../support/file_system.ts";
 import { filesThatGitTakes } from "../../support/git.ts";
 import { isInside, portableRelative, typedPath } from "../../support/paths.ts";
 import { listed } from "../../support/text.ts";
@@ -12,8 +9,6 @@ import { Cutter } from "./cutter.ts";
 import { realDataOf } from "./real_data.ts";
 
 const MOST_REPORTED = 20;
-const HELD_BACK =
-  "# nbproof found a masked value in this folder. Take it out, and make the sample again.\n*\n";
 
 /** A masked value in a file, or in its name. */
 export interface Leak {
@@ -56,19 +51,4 @@ export async function maskedValueIn(
 
 export function leaksText(leaks: Leak[]): string {
   return listed(leaks.map(({ path, value }) => `${typedPath(path)} (${JSON.stringify(value)})`), 4);
-}
-
-/** Makes git ignore the whole folder, until `release`. A file's name may be the leak, so none is listed. */
-export function holdBack(folder: string): void {
-  const file = join(folder, ".gitignore");
-  writeAtomically(file, (textIfThere(file) ?? "").replace(/[^\n]$/, "$&\n") + HELD_BACK);
-}
-
-/** Says whether the folder was held back. */
-export function release(folder: string): boolean {
-  const file = join(folder, ".gitignore");
-  const text = textIfThere(file);
-  if (!text?.includes(HELD_BACK)) return false;
-  writeAtomically(file, text.replaceAll(HELD_BACK, ""));
-  return true;
 }

@@ -22,7 +22,8 @@ import type { Verification } from "../../lock/trial/verification.ts";
 import { type Blind, blindSpots, blindText } from "./blind.ts";
 import { captureSample, type SampleCapture } from "./capture_sample.ts";
 import { Cutter, type SampledTable } from "./cutter.ts";
-import { holdBack, leaksIn, leaksText, release } from "./leaks.ts";
+import { holdBack, isHeldBack, release } from "./hold_back.ts";
+import { leaksIn, leaksText } from "./leaks.ts";
 import { checkUncutForMasks, exposureWarnings, ignoreFullReferences } from "./private_files.ts";
 import { realDataOf } from "./real_data.ts";
 import { trialOnAny } from "./trial_on_sample.ts";
@@ -70,13 +71,21 @@ export function startSampling(
   const asked = earlier ?? removedSampleOf(folder);
   const rows = options.sample ?? asked?.rows;
   const mask = unique([...asked?.mask ?? [], ...options.mask ?? []]);
-  if (!rows) throw new UserError("--mask applies to a sample.", "Pass --sample ROWS too.");
+  if (!rows) {
+    throw out && isHeldBack(out)
+      ? new UserError(
+        `Git is kept from ${typedPath(out)}, since it may hold a masked value.`,
+        "Pass --sample ROWS and --mask again. If nothing in it is private, remove the last two lines of its .gitignore.",
+      )
+      : new UserError("--mask applies to a sample.", "Pass --sample ROWS too.");
+  }
   if (!earlier && entriesOf(folder).length) {
     throw new UserError(`${typedPath(folder)} holds other files, or a damaged sample.`, "Move it away.");
   }
   const ignored = ignoreFullReferences(opened, out);
   // The generator would take the lines that hold the package back for an edit of the owner's.
-  const wasHeldBack = !!out && release(out);
+  const wasHeldBack = !!out && isHeldBack(out);
+  if (wasHeldBack) release(out);
   let awaitsSearch = wasHeldBack || (!earlier && mask.length > 0);
   return {
     lock(project, recorder, full, source) {
@@ -164,11 +173,11 @@ async function checkNoLeak({ full, out, rows, mask }: Request, cutter: Cutter): 
   if (!leaks.length) return;
   if (sampleOf(full)) writeAtomically(removedSampleFile(folder), `${JSON.stringify({ rows, mask })}\n`);
   removeSample(full);
-  const isHeldBack = !!out && (await leaksIn(out, folder, cutter)).length > 0;
-  if (isHeldBack) holdBack(out);
+  const packageLeaks = !!out && (await leaksIn(out, folder, cutter)).length > 0;
+  if (packageLeaks) holdBack(out);
   throw new UserError(
     `No sample was made: git would commit a masked value, in ${leaksText(leaks)}.${
-      isHeldBack ? ` Until that is mended, git ignores the new files in ${typedPath(out)}.` : ""
+      packageLeaks ? ` Until that is mended, git ignores the new files in ${typedPath(out)}.` : ""
     }`,
     "Take such values out of the code, its comments and the names of its files. Take a file that git already tracks out with `git rm -r --cached`. Then run the command again with --sample.",
   );
