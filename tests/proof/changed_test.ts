@@ -30,6 +30,7 @@ Deno.test("check --changed runs what a change may reach, and all that reads the 
     "size.txt": "3",
   });
   await lock(project, {
+    arrow: "def size():\n    import pyarrow\n    return pyarrow.OSFile('size.txt').read()\nn = len('a')",
     clock: "import stamps\nlate = stamps.year() > 2000",
     folder: "import glob\nparts = len(glob.glob('parts/*.txt'))",
     input: "size = int(open('size.txt').read())",
@@ -38,9 +39,10 @@ Deno.test("check --changed runs what a change may reach, and all that reads the 
     same: "total = sum(range(9))",
     variable: "import os\nmode = os.environ.get('RUN_MODE', 'quick').upper()",
   });
-  assert.equal((await check(project, ["--changed"])).ran.length, 7);
+  assert.equal((await check(project, ["--changed"])).ran.length, 8);
   project.notebook(["md:Only words are new.", "total = sum(range(9))"], "same.ipynb");
   assert.deepEqual((await check(project, ["--changed", "--junit", "../junit.xml"])).ran, [
+    "arrow",
     "clock",
     "program",
   ]);

@@ -20,6 +20,8 @@ const OBSERVED_NATIVE = new RegExp(
 );
 /** A database has a clock of its own. */
 const CLOCK_IN_SQL = /current_(date|time)|\bnow\(\)|'now'|\b(date|time|datetime|julianday|unixepoch)\(\)/i;
+/** pyarrow's own ways to open a file, which are native classes that the observer cannot wrap. */
+const UNOBSERVED_OPEN = /\b(OSFile|LocalFileSystem|FileSystem\.from_uri)\b/;
 
 /** Whether a run may have consulted more than the observer saw. */
 export async function mayDependOnUnseen(run: Candidate): Promise<boolean> {
@@ -27,11 +29,14 @@ export async function mayDependOnUnseen(run: Candidate): Promise<boolean> {
   const reachedOut = spawned || recording.connected || !!recording.drivers?.length || consulted.url.size > 0;
   const hasUnknownCode = [...consulted.native].some((name) => !OBSERVED_NATIVE.test(name));
   return reachedOut || hasUnknownCode || consulted.unseen.size > 0 || lacking.length > 0 ||
-    await mayReadTheClock(run);
+    await codeLooksFurther(run);
 }
 
-/** Libraries read the clock all the time, so only the user's code can tell whether a result does. */
-async function mayReadTheClock({ subject, recording, cwd }: Candidate): Promise<boolean> {
+/**
+ * Whether the user's code reads the clock, or opens a file unseen. Libraries read the clock all the time, so the run
+ * cannot tell whether a result does.
+ */
+async function codeLooksFurther({ subject, recording, cwd }: Candidate): Promise<boolean> {
   const [{ buildGraph }, { clockRead, tellsTheTime }] = await Promise.all([
     import("../../source/program/build_graph.ts"),
     import("../../lock/findings/rules/clock_read.ts"),
@@ -43,7 +48,8 @@ async function mayReadTheClock({ subject, recording, cwd }: Candidate): Promise<
     sha256: "",
   }));
   for (const code of [...subject.kind === "notebook" ? [subject.notebook] : [], ...modules]) {
-    if (runnableCells(code).some(({ source }) => CLOCK_IN_SQL.test(source))) return true;
+    const text = runnableCells(code).map(({ source }) => source).join("\n");
+    if (CLOCK_IN_SQL.test(text) || UNOBSERVED_OPEN.test(text)) return true;
     const graph = await buildGraph(code, {});
     if (tellsTheTime(graph) || [...clockRead(graph)].length) return true;
   }
