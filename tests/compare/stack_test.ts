@@ -65,16 +65,17 @@ def _lazy(): return da.ones(2).map_blocks(_never, meta=np.ones(0))`;
 Deno.test("a package's stand-ins for HTML, media and raw bundles equal IPython's", async () => {
   using project = new Project();
   project.notebook([
-    "from IPython.display import HTML, Audio, Image, display_html\nn = len('ab')",
+    "from IPython.display import HTML, Audio, Image, display_html, publish_display_data\nn = len('ab')",
     "HTML('<b>done</b>')",
     "Image(b'GIF89a' * n)",
     "Audio([[0.1, -0.7], [0.3, n]], rate=8000)",
     "display({'text/plain': str(n)}, raw=True)\ndisplay_html(f'<i>{n}</i>', raw=True)",
+    "publish_display_data({'text/plain': str(n)})",
   ]);
   const { json } = await project.nbproof(["pipeline", "nb.ipynb", "--json"]);
   assert.equal(json.verdict, "equivalent");
   const kinds = json.verify.artifacts.map(({ kind }) => kind).sort();
-  assert.deepEqual(kinds, ["Audio", "HTML", "Image", "dict", "dict", "int"]);
+  assert.deepEqual(kinds, ["Audio", "HTML", "Image", "dict", "dict", "dict", "int"]);
 });
 
 Deno.test("a long list of records is compared item by item", async () => {

@@ -107,6 +107,10 @@ class Audio(BrowserOnly):
         self.data, self.rate, self.normalize = data, rate, normalize
 
 
+def publish_display_data(data: dict[str, Any], *arguments: Any, **options: Any) -> None:
+    display(data, raw=True)
+
+
 def _display_as(mime_type: str, *values: object, raw: bool = False, **options: Any) -> None:
     display(*({mime_type: value} if raw else value for value in values), raw=raw)
 

@@ -26,6 +26,10 @@ def intercept_showing(show: Show) -> None:
                 show(RawDisplay(value) if raw else value)
         return DisplayHandle(display) if display_id else None
 
+    def publish_display_data(data: object, *_: object, **__: object) -> None:
+        if _is_called_by_user():
+            show(RawDisplay(data))
+
     def take_first(_: object, value: object, *__: object, **___: object) -> None:
         show(value)
 
@@ -34,8 +38,9 @@ def intercept_showing(show: Show) -> None:
             wrap(altair.TopLevelMixin, method, take_first)
 
     def replace_display(module: Any) -> None:
-        if "display" in vars(module):
-            module.display = display
+        for replacement in (display, publish_display_data):
+            if replacement.__name__ in vars(module):
+                setattr(module, replacement.__name__, replacement)
 
     vars(builtins)["display"] = display
     for module in ("IPython.core.display_functions", "IPython.core.display", "IPython.display"):
