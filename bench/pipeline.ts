@@ -1,10 +1,10 @@
 // nbproof beside notebook-to-pipeline (nb2p) and the floor, on the same notebooks and interpreter.
 //
 //   deno task bench [NOTEBOOK...] [--python PATH] [--nbproof COMMAND] [--nb2p COMMAND] [--rounds 5] [--only TABLE]
-//                   [--earlier COMMAND] [--cpu]
+//                   [--other COMMAND] [--cpu]
 //
 // The tables are pipeline, steps and scaling. A notebook that is named runs where it lies, many times: give a copy.
-// `--earlier` adds another build of nbproof. `--cpu` counts processor time, for a machine that is busy.
+// `--other` adds another build of nbproof. `--cpu` counts processor time, for a machine that is busy.
 import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { selfCommand } from "../lib/support/self.ts";
@@ -44,7 +44,7 @@ const { values: options, positionals } = parseArgs({
     nb2p: text,
     rounds: text,
     only: text,
-    earlier: text,
+    other: text,
     cpu: { type: "boolean" },
   },
   allowPositionals: true,
@@ -62,19 +62,20 @@ async function pipelineTable(notebooks: string[], tools: Tools): Promise<void> {
   const runs: Record<string, (subject: Subject) => Run> = {
     floor: (subject) => subject.floor(),
     nbproof: (subject) => subject.pipeline("nbproof"),
-    "--lean": (subject) => subject.lean(),
-    ...options.earlier && { earlier: (subject: Subject) => subject.pipeline("earlier") },
+    "--lean": (subject) => subject.pipelineWith("--lean"),
+    ...options.other && { other: (subject: Subject) => subject.pipeline("other") },
     nb2p: (subject) => subject.pipeline("nb2p"),
   };
   const names = Object.keys(runs);
   const times = [["notebook", ...names, "nbproof / nb2p"]];
-  const peaks = [["notebook", ...names, "nbproof / nb2p"]];
+  const peaks = [["notebook", ...names, "--jobs 1", "--jobs 1 / nb2p"]];
   const shortRatios = [];
   for (const notebook of notebooks) {
     using subject = new Subject(notebook, tools);
     // These runs also warm the caches.
     const peak: Record<string, number> = {};
     for (const name of names) peak[name] = await peakBytesOf(runs[name](subject)) / 1e6;
+    peak.oneJob = await peakBytesOf(subject.pipelineWith("--jobs", "1")) / 1e6;
     const timers = names.map((name) => [name, () => secondsOf(runs[name](subject))] as const);
     const time = await alternate(Object.fromEntries(timers), rounds);
     if (time.floor < SHORT_SECONDS) shortRatios.push(time.nbproof / time.nb2p);
@@ -82,7 +83,7 @@ async function pipelineTable(notebooks: string[], tools: Tools): Promise<void> {
     peaks.push([
       subject.name,
       ...Object.values(peak).map((size) => size.toFixed(0)),
-      fixed(peak.nbproof / peak.nb2p),
+      fixed(peak.oneJob / peak.nb2p),
     ]);
     console.error([...times.at(-1)!, ...peaks.at(-1)!.slice(1)].join("  "));
   }
@@ -170,7 +171,7 @@ const tools: Tools = {
   // nb2p needs ipykernel in the interpreter, which the examples' own requirements lack.
   python: options.python ? wordsOf(options.python)[0] : await virtualenvWith("tests/requirements.txt"),
   nbproof: options.nbproof ? wordsOf(options.nbproof) : selfCommand(),
-  earlier: options.earlier ? wordsOf(options.earlier) : [],
+  other: options.other ? wordsOf(options.other) : [],
   nb2p: options.nb2p
     ? wordsOf(options.nb2p)
     : [join(dirname(await virtualenvWith("bench/requirements.txt", join(ROOT, "dist/nb2p"))), "nb2p")],

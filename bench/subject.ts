@@ -7,8 +7,8 @@ export interface Tools {
   python: string;
   nbproof: string[];
   nb2p: string[];
-  /** Another build of nbproof, such as the last release. */
-  earlier: string[];
+  /** Another build of nbproof, such as the binary or the last release. */
+  other: string[];
 }
 
 type Tool = Exclude<keyof Tools, "python">;
@@ -44,9 +44,9 @@ export class Subject {
     };
   }
 
-  lean(): Run {
+  pipelineWith(...flags: string[]): Run {
     const run = this.pipeline("nbproof");
-    return { ...run, words: [...run.words, "--lean"] };
+    return { ...run, words: [...run.words, ...flags] };
   }
 
   capture(tool: Tool): Run {
