@@ -203,6 +203,14 @@ Deno.test("a second capture that fails halfway leaves the first one's file", asy
   assert.equal(project.read("out.txt"), "whole");
 });
 
+Deno.test("asking for the processor, as Python 3.7 does, keeps no value out of git", POSIX, async () => {
+  using project = new Project();
+  await project.run(["git", "init", "-q"]);
+  project.notebook(["import os\nn = len(os.popen('uname -p 2> /dev/null').read())"]);
+  const { out } = await project.nbproof(["capture", "nb.ipynb", "--repeat", "1", "--out", "reference"]);
+  assert.doesNotMatch(out, /another program/);
+});
+
 Deno.test("a harmless program hides no other on its line", POSIX, async () => {
   using project = await captured(["!uname; sh make"], [], { make: "echo 1 > made.csv" });
   project.write("make", "echo 2 > made.csv");
