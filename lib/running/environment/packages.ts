@@ -57,7 +57,9 @@ export function describePackages(
   };
   const named = [...locked, ...[...owners].flatMap(([module, names]) => imported.has(module) ? names : [])];
   // What is left was loaded as an optional dependency, as openpyxl is by pandas, so nothing else would install it.
-  const explained = withDependencies([...named, ...OF_THE_SHELL]);
+  // Old releases of pandas and scikit-learn import pytest if it is there, but only for their own tests.
+  const testers = loaded.filter((module) => module === "pytest");
+  const explained = withDependencies([...named, ...OF_THE_SHELL, ...testers]);
   const optional = [...owners.values()].flat().filter((name) => !explained.has(name));
   const neededByOthers = withDependencies(optional.flatMap(needsOf));
   const direct = [...named, ...optional.filter((name) => !neededByOthers.has(name))].filter((name) =>
