@@ -159,7 +159,7 @@ export function acceptText({ accepted, remaining, also_updated, notes }: AcceptR
   // What changed inside a file or a table, which its summary does not show.
   const insideOf = ({ name, differences }: AcceptResult["accepted"][number]) =>
     indented(
-      differences.filter(({ path }) => path !== name).map((one) => belowHeading(name, differenceLine(one))),
+      differences.filter(({ path }) => path !== name).map((one) => differenceLine(belowHeading(name, one))),
     );
   return paragraphs(
     [

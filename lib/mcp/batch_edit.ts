@@ -44,15 +44,15 @@ export const LISTED_OPERATION = jsonSchemaOf({
 type Operation = z.output<typeof OPERATION>;
 
 /** The revision after an operation, and its line of the reply, which names a cell as it is after the batch. */
-type Applied = [Revision, (nameOf: (key: CellKey) => string) => string];
+type Applied = [next: Revision, line: (nameOf: (key: CellKey) => string) => string, lost?: string];
 
 export function applyBatch(original: Revision, operations: Operation[]): Edit {
   let revision = original;
-  const lines = operations.map((operation, at) => {
+  const done = operations.map((operation, at) => {
     try {
-      const [next, line] = apply(revision, original, operation);
+      const [next, line, lost = ""] = apply(revision, original, operation);
       revision = next;
-      return line;
+      return { line, lost };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       throw new UserError(`Nothing was written. edits[${at}]: ${error.message}`, error.nextStep);
@@ -63,7 +63,11 @@ export function applyBatch(original: Revision, operations: Operation[]): Edit {
     if (!now) return old ? `the former cell ${old.index}` : "a cell that is gone again";
     return old ? `cell ${now.index}` : named(now);
   };
-  return { revision, summary: lines.map((line) => line(nameOf)).join("\n") };
+  return {
+    revision,
+    summary: done.map(({ line }) => line(nameOf)).join("\n"),
+    detailed: done.map(({ line, lost }) => line(nameOf) + lost).join("\n"),
+  };
 }
 
 function apply(revision: Revision, original: Revision, operation: Operation): Applied {
@@ -114,7 +118,7 @@ function apply(revision: Revision, original: Revision, operation: Operation): Ap
       return [next, (nameOf) => `Tags of ${nameOf(key)}: ${next.cell(key)?.tags.join(" ") || "none"}.`];
     }
     case "delete":
-      return [revision.remove(index), (nameOf) => `Deleted ${nameOf(key)}.${lostLines(cell.source)}`];
+      return [revision.remove(index), (nameOf) => `Deleted ${nameOf(key)}.`, lostLines(cell.source)];
   }
 }
 

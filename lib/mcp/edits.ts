@@ -21,9 +21,11 @@ export function writeCell(
     );
   }
   const written = typedSource(source, cell.source);
+  const summary = `Wrote ${named({ ...cell, type })}.`;
   return {
     revision: revision.change([[cell.index, { source: written, type }]]),
-    summary: `Wrote ${named({ ...cell, type })}.${lostLines(cell.source, written)}`,
+    summary,
+    detailed: summary + lostLines(cell.source, written),
   };
 }
 
@@ -33,10 +35,8 @@ export function insertCell(revision: Revision, index: number, { type, source }: 
 }
 
 export function deleteCell(revision: Revision, cell: Cell): Edit {
-  return {
-    revision: revision.remove(cell.index),
-    summary: `Deleted ${named(cell)}.${lostLines(cell.source)}`,
-  };
+  const summary = `Deleted ${named(cell)}.`;
+  return { revision: revision.remove(cell.index), summary, detailed: summary + lostLines(cell.source) };
 }
 
 export function named({ index, type, id }: Cell): string {

@@ -113,6 +113,9 @@ Deno.test("among several notebooks, a file of the first comes before a value of 
   const [total, file] = [{ name: "total", role: "variable", cell: 55 }, { name: "clean.csv", role: "file" }]
     .map((one) => withOrigin({ ...one, passed: false } as never, { notebook: { parts } } as never));
   const verification = undecided("differs", "", { artifacts: [total], files: [file] });
-  assert.deepEqual(failuresOf(verification).map(({ label }) => label), ["01_clean", "04_report, cell 8"]);
+  assert.deepEqual(failuresOf(verification).map(({ label }) => String(label)), [
+    "01_clean",
+    "04_report, cell 8",
+  ]);
   assert.deepEqual(causesOf(verification), ["The earliest result that differs is clean.csv, from 01_clean."]);
 });

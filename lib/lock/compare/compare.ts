@@ -174,6 +174,7 @@ function outcomeOf(
     within_tolerance: [...tally.tolerated].slice(0, MOST_NAMED),
     in_part: !!passed && left_out.some(({ why }) => why === "opaque"),
     unread: status === "inconclusive" ? tally.unreadPath : undefined,
+    undecided: status === "inconclusive" ? tally.undecided?.path : undefined,
     drift: status === "differs" ? tally.drift : undefined,
     ...more,
   };
@@ -186,7 +187,7 @@ function statusOf({ role }: Output, place: Place, tally: Tally): [Status, string
   }
   if (tally.drift?.pixels) return ["differs", `${count(tally.drift.pixels, "pixel")} changed`];
   if (differenceCount) return ["differs", count(differenceCount, "difference")];
-  if (tally.undecided) return ["inconclusive", tally.undecided];
+  if (tally.undecided) return ["inconclusive", tally.undecided.detail];
   const [part] = tally.leftOut.values();
   if (part && !tally.compared) {
     return [part.why, part.why === "unstable" ? "changes between runs" : `not compared: ${part.why}`];

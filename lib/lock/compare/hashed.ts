@@ -23,6 +23,7 @@ export const ONLY_A_HASH: Partial<Outcome> = {
   status: "inconclusive",
   passed: null,
   detail: "its hash differs, and its values are private, so they are not here to compare",
+  undecided: undefined,
   differences: [],
   difference_count: 0,
   tables: undefined,

@@ -54,7 +54,7 @@ export function compareNodes(reference: Node, candidate: Node, place: Place, tal
     differ(named(reference), named(candidate));
   } catch (error) {
     if (!(error instanceof AbsentBlob)) throw error;
-    tally.undecided = `${place.path}: ${ABSENT}`;
+    tally.cannotDecide(place, ABSENT);
   }
 }
 
@@ -126,12 +126,12 @@ function compareDigest(reference: Digest, candidate: Node, place: Place, tally: 
   const isAffected = (key: string) =>
     isAtOrBelow(key, place.mask) || (key.endsWith("<order>") && isAtOrBelow(place.mask, unmarked(key)));
   if (Object.keys(tally.masks).some(isAffected)) {
-    tally.undecided =
-      `${place.path}: its hash differs, and under \`digest = true\` the part of it that changes between runs cannot be left out`;
-    return;
+    return tally.cannotDecide(
+      place,
+      "its hash differs, and under `digest = true` the part of it that changes between runs cannot be left out",
+    );
   }
-  tally.undecided =
-    `${place.path}: its hash differs, and \`digest = true\` stored no data to apply the tolerance to`;
+  tally.cannotDecide(place, "its hash differs, and `digest = true` stored no data to apply the tolerance to");
   tally.moved[place.mask] = "type";
 }
 

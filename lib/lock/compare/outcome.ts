@@ -26,6 +26,8 @@ export interface LeftOut {
   type?: string;
   /** What of it is left out, if not all. */
   part?: string;
+  /** For a printed line, its number from 1. */
+  line?: number;
 }
 
 /** How far floats or pixels moved, when nothing else did. */
@@ -85,6 +87,8 @@ export interface Outcome {
   in_part?: boolean;
   /** If it is inconclusive for that reason: the path of the first part that could not be read or drawn. */
   unread?: string;
+  /** If it is inconclusive because of one part: that part's path, with which `detail` starts. */
+  undecided?: string;
   /** If it passed only by value: the first thing that looks different. */
   by_value?: Difference;
   /** If it is missing: the name or path under which the candidate has its value. */

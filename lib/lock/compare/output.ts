@@ -64,7 +64,9 @@ export async function compareOutput(
     if (!(error instanceof AbsentBlob)) throw error;
     const isDigest = !reference.blobs.length;
     if (isSame) tally.compared++;
-    else tally.undecided = isDigest ? "its hash differs, and only a digest of it is stored" : ABSENT;
+    else {tally.undecided = {
+        detail: isDigest ? "its hash differs, and only a digest of it is stored" : ABSENT,
+      };}
     if (!isSame) tally.moved[""] = "type";
   }
   return {};

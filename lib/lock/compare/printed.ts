@@ -99,7 +99,9 @@ function matchLines(reference: Line[], candidate: Line[], place: Place, tally: T
     const { text, keeps } = line;
     const [path, isShuffled] = [`printed line ${line.at + 1}`, !!tally.masks[marked(line.at, "order")]];
     const part = text.moving ? "a part of the text" : isShuffled ? "the order" : undefined;
-    if (keeps || part) tally.leftOut.set(path, { path, why: "unstable", part: keeps ? undefined : part });
+    if (keeps || part) {
+      tally.leftOut.set(path, { path, why: "unstable", part: keeps ? undefined : part, line: line.at + 1 });
+    }
     if (!keeps && text.holdsResult) tally.compared++;
     if (keeps === "nothing") return false;
 

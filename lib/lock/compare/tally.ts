@@ -5,22 +5,13 @@ import { type MovingFields, movingFieldsIn } from "./masks.ts";
 import type { Difference, Drift, LeftOut, TableChange } from "./outcome.ts";
 import type { Place } from "./place.ts";
 import type { FormatVersion } from "../../running/record/format.ts";
+import type { Strictness } from "./strictness.ts";
 
 const DIFFERENCES_KEPT = 5;
 const TABLES_RETOLD = 3;
 
-/** How values are compared. A tolerance that is absent has its default. */
-export interface Rules {
-  rtol?: number;
-  atol?: number;
-  ignoreRowOrder?: boolean;
-  ignoreColumnOrder?: boolean;
-  ignoreIndex?: boolean;
-  checkDtype?: boolean;
-  /** Compare the data, and not what holds it. */
-  byValue?: boolean;
-  /** What the candidate lacks counts, and so do the results that it prints beyond the reference's. */
-  strict?: boolean;
+/** How values are compared: what the user chose, and what is known of the two runs. */
+export interface Rules extends Strictness {
   /** The format of the reference. It says how the reference's files are read, and changes no rule. */
   format?: FormatVersion;
   /** Both runs were made just now, in seconds since 1970. A float near that is a time, and gets no tolerance. */
@@ -52,8 +43,8 @@ export class Tally {
   /** Undefined once anything but a float or a pixel has differed. */
   drift: Drift | undefined = {};
   readonly leftOut = new Map<string, LeftOut>();
-  /** Why it cannot be decided. */
-  undecided?: string;
+  /** Why it cannot be decided, and the path of the part at fault if that is known. */
+  undecided?: { detail: string; path?: string };
   /** The path of the first part that could not be read or drawn. */
   unreadPath?: string;
   /** The parts that differed, which are the unstable ones when both runs were of the same code. */
@@ -112,8 +103,13 @@ export class Tally {
   /** No part passes unread. The first that could not be read is named. */
   unread(place: Place, what: string): void {
     if (this.unreadPath === undefined) {
-      [this.unreadPath, this.undecided] = [place.path, `${place.path} ${what}`];
+      this.unreadPath = place.path;
+      this.undecided = { detail: `${place.path} ${what}`, path: place.path };
     }
+  }
+
+  cannotDecide({ path }: Place, why: string): void {
+    this.undecided = { detail: `${path}: ${why}`, path };
   }
 
   /**

@@ -1,4 +1,5 @@
 import type { Flags } from "./flag.ts";
+import type { Strictness } from "../compare/strictness.ts";
 
 /** Where and with what the user's code runs. */
 export interface RunOptions {
@@ -52,24 +53,14 @@ export interface CaptureOptions extends RunOptions, LeanOptions {
   mask?: string[];
 }
 
-export interface CompareOptions {
+export interface CompareOptions extends Strictness {
   /** Compare only these variables. */
   artifacts?: string[];
   /** Each is `REF=NEW`. */
   rename?: string[];
-  rtol?: number;
-  atol?: number;
-  ignoreRowOrder?: boolean;
-  ignoreColumnOrder?: boolean;
-  ignoreIndex?: boolean;
-  /** On by default, as are `files` and `figures`. */
-  checkDtype?: boolean;
+  /** On by default, as is `figures`. */
   files?: boolean;
   figures?: boolean;
-  /** A figure, displayed value or printed line that the pipeline lacks is a difference. */
-  strict?: boolean;
-  /** Compare the data and not its container, a model's results and not its insides, what a figure plots and not its pixels. */
-  byValue?: boolean;
 }
 
 export interface VerifyOptions extends RunOptions, CompareOptions {

@@ -8,8 +8,9 @@ import { listed, shellJoin } from "../../support/text.ts";
 import { changedFiles, changesSince, machineChanges } from "./blame.ts";
 import type { Candidate } from "./candidate.ts";
 import type { Rules } from "./rules.ts";
-import { isRefuted, type Verification } from "./verification.ts";
+import { isRefuted, outcomesOf, type Verification } from "./verification.ts";
 import { prose } from "../../support/prose.ts";
+import type { Outcome } from "../compare/outcome.ts";
 
 const LOOSEN_WHEN_GIVEN = [
   "rtol",
@@ -39,12 +40,15 @@ export function exceptionsOf(rules: Rules): string[] {
 export function withCauses(
   verification: Verification,
   reference: Reference,
-  { recording, cwd }: Candidate,
+  candidate: Candidate,
 ): Verification {
+  const { recording, cwd } = candidate;
   const inputs = changedFiles(reference.recording.inputs, cwd);
   const causes = changesSince(reference.recording, recording, inputs, cwd);
   const names = inputs.filter(({ isGone }) => !isGone).map(({ name }) => name);
   if (!names.length || !isRefuted(verification)) return { ...verification, causes };
+  const failed = outcomesOf(verification).filter(({ passed }) => passed === false);
+  const drift = driftAdvice(failed, reference, candidate);
   const sample = sampleOf(reference);
   const onSample = sample
     ? `verify it on the locked sample: add \`${shellJoin(["--reference", typedPath(sample.folder)])}\``
@@ -57,7 +61,7 @@ export function withCauses(
       `With other data, this does not show that the code is wrong. To check the code, ${onSample}.`,
       `To lock the new data, run the notebook on it: \`${captureAgain(reference)}\`. Then verify again.`,
       // A file that was written anew may differ from the old one only by rounding.
-      ...verification.next_steps.filter((step) => String(step).includes("[outputs.")),
+      ...drift ? [drift.step] : [],
     ],
   };
 }
@@ -112,25 +116,36 @@ export function nextSteps(
     const choice = shellJoin([`${open.name}=${open.may_be[0]}`]);
     return [`If ${open.name} was renamed, say where it is now, as in \`${accept} ${choice}\`.`];
   }
-  const drift = admitting(failed);
-  const admit = `these lines in nbproof.toml admit it:\n${
-    drift?.lines.map((line) => `      ${line}`).join("\n")
-  }`;
-  if (drift && machineChanges(reference.recording, candidate.recording).length) {
+  const drift = driftAdvice(failed, reference, candidate);
+  if (drift?.isOtherMachine) {
     return [
-      `This is another machine, and only floats or pixels moved, by at most ${drift.largest}. If that is noise, ${admit}`,
+      drift.step,
       `Or capture on the machine that verifies, such as in CI, and commit the result: \`${
         captureAgain(reference)
       }\`.`,
     ];
   }
   return [
-    drift?.looksLikeRounding
-      ? `This looks like rounding: nothing moved by more than ${drift.largest}. If that does not matter, ${admit}`
-      : "Undo what changed the result, and verify again.",
+    drift?.step ?? "Undo what changed the result, and verify again.",
     `If the change is meant, \`${accept}\` takes it into the reference.`,
     ...reference.capture.repeat < 2
       ? ["If nothing was changed, the notebook may be unstable: capture it with --repeat 2."]
       : [],
   ];
+}
+
+/** The lines of `nbproof.toml` that admit these failures, if they may be noise. */
+function driftAdvice(
+  failed: Outcome[],
+  reference: Reference,
+  { recording }: Candidate,
+): { step: string; isOtherMachine: boolean } | undefined {
+  const drift = admitting(failed);
+  const isOtherMachine = machineChanges(reference.recording, recording).length > 0;
+  if (!drift || !(isOtherMachine || drift.looksLikeRounding)) return undefined;
+  const cause = isOtherMachine
+    ? `This is another machine, and only floats or pixels moved, by at most ${drift.largest}. If that is noise`
+    : `This looks like rounding: nothing moved by more than ${drift.largest}. If that does not matter`;
+  const lines = drift.lines.map((line) => `      ${line}`).join("\n");
+  return { step: `${cause}, these lines in nbproof.toml admit it:\n${lines}`, isOtherMachine };
 }

@@ -14,7 +14,7 @@ export function decided({ compared, renamed }: Comparison): Partial<Verification
   const [verdict, reason]: [Verdict, string] = failed.length
     ? ["differs", whatChanged(failed, passed.length + failed.length)]
     : open
-    ? ["inconclusive", open.detail.startsWith(open.name) ? open.detail : `${open.name}: ${open.detail}`]
+    ? ["inconclusive", open.undecided ? open.detail : `${open.name}: ${open.detail}`]
     : passed.length
     ? ["equivalent", whatHolds(passed)]
     : ["inconclusive", "nothing could be compared"];

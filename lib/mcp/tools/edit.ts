@@ -34,10 +34,10 @@ function editing<Table extends Shape>({ edit, creates, ...definition }: Editing<
 }
 
 /** Says what was done to the notebook, and which cells are stale now. */
-async function replyTo(session: Session, { revision, summary }: Edit): Promise<Reply> {
+async function replyTo(session: Session, { revision, summary, detailed }: Edit): Promise<Reply> {
   return {
     parts: [
-      summary,
+      detailed ?? summary,
       ...await staleLine(session, revision),
       ...session.runner.isAttached ? [UNSAVED_CHANGES] : [],
     ],
@@ -95,7 +95,7 @@ export const EDIT_TOOLS: Tool[] = [
       if (rename) {
         await followRename(session, before, revision, { ...rename, from: rename.to, to: rename.from });
       }
-      return replyTo(session, { revision, summary: `Undone: ${summary.replace(/\n- .*/g, "")}` });
+      return replyTo(session, { revision, summary: `Undone: ${summary}` });
     },
   }),
   editing({

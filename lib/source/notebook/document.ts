@@ -15,6 +15,8 @@ export interface Edit {
   revision: Revision;
   /** What was done: `Deleted cell 3.` */
   summary: string;
+  /** The summary, with the lines that were removed. */
+  detailed?: string;
 }
 
 const ATTEMPTS = 20;

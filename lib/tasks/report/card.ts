@@ -3,7 +3,7 @@ import { breakdown, outcomesOf, type Verdict } from "../../lock/trial/verificati
 import { escapeXml } from "../../support/text.ts";
 import { titleOf } from "./document.ts";
 import type { Report } from "./report.ts";
-import { reasonLine, verdictWord } from "./wording.ts";
+import { notCounted, verdictWord } from "./wording.ts";
 
 const [WIDTH, HEIGHT, MARGIN] = [900, 420, 48];
 const RED = { onDark: "#ff7b72", onLight: "#d9382f" };
@@ -32,9 +32,8 @@ export function cardSvg(report: Report): string {
   // The code and the run may each show the same problem.
   const problems = new Set(caught.map(({ kind, names }) => `${categoryOf(kind)} ${names[0] ?? kind}`));
   const counted = outcomesOf(verify).filter(({ passed }) => passed !== null);
-  const uncounted = reasonLine({ ...verify, reason: "" }).slice(2);
   const sentence = verdict === "equivalent"
-    ? `The pipeline gives the notebook's results${uncounted && `; ${uncounted}`}`
+    ? `The pipeline gives the notebook's results${notCounted(verify.counts)}`
     : String(verify.reason);
   const half = (WIDTH - 2 * MARGIN) / 2;
   const figure = (x: number, amount: number, [one, many]: string[], detail: string) => [
@@ -48,13 +47,7 @@ export function cardSvg(report: Report): string {
     `<rect width="${WIDTH}" height="${HEIGHT}" fill="#0f172a"/><rect width="12" height="${HEIGHT}" fill="${colour}"/>`,
     line(titleOf(report), MARGIN, 72, 2 * half, { size: 26 }, 14),
     line(verdictWord(verdict), MARGIN, 152, 2 * half, { size: 60, bold: true, colour }),
-    line(
-      sentence.replace(/^(the|nothing|cell)\b/, (word) => word[0].toUpperCase() + word.slice(1)),
-      MARGIN,
-      194,
-      2 * half,
-      { size: 17, colour: "#cbd5e1" },
-    ),
+    line(sentence, MARGIN, 194, 2 * half, { size: 17, colour: "#cbd5e1" }),
     `<path d="M${MARGIN} 232H${WIDTH - MARGIN}" stroke="#334155"/>`,
     ...figure(MARGIN, locked, ["output locked", "outputs locked"], breakdown(counted)),
     ...figure(MARGIN + half + 24, problems.size, [

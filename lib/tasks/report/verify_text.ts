@@ -122,9 +122,9 @@ function detailLines({ name, differences, difference_count, tables }: Outcome): 
     const more = columns.length > COLUMNS_SHOWN
       ? [`and ${count(columns.length - COLUMNS_SHOWN, "more column")}`]
       : [];
-    return [tableLine(table), ...indented([...columns.slice(0, COLUMNS_SHOWN), ...more])];
+    return [tableLine(belowHeading(name, table)), ...indented([...columns.slice(0, COLUMNS_SHOWN), ...more])];
   });
-  return [...ofTables, ...differences.map(differenceLine)].map((line) => belowHeading(name, line));
+  return [...ofTables, ...differences.map((one) => differenceLine(belowHeading(name, one)))];
 }
 
 /** IPython's traceback shows the cell's lines. A timeout or a crash has none, so the cell is shown then. */

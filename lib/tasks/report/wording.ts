@@ -11,25 +11,28 @@ export function verdictWord(verdict: Verdict): string {
 
 /** `15 outputs locked (12 variables, 3 figures); not counted: 1 unstable`. */
 export function reasonLine({ reason, counts }: Pick<Verification, "reason" | "counts">): string {
-  const uncounted = Object.entries(counts.not_counted).map(([why, amount]) => `${amount} ${why}`);
-  return uncounted.length ? `${reason}; not counted: ${uncounted.join(", ")}` : String(reason);
+  return `${reason}${notCounted(counts)}`;
+}
+
+/** `; not counted: 1 unstable`, or nothing. */
+export function notCounted({ not_counted }: Verification["counts"]): string {
+  const amounts = Object.entries(not_counted).map(([why, amount]) => `${amount} ${why}`);
+  return amounts.length ? `; not counted: ${amounts.join(", ")}` : "";
 }
 
 export function differenceLine({ path, reference, candidate }: Difference): string {
-  return `${path}: was ${reference}, now ${candidate}`;
+  return atPath(path, `was ${reference}, now ${candidate}`);
 }
 
-/** A line about a part of the output `name`. A long name stands in the heading above, and is not repeated. */
-export function belowHeading(name: string, line: string): string {
-  if (name.length <= LONGEST_REPEATED || !line.startsWith(name)) return line;
-  return line.slice(name.length).replace(/^: /, "");
+/** A part of the output `name`. A long name stands in the heading above, and is left out of the part's path. */
+export function belowHeading<Part extends { path: string }>(name: string, part: Part): Part {
+  const isRepeated = name.length > LONGEST_REPEATED && part.path.startsWith(name);
+  return isRepeated ? { ...part, path: part.path.slice(name.length) } : part;
 }
 
-export function failureHeading({ name, label, detail }: Outcome): string {
-  // The detail of a part that could not be read starts with that part's path.
-  return `${name}${label ? ` (${label})` : ""}: ${
-    detail.startsWith(`${name} `) ? detail.slice(name.length + 1) : detail
-  }`;
+export function failureHeading({ name, label, detail, undecided }: Outcome): string {
+  const origin = label ? ` (${label})` : "";
+  return undecided === name ? `${name}${origin}${detail.slice(name.length)}` : `${name}${origin}: ${detail}`;
 }
 
 /** `df: of 1000 rows, 1 removed and 2 changed; matched by order`. */
@@ -38,7 +41,7 @@ export function tableLine({ path, key, rows, removed, added, changed, reordered 
     amount ? `${amount} ${what}` : []
   );
   const told = listed([...amounts, ...reordered ? ["the order changed"] : []]);
-  return `${path}: of ${count(rows, "row")}, ${told}${key.length ? `; matched by ${listed(key)}` : ""}`;
+  return atPath(path, `of ${count(rows, "row")}, ${told}${key.length ? `; matched by ${listed(key)}` : ""}`);
 }
 
 /** `up to 705 (12%)`. Empty unless numbers changed. */
@@ -59,9 +62,8 @@ export function leftOutOf(verification: Verification): Map<string, string[]> {
   for (const { name, status, passed, detail, left_out } of outcomesOf(verification)) {
     if (status === "not_compared") add(`not compared (${detail})`, name);
     else if (passed === null && status !== "inconclusive" && !left_out.length) add(status, name);
-    const [lines, others] = [true, false].map((isLine) =>
-      left_out.filter(({ path }) => path.startsWith("printed line") === isLine)
-    );
+    const lines = left_out.filter(({ line }) => line !== undefined);
+    const others = left_out.filter(({ line }) => line === undefined);
     for (const [part, { length }] of groupBy(lines, ({ part }) => part)) {
       add("unstable", withPart(count(length, "printed line"), part));
     }
@@ -88,4 +90,8 @@ export function causesOf(verification: Verification): string[] {
 
 function withPart(what: string, part?: string): string {
   return part ? `${what} (${part})` : what;
+}
+
+function atPath(path: string, text: string): string {
+  return path ? `${path}: ${text}` : text;
 }

@@ -40,8 +40,8 @@ function foreignFileIn(folder: string): string | undefined {
 /** A masked column can reach any value, key, figure or message, so a report of the full data holds none of them. */
 function withoutData(this: Record<string, unknown>, key: string, value: unknown): unknown {
   if (/^(differences|left_out|within_tolerance|notes|traceback)$/.test(key)) return [];
-  if (/^(by_value|images|diff_image|tables|may_be|unread)$/.test(key)) return undefined;
-  const namesAPart = key === "detail" && !!(this.unread || this.may_be);
+  if (/^(by_value|images|diff_image|tables|may_be|unread|undecided)$/.test(key)) return undefined;
+  const namesAPart = key === "detail" && !!(this.undecided || this.unread || this.may_be);
   const isUnproven = this.verdict === "pipeline_failed" || this.verdict === "inconclusive";
   const tellsOfError = key === "evalue" || namesAPart || (key === "reason" && isUnproven);
   return tellsOfError || (key === "summary" && "role" in this) ? "(hidden by --mask)" : value;
