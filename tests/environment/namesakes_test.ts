@@ -2,14 +2,15 @@
 import assert from "node:assert/strict";
 import { describePackages, notFromIndex } from "../../lib/running/environment/packages.ts";
 import { Project, PYTHON } from "../support/project.ts";
-import { Indexed, NEEDS_UV, type Release } from "./index.ts";
+import { Indexed, NEEDS_UV, type Release, wheelOf } from "./index.ts";
 
 const STRANGER: Release = ["acme", "9", "2020-01-01", { "acme.py": "N = 0" }];
+const OURS: Release = ["acme", "1", "", { "acme.py": "N = 7" }];
 const CELLS = ["import acme\nassert acme.N == 7\nn = acme.N * 2"];
 
 Deno.test("without uv, --install refuses a second index, and works once uv is there", NEEDS_UV, async () => {
   await using project = await new Indexed().serving([STRANGER]);
-  const url = project.privateIndex([["acme", "1", "", { "acme.py": "N = 7" }]]);
+  const url = project.privateIndex([OURS]);
   project.write("requirements.txt", `--extra-index-url ${url}\nacme`);
   project.notebook(CELLS);
   // Making an environment with pip takes seconds, so this one only looks like it.
@@ -22,6 +23,17 @@ Deno.test("without uv, --install refuses a second index, and works once uv is th
   const { text } = await project.nbproof(command, 2, { env: { PATH: project.home } });
   assert.match(text, /must come from file:\S+private, and pip could[^]*pip install uv/);
   await project.nbproof(command);
+  assert.ok(!project.requests().includes("acme"));
+});
+
+Deno.test("a name that a flat index of uv has is taken only from there", NEEDS_UV, async () => {
+  await using project = await new Indexed({
+    "pyproject.toml": '[[tool.uv.index]]\nname = "ours"\nurl = "wheels"\nformat = "flat"',
+    "requirements.txt": "acme",
+    "wheels/acme-1-py3-none-any.whl": wheelOf(OURS),
+  }).serving([STRANGER]);
+  project.notebook(CELLS);
+  await project.nbproof(["capture", "nb.ipynb", "--install", "--repeat", "1"]);
   assert.ok(!project.requests().includes("acme"));
 });
 

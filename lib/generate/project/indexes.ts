@@ -1,6 +1,6 @@
 // Tells the package's installer where its private dependencies come from.
 import { declaredIndexes } from "../../lock/project/declared_indexes.ts";
-import { type Indexes, isMainIndex, urlOf } from "../../running/environment/indexes.ts";
+import { type Indexes, isFlatIndex, isMainIndex, urlOf } from "../../running/environment/indexes.ts";
 import { nameOf } from "../../running/environment/requirements.ts";
 import { type IndexTable, mendedMetadata, sourceTables } from "../../running/environment/uv_tables.ts";
 import type { RunFacts } from "../facts.ts";
@@ -41,7 +41,7 @@ export function indexLines(
     name: `index-${at + 1}`,
     url: urlOf(place),
     ...isMainIndex(place) && { default: true },
-    ...place.startsWith("--find-links") && { format: "flat" },
+    ...(isFlatIndex(place) || place.startsWith("--find-links")) && { format: "flat" },
   }));
   const metadata = mendedMetadata().filter(({ name, version }) => pinned.includes(`${name}==${version}`));
   const ties = Object.entries(own.sources).map(([name, { index }]) => `${name} = { index = "${index}" }`);

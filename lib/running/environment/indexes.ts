@@ -2,7 +2,7 @@
 import { unique } from "../../support/collections.ts";
 import { UserError } from "../../support/errors.ts";
 
-/** Each place is a line of a requirements file, such as `--index-url URL` or `--find-links URL`. */
+/** Each place is a line of a requirements file, such as `--index-url URL` or `--find-links URL`, or a flat index. */
 export interface Indexes {
   /** Where any package may come from. */
   indexes: string[];
@@ -25,12 +25,17 @@ export function isMainIndex(place: string): boolean {
   return /^(-i|--index-url) /.test(place);
 }
 
+/** uv's `format = "flat"`, for which pip has no option. Unlike with `--find-links`, a name that it has comes only from there. */
+export function isFlatIndex(place: string): boolean {
+  return place.startsWith("--flat-index ");
+}
+
 /**
  * The addresses that hold for some packages beside the main index. Only uv keeps a package to one of them: pip pools
  * its indexes, so a stranger's namesake can win even at a pinned version.
  */
 export function sideIndexes({ indexes, sources = {} }: Indexes): string[] {
-  const extra = indexes.filter((place) => place.startsWith("--extra-index-url "));
+  const extra = indexes.filter((place) => place.startsWith("--extra-index-url ") || isFlatIndex(place));
   const tied = Object.values(sources).filter((place) => place !== indexes.find(isMainIndex));
   return unique([...extra, ...tied].map((place) => withoutTokens(urlOf(place))));
 }

@@ -5,7 +5,7 @@ import { UserError } from "../../support/errors.ts";
 import { withScratch } from "../../support/file_system.ts";
 import { listed, quoted } from "../../support/text.ts";
 import { which } from "../../support/which.ts";
-import { type Indexes, isMainIndex, sideIndexes, urlOf, usable } from "./indexes.ts";
+import { type Indexes, isFlatIndex, isMainIndex, sideIndexes, urlOf, usable } from "./indexes.ts";
 import { canonicalName } from "./packages.ts";
 import { today } from "./releases.ts";
 import { type Declared, isFromIndex, nameOf } from "./requirements.ts";
@@ -93,9 +93,11 @@ export class Installer {
   async #withUv(command: string[], lines: string[]): Promise<Outcome> {
     const { indexes, sources } = this.#places;
     const tied = this.#tied(lines);
+    const own = sourceTables(sources);
+    const flat = indexes.filter(isFlatIndex).map((place) => ({ url: urlOf(place), format: "flat" }));
     const project = {
       project: { name: "the-notebook", version: "0", dependencies: tied },
-      tool: { uv: { ...sourceTables(sources), "dependency-metadata": mendedMetadata() } },
+      tool: { uv: { ...own, index: [...own.index, ...flat], "dependency-metadata": mendedMetadata() } },
     };
     // These variables would win over the project's own main index.
     const main = indexes.filter(isMainIndex).map(urlOf)[0];
@@ -105,7 +107,7 @@ export class Installer {
     );
     const outcome = await this.#run(
       [...command, ...files, ...this.#dates()],
-      [...indexes, ...lines.filter((line) => !tied.includes(line))],
+      [...indexes.filter((place) => !isFlatIndex(place)), ...lines.filter((line) => !tied.includes(line))],
       { env, project: toToml(project) },
     );
     return outcome.problem && this.#learnUndated(outcome.errors)

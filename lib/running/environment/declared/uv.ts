@@ -47,7 +47,7 @@ function firstOfEachName(lines: string[]): string[] {
 export function fromUvSettings(uv: Fields, folder: string): Declared {
   const named = listOf(uv.index).map(fieldsOf).filter(({ explicit }) => !explicit).map((index) => {
     const option = index.format === "flat"
-      ? "--find-links"
+      ? "--flat-index"
       : index.default
       ? "--index-url"
       : "--extra-index-url";
