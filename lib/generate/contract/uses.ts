@@ -2,6 +2,7 @@
 // counts only where it stands as a column would.
 import {
   calledName,
+  dottedName,
   keywordArgument,
   positionalArguments,
   valueOf,
@@ -35,15 +36,8 @@ export interface JoinSide {
   key?: string[];
 }
 
-/** Methods whose first argument names columns. */
-const LABELS_FIRST = words(
-  "groupby sort_values drop drop_duplicates duplicated set_index value_counts explode",
-);
-const VALUES_FIRST = words("pop query eval agg aggregate astype pivot pivot_table melt");
 const LABEL_KEYWORDS = words("by subset columns index id_vars keys hue col row");
 const VALUE_KEYWORDS = words("on left_on right_on values value_vars column x y formula");
-/** In these, `columns` and `index` make labels, or name ones that need not be there. */
-const MAKES_LABELS = words("DataFrame Series reindex");
 
 export function columnUses(graph: Graph): ColumnUse[] {
   const uses: ColumnUse[] = [];
@@ -90,22 +84,16 @@ function mentionsIn(graph: Graph, node: SyntaxNode): Mention[] {
 
 function mentionsInCall(graph: Graph, node: SyntaxNode): Mention[] {
   const [name, [first]] = [calledName(node), positionalArguments(node)];
-  if (
-    MAKES_LABELS.has(name) || name.startsWith("read_") ||
-    keywordArgument(node, "errors")?.text.includes("ignore")
-  ) return [];
+  const { columns, looksUp } = factOf(dottedName(graph.resolved, node.children[0]));
+  if (columns === "none" || keywordArgument(node, "errors")?.text.includes("ignore")) return [];
   const mention = (given: SyntaxNode, role: Mention["role"], isCode = false): Mention => {
     const texts = textsIn(graph, given);
     return { names: isCode ? texts.flatMap(namesInCode) : texts, table: node, role };
   };
   const keywords = node.children[1].children.filter(({ type }) => type === "keyword_argument");
-  const isMethod = node.children[0].type === "attribute";
   return [
-    ...first && isMethod && LABELS_FIRST.has(name) ? [mention(first, "label")] : [],
-    ...first && isMethod && VALUES_FIRST.has(name)
-      ? [mention(first, "value", name === "query" || name === "eval")]
-      : [],
-    ...first && /^(?:[ow]ls|glm|logit|probit)$/.test(name) ? [mention(first, "value", true)] : [],
+    ...first && columns ? [mention(first, columns === "labels" ? "label" : "value")] : [],
+    ...first && (looksUp === "query" || looksUp === "formula") ? [mention(first, "value", true)] : [],
     ...keywords.flatMap(({ children: [{ text }], last }): Mention | [] => {
       if (name === "assign") return { names: [text], table: node, role: "set" };
       // `.agg(total=("units", "sum"))`

@@ -3,8 +3,8 @@ import type { CellFacts, Statement } from "../../source/program/graph.ts";
 import { ownerNode } from "../../source/program/uses.ts";
 import { errorName } from "../../running/record/output_names.ts";
 import { UserError } from "../../support/errors.ts";
+import { callsAnywhere, mayCall } from "../code/calls.ts";
 import type { Context } from "../code/context.ts";
-import { STARTS_TASK, TURNS_LOOP } from "../code/event_loop.ts";
 import { block, Piece, splitPieces } from "../code/piece.ts";
 import { applyEdits, type Edit, INDENT, quoteLines } from "../code/text.ts";
 import { aroundBody, withForeignBody } from "./cell_magics.ts";
@@ -92,9 +92,9 @@ function allowedToFail(pieces: Piece[], { cell }: CellFacts, { names, facts }: C
 /** Jupyter's event loop turns after each cell. A notebook that turns the loop itself needs no help. */
 function startsTask(pieces: Piece[], { graph }: Context): boolean {
   const calls = pieces.flatMap((piece) => piece.nodes("call", "await")).filter((node) => !ownerNode(node));
-  return calls.some(({ children }) => STARTS_TASK.test(children[0].text)) &&
+  return calls.some((call) => mayCall(graph, call, ({ eventLoop }) => eventLoop === "starts task")) &&
     !calls.some(({ type }) => type === "await") &&
-    !graph.calls.some(({ name }) => TURNS_LOOP.test(name));
+    !callsAnywhere(graph, ({ eventLoop }) => eventLoop === "turns");
 }
 
 function usesPyplot({ imports }: CellFacts): boolean {

@@ -1,6 +1,6 @@
 // Follows a path forwards, to tell whether the code would notice if it became absolute.
 import { calledName, dottedName, positionalArguments } from "../../source/program/expressions.ts";
-import type { Graph, SyntaxNode } from "../../source/program/mod.ts";
+import { factOf, type Graph, type SyntaxNode } from "../../source/program/mod.ts";
 import type { Variables } from "./variables.ts";
 
 /** What a value must be for the code that gets it. With `as it is`, the code may depend on how the path is spelled. */
@@ -8,13 +8,6 @@ export type Need = "any path" | "text" | "as it is";
 
 const NEEDS: Need[] = ["any path", "text", "as it is"];
 
-/** These give the items that they are given. */
-export const PASSES_ITEMS = /^(sorted|list|tuple|reversed|tqdm(\.\w+)*)$/;
-
-/** These give paths that start as the one that they are given. */
-export const LISTS_PATHS = /(^glob\.i?glob|\.r?glob|\.iterdir)$/;
-const LISTS_MORE = /(^os\.scandir|\.walk)$/;
-const BUILDS_ON_FIRST = /^(os\.path\.(join|abspath|realpath|normpath)|pathlib\.Path|os\.fspath|str)$/;
 const TAKES_LAST_PART = /^\.(name|stem|suffix|suffixes)$/;
 const TAKES_LAST_PART_OF_TEXT = /^\.(endswith\(|split\((['"]\/['"]|os\.sep)\)\[-1\])/;
 
@@ -31,10 +24,10 @@ export class Flow {
   needOf(node: SyntaxNode): Need {
     const taker = this.takers.get(node);
     if (taker) {
-      const name = this.#nameOf(taker.call);
-      if (LISTS_MORE.test(name)) return "as it is";
+      const { lists } = factOf(this.#nameOf(taker.call));
+      if (lists === "entries") return "as it is";
       // The paths that it lists have the same type, whatever it is given.
-      const spoilsItems = LISTS_PATHS.test(name) && this.#needOfItems(taker.call) === "as it is";
+      const spoilsItems = lists === "paths" && this.#needOfItems(taker.call) === "as it is";
       return spoilsItems ? "as it is" : taker.need;
     }
     const { outer } = node;
@@ -105,7 +98,7 @@ export class Flow {
     const name = this.#nameOf(call);
     // A printout that is locked shows the difference in the package's trial, on any input.
     if (name === "os.path.basename" || name === "print" && !/\bfile\s*=/.test(call.text)) return "any path";
-    if (BUILDS_ON_FIRST.test(name) && positionalArguments(call)[0] === node) {
+    if (factOf(name).extendsPath && positionalArguments(call)[0] === node) {
       return this.needOf(call) === "as it is" ? "as it is" : "any path";
     }
     const parameter = this.variables.parameterFor(node, call);
@@ -131,7 +124,7 @@ export class Flow {
     ) {
       return "any path";
     }
-    const passesThem = call && PASSES_ITEMS.test(this.#nameOf(call)) && !/\bkey\s*=/.test(call.text);
+    const passesThem = call && factOf(this.#nameOf(call)).passesItems && !/\bkey\s*=/.test(call.text);
     return passesThem ? this.#needOfItems(call) : "as it is";
   }
 }

@@ -8,8 +8,7 @@ import type { Sites } from "./sites.ts";
 import { isHole, spelled } from "./template.ts";
 import type { NotebookCode } from "./types.ts";
 
-const USES_FOLDER =
-  /^os\.(getcwd|chdir|listdir|scandir|path\.(abspath|realpath|relpath))$|\.(cwd|resolve|absolute)$|\.support\.(folders|shell|run_file|store)\.|^(pathlib\.Path|get_ipython|importlib\.import_module|dotenv\..*)$/;
+const HELPER_USING_FOLDER = /\.support\.(folders|shell|run_file|store)\./;
 const LIKE_A_PATH = /^\.{1,2}[\\/]|^(?![a-z]+:\/\/|\/)[^\s:]*\w\.[a-z][a-z\d]{1,7}$/;
 
 export class Leftovers {
@@ -43,9 +42,9 @@ export class Leftovers {
       .some((node) => {
         if (node.type === "call") {
           const name = dottedName(resolved, node.children[0]);
-          const mayUse =
-            USES_FOLDER.test(name) && !(name === "pathlib.Path" && node.children[1].children.length) ||
-            factOf(name).role === "alters disk";
+          const { usesFolder, role } = factOf(name);
+          const isHere = name === "pathlib.Path" && !node.children[1].children.length;
+          const mayUse = usesFolder || role === "alters disk" || isHere || HELPER_USING_FOLDER.test(name);
           return mayUse && !takesSite(node) && !/\.(mkdir|makedirs|unlink)$/.test(name);
         }
         if (node.type !== "string" || this.#isHarmless(node)) return false;

@@ -1,10 +1,10 @@
 // Finds the expressions of one notebook that can be made to start at the root.
 import { posix } from "node:path";
 import { dottedName, positionalArguments } from "../../source/program/expressions.ts";
-import { factOf, type SyntaxNode } from "../../source/program/mod.ts";
+import { factOf, type SyntaxNode, valueFactOf } from "../../source/program/mod.ts";
 import { portableRelative } from "../../support/paths.ts";
 import { Evaluator, type PathValue } from "./evaluate.ts";
-import { callTaking, Flow, LISTS_PATHS, PASSES_ITEMS } from "./flow.ts";
+import { callTaking, Flow } from "./flow.ts";
 import { type Access, type Taker, takersIn } from "./takers.ts";
 import {
   fromFolder,
@@ -50,8 +50,6 @@ export interface SiteOptions {
 
 const NO_FILE = /^[a-z][\w+.-]+:\/\/|^:memory:|^\/dev\/|^file:|\n/i;
 export const ABSOLUTE = /^(\/|~\/|\w:[\\/])/;
-/** These give something that is open already, or lies in a folder of the system's. */
-const GIVES_NO_PATH = /^(io|tempfile|sys|urllib\.request|requests|StringIO|BytesIO)\b/;
 
 export class Sites {
   readonly found = new Map<SyntaxNode, Site>();
@@ -139,7 +137,7 @@ export class Sites {
   #followSources(node: SyntaxNode, taker: Taker): void {
     const name = node.type === "call" ? this.#nameOf(node.children[0]) : this.#nameOf(node);
     const opensFile = node.type === "call" && (factOf(name).file || /\.open$/.test(name));
-    if (GIVES_NO_PATH.test(name) || opensFile || node.type === "none") return;
+    if (valueFactOf(name).isNoPath || opensFile || node.type === "none") return;
     if (node.type === "subscript") return this.#followItems(node.part("value"), taker);
     if (/\.with_\w+$/.test(name)) return this.#follow(node.children[0].children[0], taker, false);
     const sources = node.type === "identifier" && !this.#isParameter(node)
@@ -158,14 +156,14 @@ export class Sites {
     const name = node.type === "call" ? this.#nameOf(node.children[0]) : "";
     // The listing has a site of its own.
     if (
-      LISTS_PATHS.test(name) &&
+      factOf(name).lists === "paths" &&
       (name.startsWith("glob.") || this.evaluator.valueOf(node.children[0].children[0]).isPath)
     ) return;
     if (/^(list|tuple)$/.test(node.type)) {
       return node.children.forEach((item) => this.#follow(item, taker, false));
     }
     if (node.type === "list_comprehension") return this.#follow(node.part("body"), taker, false);
-    const [given] = PASSES_ITEMS.test(name) ? positionalArguments(node) : [];
+    const [given] = factOf(name).passesItems ? positionalArguments(node) : [];
     if (given) return this.#followItems(given, taker);
     const sources = node.type === "identifier" && !this.#isParameter(node) && this.variables.sourcesOf(node);
     const isChanged = this.code.graph.mutations.some(({ name }) => name === node.text);

@@ -1,7 +1,6 @@
 // Finds the expressions that calls use as paths.
 import { dottedName, positionalArguments } from "../../source/program/expressions.ts";
 import { factOf, fileUses, type Graph, type SyntaxNode } from "../../source/program/mod.ts";
-import { words } from "../../support/text.ts";
 import type { Evaluator } from "./evaluate.ts";
 import type { Need } from "./flow.ts";
 
@@ -18,19 +17,10 @@ export interface Taker {
   isGuess?: boolean;
 }
 
-/** The libraries whose functions take a `Path` wherever they take text, in every version that runs on Python 3.7. */
-const TAKE_PATHS = words(
-  "open io os pathlib gzip bz2 lzma zipfile tarfile sqlite3 numpy pandas polars joblib matplotlib PIL xarray",
-);
-const METHODS_TAKING_PATHS =
-  /\.(to_(csv|excel|parquet|json|pickle|feather)|savefig|(read|write)_(text|bytes)|mkdir)$/;
-const ALTERS = /^(os\.(remove|unlink|rmdir|rename|replace)|shutil\.(copy\w*|move|rmtree))$/;
-
 export function takersIn(graph: Graph, evaluator: Evaluator): Map<SyntaxNode, Taker> {
   const takers = new Map<SyntaxNode, Taker>();
   for (const { call: { node: call, name }, argument, access } of fileUses(graph)) {
-    const takesPaths = TAKE_PATHS.has(name.split(/[.(]/)[0]) && !/^zipfile.*\)|^tarfile.*\)/.test(name) ||
-      METHODS_TAKING_PATHS.test(name);
+    const takesPaths = !!factOf(name).takesPathObjects;
     const need = takesPaths ? "any path" : "text";
     const isCertain = takesPaths || name.startsWith("glob.");
     takers.set(argument, { call, access: access === "update" ? "write" : access, need, isCertain });
@@ -61,11 +51,11 @@ function otherTakers(call: SyntaxNode, { resolved }: Graph, evaluator: Evaluator
       : file?.access ?? (role === "alters disk" && "alter");
     return access ? [[receiver, { call, access, need: "any path", isCertain: true }]] : [];
   }
-  if (ALTERS.test(name)) {
-    return positionalArguments(call).slice(0, name.includes("rmtree") ? 1 : 2)
+  const { role = "unknown", file, altersPaths } = factOf(name);
+  if (altersPaths) {
+    return positionalArguments(call).slice(0, altersPaths)
       .map((argument) => [argument, { call, access: "alter", need: "text", isCertain: true }]);
   }
-  const { role = "unknown", file } = factOf(name);
   const isImported = !name.startsWith("?") && !/[([]/.test(name);
   if (role !== "unknown" || file || !isImported) return [];
   return call.children[1].children.map((argument) => [

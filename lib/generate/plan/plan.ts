@@ -7,6 +7,7 @@
 //   signatures.ts          gives it its arguments and what it returns
 import type { StageName } from "../../source/program/graph.ts";
 import { unique } from "../../support/collections.ts";
+import { mayCall } from "../code/calls.ts";
 import type { Context } from "../code/context.ts";
 import { boundName } from "../code/imports.ts";
 import { boundNames, type Piece } from "../code/piece.ts";
@@ -29,9 +30,6 @@ import { eagerCallees } from "./work.ts";
 import { cellLabel } from "../../source/notebook/cell_names.ts";
 import { type Prose, prose } from "../../support/prose.ts";
 
-/** Objects with a finalizer, such as a temporary folder. They must stay alive until `run()` ends. */
-const HAS_FINALIZER = /^[\w.]*\b(\w*Temporary\w+|SharedMemory|Manager)\(/;
-
 /** The plan whose `run()` gives the variables `results`, or the reason that the stages cannot be functions. */
 export function planFunctions(lowered: Lowered, results: readonly string[], context: Context): Plan | Prose {
   const { names } = context;
@@ -41,8 +39,11 @@ export function planFunctions(lowered: Lowered, results: readonly string[], cont
   const bound = new Set([...boundNames(rest), ...given.keys()]);
   const variablesOf = (piece: Piece) =>
     usesOf(piece).filter(({ name }) => bound.has(name) && !level.late.has(name));
+  // Objects with a finalizer, such as a temporary folder, must stay alive until `run()` ends.
   const keptAlive = rest.flatMap(({ assignment }) =>
-    assignment && HAS_FINALIZER.test(assignment.value.text) ? assignment.name : []
+    assignment && mayCall(lowered.graph, assignment.value, ({ hasFinalizer }) => hasFinalizer)
+      ? assignment.name
+      : []
   );
   const wanted = new Set([...results, ...keptAlive]);
 

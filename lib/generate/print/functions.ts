@@ -1,7 +1,8 @@
 // The text of a stage's function, and of `run()`.
+import type { Graph } from "../../source/program/graph.ts";
 import { ownerNode } from "../../source/program/uses.ts";
+import { factsOfCall } from "../code/calls.ts";
 import type { Context } from "../code/context.ts";
-import { STARTS_TASK, TURNS_LOOP } from "../code/event_loop.ts";
 import { joinPieces, type Piece } from "../code/piece.ts";
 import { bracketed, docstring, INDENT, quote, wrapped } from "../code/text.ts";
 import type { Plan, Stage } from "../plan/types.ts";
@@ -23,7 +24,7 @@ export function stageText(stage: Stage, { names, graph }: Context): string {
   const keepsDocstrings = graph.cells.some(({ cell }) => /__doc__|getsource/.test(cell.source));
   const body = joinPieces(statements, INDENT, !keepsDocstrings);
   return [
-    bracketed(`${awaits(stage) ? "async " : ""}def ${name}(`, parameters, `) -> ${returns}:`),
+    bracketed(`${awaits(stage, graph) ? "async " : ""}def ${name}(`, parameters, `) -> ${returns}:`),
     prose.length ? docstring(wrapped(prose), INDENT) : "",
     ...opening.map((line) => INDENT + line),
     body + (returned && body.includes("\n\n") ? "\n" : ""),
@@ -44,8 +45,8 @@ function returning({ statements, outputs }: Stage): { statements: Piece[]; retur
 
 /** `run()`, below the class that it returns if the package is lean. */
 export function runText(plan: Plan, context: Context): string {
-  const { names, lean } = context;
-  const isAsync = plan.stages.some(awaits);
+  const { names, lean, graph } = context;
+  const isAsync = plan.stages.some((stage) => awaits(stage, graph));
   const keywords = plan.keywords.map(({ name, type, default: value, comments = "" }) =>
     `${comments.replaceAll("\n", `\n${INDENT}`)}${name}: ${type} = ${value}`
   );
@@ -68,13 +69,13 @@ export function runText(plan: Plan, context: Context): string {
 
 function bodyOfRun(plan: Plan, context: Context): string[] {
   const { stages, scripts } = plan;
-  const { names } = context;
+  const { names, graph } = context;
   const returned = `return ${resultsOf(plan, context)}`;
-  if (!scripts) return [...stages.flatMap(callOf), returned];
+  if (!scripts) return [...stages.flatMap((stage) => callOf(stage, graph)), returned];
   const { namespace, given } = scripts;
   const items = given.map(({ name, expression = name }) => `${quote(name)}: ${expression}`);
   const calls = stages.map((stage) =>
-    `${awaits(stage) ? "await " : ""}${names.helper("run_script")}(${quote(stage.name)}, ${namespace})`
+    `${awaits(stage, graph) ? "await " : ""}${names.helper("run_script")}(${quote(stage.name)}, ${namespace})`
   );
   return [
     `with ${names.helper("main_namespace")}({${items.join(", ")}}) as ${namespace}:`,
@@ -83,12 +84,12 @@ function bodyOfRun(plan: Plan, context: Context): string[] {
 }
 
 /** The statements of `run()` for one stage. */
-export function callOf(stage: Stage): string[] {
+export function callOf(stage: Stage, graph: Graph): string[] {
   const { name, inputs, outputs, deletes } = stage;
   const targets = outputs.length ? `${outputs.map(({ name }) => name).join(", ")} = ` : "";
   const given = inputs.map(({ name, expression = name }) => expression).join(", ");
   return [
-    `${targets}${awaits(stage) ? "await " : ""}${name}(${given})`,
+    `${targets}${awaits(stage, graph) ? "await " : ""}${name}(${given})`,
     ...deletes.length ? [`del ${deletes.join(", ")}`] : [],
   ];
 }
@@ -118,12 +119,12 @@ function resultsClass({ results }: Plan, { names }: Context): string {
 }
 
 /** Whether it awaits, or counts on the event loop that is always running in Jupyter. */
-export function awaits({ statements }: Stage): boolean {
+export function awaits({ statements }: Stage, graph: Graph): boolean {
   const nodes = statements.flatMap((piece) => piece.nodes("await", "async", "call")).filter((node) =>
     !ownerNode(node)
   );
-  const calls = (pattern: RegExp) =>
-    nodes.some((node) => node.type === "call" && pattern.test(node.children[0].text));
+  const loopUses = nodes.filter(({ type }) => type === "call").flatMap((call) => factsOfCall(graph, call))
+    .flatMap(({ eventLoop }) => eventLoop ?? []);
   return nodes.some((node) => node.type !== "call" && node.outer.type !== "function_definition") ||
-    (calls(/\bget_running_loop$/) || calls(STARTS_TASK)) && !calls(TURNS_LOOP);
+    loopUses.length > 0 && !loopUses.includes("turns");
 }

@@ -62,9 +62,12 @@ export function withSteps<One extends Planned>(plans: One[], request: StepChoice
 }
 
 /** The reason that a notebook is one step, if it is. An empty one needs no note. */
-function whyWhole({ plan, context: { names } }: Planned, { unparted }: StepChoices): string | undefined {
+function whyWhole(
+  { plan, context: { names, graph } }: Planned,
+  { unparted }: StepChoices,
+): string | undefined {
   if (plan.scripts) return "its stages are scripts";
-  if (plan.stages.some(awaits)) return "its stages share an event loop";
+  if (plan.stages.some((stage) => awaits(stage, graph))) return "its stages share an event loop";
   if (names.taken.has(STEP_FUNCTION) || plan.stages.some(({ name }) => name === STEP_FUNCTION)) {
     return `it uses the name \`${STEP_FUNCTION}\` itself`;
   }

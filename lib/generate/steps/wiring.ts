@@ -55,7 +55,7 @@ export function wireSteps(
     // A seed that is set after the last draw must win over the state that was saved before it.
     const events = [
       ...[...repeated.filter((stage) => positionOf(stage) < end), ...step.stages]
-        .map((stage) => ({ position: positionOf(stage), lines: callOf(stage) })),
+        .map((stage) => ({ position: positionOf(stage), lines: callOf(stage, planned.context.graph) })),
       ...chanceFrom
         ? [{
           position: positionOf(chanceFrom.stages[chanceFrom.stages.length - 1]),

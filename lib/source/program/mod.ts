@@ -28,7 +28,7 @@ export {
 } from "./results.ts";
 export { type FileUse, fileUses } from "./file_uses.ts";
 export type { Fact, FileAccess, Role } from "./library/fact.ts";
-export { factOf, isKnownLibrary, libraryOf } from "./library/lookup.ts";
+export { factOf, isKnownLibrary, libraryOf, valueFactOf } from "./library/lookup.ts";
 export { type Slice, SLICE_LEVELS, sliceFor, type SliceLevel, type SliceRequest } from "./slice.ts";
 export { withNeeds } from "./needs.ts";
 export {

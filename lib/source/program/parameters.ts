@@ -1,4 +1,6 @@
+import { dottedName, type Resolved } from "./expressions.ts";
 import type { CellFacts, Graph } from "./graph.ts";
+import { factOf } from "./library/lookup.ts";
 import { type Literal, literalOf } from "./literals.ts";
 import type { SyntaxNode } from "./syntax_node.ts";
 
@@ -14,10 +16,6 @@ export interface Parameter {
   end: number;
 }
 
-/** Calls that only prepare a session, so that constants after them still open the notebook. */
-const SETS_UP =
-  /^[\w.]*\b(?:seed|manual_seed|use|rc|update|set|set_\w+|\w+warnings|simplefilter|append|insert|basicConfig|print)\(|^[\w.]+(?:\[.*\])? *=|^['"]/;
-
 /**
  * The literals that the cells tagged `parameters` assign. Without that tag, the literal constants of the opening
  * cells, up to the first that does any work, which nothing rebinds or changes.
@@ -30,16 +28,24 @@ export function findParameters({ graph }: { graph: Graph }): Parameter[] {
   return found.filter(({ name }, at) => found.findLastIndex((other) => other.name === name) === at);
 }
 
-function openingCells({ cells, bindings }: Graph): CellFacts[] {
+function openingCells({ cells, bindings, resolved }: Graph): CellFacts[] {
   const binding = new Set([...bindings.values()].flat().map(({ statement }) => statement));
   const working = cells.findIndex(({ statements }) =>
     statements.some((statement) => {
       const { node, escape } = statement;
       if (escape || /^\w*import|_definition$|_magic$/.test(node.type) || assignedLiteral(node)) return false;
-      return binding.has(statement) || !SETS_UP.test(node.text);
+      return binding.has(statement) || !preparesSession(resolved, node);
     })
   );
   return working === -1 ? cells : cells.slice(0, working + 1);
+}
+
+/** A docstring, a setting such as `plt.rcParams["a"] = 1`, or a call that does no work. */
+function preparesSession(resolved: Resolved, statement: SyntaxNode): boolean {
+  const [part] = statement.children;
+  if (statement.type !== "expression_statement") return false;
+  if (part.type !== "call") return part.type === "assignment" || part.type.endsWith("string");
+  return !!factOf(dottedName(resolved, part.children[0])).preparesSession;
 }
 
 function literalsIn(facts: CellFacts): Parameter[] {

@@ -1,40 +1,12 @@
 import { groupBy, unique } from "../../support/collections.ts";
 import { type CellFacts, type Graph, type Stage, STAGE_NAMES, type StageName } from "./graph.ts";
+import type { StageSign } from "./library/fact.ts";
+import { factOf } from "./library/lookup.ts";
 import { holdsData } from "./names.ts";
 
-/** By a callee's dotted name. Where a cell shows several signs, the first row wins. */
-const SIGNS: [StageName, RegExp][] = [
-  [
-    "train",
-    /^(?!sklearn\.(?:preprocessing|impute|feature_\w+|compose)).*\.(?:fit|partial_fit|fit_predict|train|backward)$|\.(?:curve_fit|polyfit|minimize)$/,
-  ],
-  [
-    "evaluate",
-    /^sklearn\.metrics\.(?!\w*Display|pairwise)|\.(?:predict\w*|score|decision_function|evaluate|cross_val\w+|permutation_importance|ttest_\w+)$/,
-  ],
-  [
-    "features",
-    /^sklearn\.(?:preprocessing|impute|feature_\w+|compose|decomposition)|\.(?:train_test_split|fit_transform|get_dummies)$/,
-  ],
-  [
-    "load",
-    /\.(?:read_\w+|scan_\w+|load|load_\w+|loadtxt|genfromtxt|fetch_\w+|open_dataset|imread|urlopen|urlretrieve)$|^(?:sklearn\.datasets|requests)\./,
-  ],
-  [
-    "report",
-    /^(?:matplotlib|pylab|seaborn|plotly|altair|bokeh)\.(?!.*(?:rcParams|style|\.rc$|\.use$|set_theme))|\.(?:plot|hist|boxplot|scatter|imshow|savefig|to_(?:csv|excel|parquet|json|sql|html|markdown)|write_\w+|dump)(?:\.\w+)?$/,
-  ],
-  [
-    "clean",
-    /\.(?:dropna|fillna|drop_duplicates|drop_nulls|fill_null|drop|rename|astype|replace|to_datetime|to_numeric|interpolate|clip|strip|query)$/,
-  ],
-  [
-    "features",
-    /\.(?:groupby|group_by|merge|join|concat|pivot\w*|resample|rolling|agg\w*|assign|with_columns|cut|qcut)$/,
-  ],
-];
-
-const REPORT_LAST = SIGNS.toSorted(([a], [b]) => Number(a === "report") - Number(b === "report"));
+/** Where a cell shows several signs, the first of these wins. */
+const SIGNS: StageSign[] = ["train", "evaluate", "features", "load", "report", "clean", "reshape"];
+const REPORT_LAST = SIGNS.toSorted((a, b) => Number(a === "report") - Number(b === "report"));
 
 type Placement = [stage: StageName, why: string];
 
@@ -88,9 +60,9 @@ function byTag({ cell }: CellFacts): Placement | undefined {
 
 function byCalls(names: string[], feedsOthers: boolean): Placement | undefined {
   // A cell that prepares data and takes a look at it belongs with the preparing.
-  for (const [stage, sign] of feedsOthers ? REPORT_LAST : SIGNS) {
-    const name = names.find((called) => sign.test(called));
-    if (name) return [stage, `calls ${name.split(".").at(-1)}()`];
+  for (const sign of feedsOthers ? REPORT_LAST : SIGNS) {
+    const name = names.find((called) => factOf(called).stage === sign);
+    if (name) return [sign === "reshape" ? "features" : sign, `calls ${name.split(".").at(-1)}()`];
   }
 }
 

@@ -1,4 +1,5 @@
 // Makes the notebook's statements mean inside functions what they meant at its top level.
+import { callsAnywhere } from "../../code/calls.ts";
 import type { Context } from "../../code/context.ts";
 import { importStatements } from "../../code/imports.ts";
 import { boundNames, Piece } from "../../code/piece.ts";
@@ -15,10 +16,6 @@ interface Sharing {
   holder: string;
 }
 
-/** Ways to save a function or class by its name. */
-const PICKLES = /\b(pickle|multiprocessing|ProcessPoolExecutor|shelve|to_pickle|dump|torch\.save)\b/;
-const STARTS_WORKERS = /\b(Parallel|n_jobs|loky|dask|cloudpickle)\b/;
-
 export function bodiesOf(
   groups: readonly Piece[][],
   { rest, definitions, late, usesOf }: ModuleLevel,
@@ -27,7 +24,7 @@ export function bodiesOf(
 ): { bodies: Piece[][]; definitions: Definition[] } {
   const all = [...definitions.flatMap(({ statements }) => statements), ...rest];
   const variables = boundNames(rest);
-  const pickles = all.some(({ node }) => PICKLES.test(node?.text ?? ""));
+  const pickles = callsAnywhere(context.graph, ({ pickles }) => pickles === "by name");
   const isOnlyCalled = (name: string) =>
     all.flatMap(usesOf).every(({ name: used, node }) =>
       used !== name || node.field === "function" ||
@@ -68,7 +65,8 @@ export function bodiesOf(
 export function preparing({ shared, holder }: Sharing, context: Context): string[] {
   const { names, graph } = context;
   const needsStages = shared.size > 0 || names.imports.has("make_picklable");
-  const hasWorkers = graph.cells.some(({ cell }) => STARTS_WORKERS.test(cell.source));
+  const hasWorkers = callsAnywhere(graph, ({ pickles }) => pickles === "by value") ||
+    graph.cells.some(({ cell }) => /\bn_jobs\b/.test(cell.source));
   return [
     ...needsStages && hasWorkers ? [`${names.helper("send_code_by_value")}()`] : [],
     ...loadsPickleOfMain(context) ? [`${names.helper("answer_for_main")}()`] : [],

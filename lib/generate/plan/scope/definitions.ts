@@ -1,20 +1,13 @@
 import { groupBy } from "../../../support/collections.ts";
-import { calledName } from "../../../source/program/expressions.ts";
+import { accessByDecorator } from "../../../source/program/effects/classes.ts";
 import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
-import { words } from "../../../support/text.ts";
+import { factsOfCall, mayCall } from "../../code/calls.ts";
 import type { Context } from "../../code/context.ts";
 import { annotationNames } from "./string_reads.ts";
 import type { Piece } from "../../code/piece.ts";
 import type { Graph } from "../../../source/program/mod.ts";
 import { keepsState } from "../work.ts";
 import type { Use } from "../../../source/program/uses.ts";
-
-/** Decorators and calls that do nothing but build a definition. */
-const BUILDS = words(
-  `abstractmethod asynccontextmanager auto cached_property classmethod contextmanager dataclass
-  deleter field Field float frozenset getter int jit namedtuple njit object overload Path property range setter
-  NewType staticmethod total_ordering tuple TypeVar unique vectorize wraps`,
-);
 
 /**
  * The functions and classes that may stand at module level, by name: each is defined once, does nothing when it is
@@ -47,12 +40,13 @@ export function selfContained(
     const { name: assigned = "", value } = piece.isParameter ? {} : piece.assignment ?? {};
     if (names.constants.has(assigned)) found.set(assigned, piece);
     const isCode = value?.type === "lambda" || annotated.has(assigned) ||
-      value?.type === "call" && /^(namedtuple|TypeVar|NewType)$/.test(calledName(value));
+      mayCall(graph, value, ({ makes }) => makes);
     const name = piece.definition?.child("name")?.text ?? (isCode && assigned);
     const isWatched = watchesSubclasses && piece.definition?.type === "class_definition";
     if (
       name && changes.get(name)?.length === 1 && !patched.has(name) && !mentioned.has(name) &&
-      !names.results.has(name) && !isWatched && piece.node && isInert(piece.node) && !keepsState(graph, piece)
+      !names.results.has(name) && !isWatched && piece.node && isInert(graph, piece.node) &&
+      !keepsState(graph, piece)
     ) found.set(name, piece);
     for (const use of piece.uses) if (!use.deferredBy) mentioned.add(use.name);
   }
@@ -74,11 +68,16 @@ function isAssignedThrough({ parent, field }: SyntaxNode): boolean {
   return parent.field === "left" && parent.outer.type.endsWith("assignment") || isAssignedThrough(parent);
 }
 
-function isInert(definition: SyntaxNode): boolean {
+function isInert(graph: Graph, definition: SyntaxNode): boolean {
   const runsAtOnce = (node: SyntaxNode) => node.field !== "body" || node.outer.type === "class_definition";
   return definition.descendants(runsAtOnce).filter(runsAtOnce).every((node) => {
-    if (node.type === "call") return BUILDS.has(calledName(node));
-    if (node.type === "decorator") return BUILDS.has(node.text.match(/(\w+)\s*(\(|#|$)/)?.[1] ?? "");
+    // A decorator that is a call is judged as that call.
+    const isCall = node.type === "call" ||
+      node.type === "decorator" && node.children[0].type !== "call" && accessByDecorator(node) === "method";
+    if (isCall) {
+      const facts = factsOfCall(graph, node);
+      return facts.length > 0 && facts.every(({ onlyBuilds }) => onlyBuilds);
+    }
     return !/^(list|dictionary)$/.test(node.type) || node.children.length > 0;
   });
 }

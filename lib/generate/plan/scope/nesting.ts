@@ -1,12 +1,10 @@
 // What changes for a class or function when it is defined inside a stage, and not at the top level.
 import { unique } from "../../../support/collections.ts";
-import { calledName } from "../../../source/program/expressions.ts";
+import { mayCall } from "../../code/calls.ts";
 import type { Context } from "../../code/context.ts";
 import { insertAfter, insertBefore, replace } from "../../code/insert.ts";
 import type { Piece } from "../../code/piece.ts";
 import { quote } from "../../code/text.ts";
-
-const MAKES_CLASS = /^(namedtuple|NamedTuple|(Int|Str)?Enum|make_dataclass)$/;
 
 /** In `class A: size = size`, Python looks for a global `size`, and never for that of the function around it. */
 export function withClassReadsRenamed(
@@ -28,13 +26,13 @@ export function withClassReadsRenamed(
 export function withTopLevelNames(
   piece: Piece,
   mayBePickled: (name: string) => boolean,
-  { names }: Context,
+  { names, graph }: Context,
 ): Piece[] {
   const made = piece.uses.filter(({ action, deferredBy, node }) => {
     const value = node.field === "left" ? node.outer.child("right") : undefined;
     const isDefinition = node.outer.type.endsWith("_definition");
     return action === "bind" && !deferredBy &&
-      (isDefinition || value?.type === "call" && MAKES_CLASS.test(calledName(value)));
+      (isDefinition || mayCall(graph, value, ({ makes }) => makes === "class"));
   });
   return piece.edited(made.flatMap(({ name, node }) => {
     const statement = node.statement;

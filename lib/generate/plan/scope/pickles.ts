@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { statOf } from "../../../support/paths.ts";
+import { callsAnywhere } from "../../code/calls.ts";
 import type { Context } from "../../code/context.ts";
 
-const UNPICKLES = /^(\w*pickle|dill|joblib|torch|numpy)\.(loads?|Unpickler)$|\.read_pickle$/;
 /** A larger or compressed pickle is not searched. Its draft fails its trial, and the plainer form is written. */
 const LARGEST_SEARCHED = 100e6;
 
@@ -12,6 +12,6 @@ export function loadsPickleOfMain({ graph, facts, cwd }: Context): boolean {
   const namesMain = (path: string) =>
     (statOf(path)?.size ?? Infinity) < LARGEST_SEARCHED && !path.endsWith(".py") &&
     readFileSync(path).includes("__main__");
-  return graph.calls.some(({ name }) => UNPICKLES.test(name)) &&
+  return callsAnywhere(graph, ({ unpickles }) => unpickles) &&
     !!facts?.inputs.some((name) => namesMain(resolve(cwd, name)));
 }

@@ -1,5 +1,5 @@
 import { positionalArguments } from "../../../source/program/expressions.ts";
-import { effectsOf } from "../../../source/program/mod.ts";
+import { effectsOf, factOf } from "../../../source/program/mod.ts";
 import { holdsData } from "../../../source/program/names.ts";
 import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
 import { shorten } from "../../../support/text.ts";
@@ -9,9 +9,6 @@ import { ownerNode } from "../../../source/program/uses.ts";
 import type { Lowered } from "../../lower/notebook.ts";
 import { cellLabel } from "../../../source/notebook/cell_names.ts";
 import { type Prose, prose } from "../../../support/prose.ts";
-
-/** Calls that look for the notebook's names in `__main__`. */
-const SEARCHES_MAIN = /^(unittest\.main|doctest\.testmod|(cP|p)rofile\.run|sympy\.(var|init_session))$/;
 
 /** Why the notebook's variables cannot become those of functions, if they cannot. */
 export function plainReason({ pieces, graph, needsIPython }: Lowered, context: Context): Prose | undefined {
@@ -28,7 +25,7 @@ export function plainReason({ pieces, graph, needsIPython }: Lowered, context: C
     const isKept = magic && pieces.some((piece) => piece.cell === cell && piece.text.includes("globals()"));
     if (isKept) return prose(cellLabel(cell), ` has \`%${magic.name}\``);
   }
-  const call = context.graph.calls.find(({ name }) => SEARCHES_MAIN.test(name));
+  const call = context.graph.calls.find(({ name }) => factOf(name).searchesMain);
   if (call) return prose(cellLabel(call.cell), ` calls ${call.name}()`);
   const query = [...effectsOf(graph).byStatement.values()].find(({ hasUnseenQuery }) => hasUnseenQuery);
   if (query) return prose(cellLabel(query.statement.cell), " has a query that may name any variable");

@@ -1,10 +1,10 @@
-import { calledName } from "../../../source/program/expressions.ts";
-import { effectsOf, type Graph } from "../../../source/program/mod.ts";
+import type { Graph } from "../../../source/program/mod.ts";
 import { unique } from "../../../support/collections.ts";
 import { remembered } from "../../../source/program/remembered.ts";
 import { namesInStrings } from "../../../source/program/string_reads.ts";
 import { functionScope } from "../../../source/program/walk/scope.ts";
 import type { SyntaxNode } from "../../../source/program/syntax_node.ts";
+import { factsOfCall } from "../../code/calls.ts";
 import type { Context } from "../../code/context.ts";
 import { postponesAnnotations } from "../../code/future.ts";
 import { boundName } from "../../code/imports.ts";
@@ -23,7 +23,7 @@ export function usesWithStrings(
   const readBy = (call: SyntaxNode): Use[] => {
     const [first] = call.children[1].children;
     const languages = unique(
-      effectsOf(graph).factsOfCalled(calledName(call)).flatMap(({ looksUp }) => looksUp ?? []),
+      factsOfCall(graph, call).flatMap(({ looksUp }) => looksUp ?? []),
     );
     if (!first || !languages.length) return [];
     const argument = first.child("value") ?? first;

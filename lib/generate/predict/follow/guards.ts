@@ -1,16 +1,12 @@
 // `if (df.income > 1000).any():` asks whether some row needs mending. If no training row did, a new one still may, so
 // the answer cannot simply be frozen.
 import { calledName, positionalArguments } from "../../../source/program/expressions.ts";
-import type { SyntaxNode } from "../../../source/program/mod.ts";
-import { words } from "../../../support/text.ts";
+import { factOf, type SyntaxNode } from "../../../source/program/mod.ts";
 import { learnedCall } from "./call.ts";
 import type { Context } from "./context.ts";
 import { marked, type Need, NOTHING, refused, rewritten } from "./needs.ts";
 import { type Operand, operandsOf, useAll } from "./operands.ts";
 import { isRows, use } from "./values.ts";
-
-/** These leave a row as it is unless it needs them. */
-const MENDS = words("clip fillna dropna where mask replace abs");
 
 /** What a condition needs that is no guard of a known form. */
 export function choiceBy({ node, value }: Operand): Need {
@@ -66,5 +62,5 @@ export function onlyMends(statement: SyntaxNode): boolean {
   if (statement.type !== "expression_statement") return false;
   const value = part.child("right") ?? part;
   const isMaskedStore = part.type === "assignment" && part.part("left").childrenOf("subscript").length === 2;
-  return isMaskedStore || value.type === "call" && MENDS.has(calledName(value));
+  return isMaskedStore || value.type === "call" && !!factOf(`?.${calledName(value)}`).mends;
 }

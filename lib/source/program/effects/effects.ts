@@ -1,4 +1,4 @@
-import { groupBy } from "../../../support/collections.ts";
+import { append, groupBy } from "../../../support/collections.ts";
 import { calledName } from "../expressions.ts";
 import type { Binding, CellFacts, Graph, Site, Statement } from "../graph.ts";
 import type { Fact } from "../library/fact.ts";
@@ -28,8 +28,8 @@ export interface NotebookEffects {
   valuesOf(node: SyntaxNode): Values;
   /** The facts of the callees that a call may have. There are none for the project's own functions. */
   factsOf(call: SyntaxNode): Fact[];
-  /** The same for all the calls that end in one name, such as `query`. */
-  factsOfCalled(name: string): Fact[];
+  /** The same for all the calls and decorators that end in one name, such as `query`. */
+  factsByCalledName: ReadonlyMap<string, Fact[]>;
   /** The statements that leave a global as it is when the run ends. */
   makersOf(name: string): Statement[];
 }
@@ -37,15 +37,16 @@ export interface NotebookEffects {
 export const effectsOf = remembered((graph: Graph): NotebookEffects => {
   const run = new Run(graph);
   const { interpreter } = run;
-  const calls = groupBy(
-    [...interpreter.facts].filter(([node]) => node.type === "call"),
-    ([node]) => calledName(node),
-  );
+  const factsByCalledName = new Map<string, Fact[]>();
+  for (const [node, facts] of interpreter.facts) {
+    if (node.type !== "call" && node.type !== "decorator") continue;
+    for (const fact of facts) append(factsByCalledName, calledName(node), fact);
+  }
   return {
     byStatement: run.effects,
     valuesOf: (node) => interpreter.valuesOf(node),
     factsOf: (call) => [...interpreter.facts.get(call) ?? []],
-    factsOfCalled: (name) => calls.get(name)?.flatMap(([, facts]) => [...facts]) ?? [],
+    factsByCalledName,
     makersOf(name) {
       const { values, setBy } = interpreter.variables.peek(name);
       const parts = [...reach(values)].flatMap((

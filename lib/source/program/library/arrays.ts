@@ -98,6 +98,5 @@ export const ARRAYS: Row[] = [
   },
   { on: "scipy", names: "toc* tolil todok tobsr todia asformat transpose reshape", returns: "view or copy" },
   { on: "sympy", names: "*_op *_swap *_del simplify", mutates: "self" },
-  { in: "sympy", names: "*", role: "computes" },
-  { on: "sympy", names: "*", role: "computes" },
+  { in: "sympy", on: "sympy", names: "*", role: "computes" },
 ];

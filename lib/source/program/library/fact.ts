@@ -1,3 +1,5 @@
+import type { StageName } from "../graph.ts";
+
 /** What a call is for. */
 export type Role =
   /** It tells what a value holds, or lays it out for showing: `df.head()`, `len(rows)`. */
@@ -55,6 +57,9 @@ export const STREAMS = ["numpy.random", "random", "torch", "tensorflow"] as cons
 
 export type Stream = (typeof STREAMS)[number];
 
+/** A stage that a call is a sign of. `reshape` is a weak sign of `features`. */
+export type StageSign = StageName | "reshape";
+
 /** What a call does with the rows of a table. A call with no row here is taken to treat each row on its own. */
 export type RowUse =
   /** Its value is about all the rows: a statistic, a list of values, a fitted model. */
@@ -104,8 +109,10 @@ export type Fact =
   & PurposeFact
   & ResultFact
   & ArgumentFact
+  & DefinitionFact
   & ProcessFact
   & OutsideFact
+  & PathFact
   & ChanceFact
   & ValueFact;
 
@@ -130,6 +137,13 @@ interface PurposeFact {
   scores?: boolean;
   /** What it does with the rows of a table, where that is more than treating each on its own. */
   rows?: RowUse;
+  /** It leaves a row as it is unless the row needs it, as `fillna` does. */
+  mends?: boolean;
+  /** Its first argument names columns: as mere `labels`, or for their `values`. With `none`, no argument does. */
+  columns?: "labels" | "values" | "none";
+  stage?: StageSign;
+  /** It only prepares a session, so that constants after it still open the notebook. */
+  preparesSession?: boolean;
 }
 
 /** What a call gives. */
@@ -177,6 +191,23 @@ interface ArgumentFact {
   consumes?: boolean;
 }
 
+/** What a call means for the place where code is defined. */
+interface DefinitionFact {
+  /** Its value is a class, or something else that an annotation can name. */
+  makes?: "class" | "type";
+  /** It does nothing but build a part of a definition, and keeps no state. */
+  onlyBuilds?: boolean;
+  /** What it decorates still runs its own code when it is called. */
+  keepsCode?: boolean;
+  /** It may save functions and classes or send them to workers: by their names, or else with their code. */
+  pickles?: "by name" | "by value";
+  unpickles?: boolean;
+  /** It looks for the notebook's names in `__main__`. */
+  searchesMain?: boolean;
+  /** Its value cleans up when nothing refers to it any more, as a temporary folder does. */
+  hasFinalizer?: boolean;
+}
+
 /** What a call does to the Python that it runs in. */
 interface ProcessFact {
   /** Importing this name has an effect. With `false`, a library whose calls have no role is known to have none. */
@@ -194,6 +225,8 @@ interface ProcessFact {
   handlesWarnings?: boolean;
   /** Given an argument, it may send what later code prints or logs to a file or an object. */
   capturesOutput?: boolean;
+  /** What it does with the event loop, which is always running in Jupyter. */
+  eventLoop?: "needs" | "starts task" | "turns";
   /** It may bind globals that the code does not name. */
   bindsNames?: boolean;
   /** It makes a decorator, whose class becomes the attribute that its first argument names. */
@@ -216,6 +249,22 @@ interface OutsideFact {
   sendsIf?: "method" | "data" | "connection" | "query";
   /** What it tells of the time. */
   clock?: "date" | "timestamp" | "stopwatch" | "date by default" | "parses now";
+}
+
+/** What a call does with paths. */
+interface PathFact {
+  /** It takes a `Path` wherever it takes text, in every version that runs on Python 3.7. */
+  takesPathObjects?: boolean;
+  /** So many of its first arguments are paths that it moves, copies or removes. */
+  altersPaths?: number;
+  /** It gives `paths` that start as the one that it is given, or `entries` that hold such paths. */
+  lists?: "paths" | "entries";
+  /** It gives the items of its first argument. */
+  passesItems?: boolean;
+  /** Its value is a path that starts as its first argument does. */
+  extendsPath?: boolean;
+  /** It may depend on the working folder, whatever it is given. */
+  usesFolder?: boolean;
 }
 
 /** What a call does with random numbers. */
@@ -255,12 +304,14 @@ interface ValueFact {
   swallowsErrors?: boolean;
   /** They tell of the process, which a call of unknown effect may have changed. */
   tellsOfProcess?: boolean;
+  /** Where one stands for a path, it is open already, or lies in a folder of the system's. */
+  isNoPath?: boolean;
   /** Looking up a key adds it. */
   addsMissingKeys?: boolean;
 }
 
 /**
- * A fact about some functions (`in`) or methods (`on`). Each text is a list of words.
+ * A fact about some functions (`in`), methods (`on`) or both. Each text is a list of words.
  *
  * - `in` lists modules, each with its submodules. `builtins` is Python's own, and `*` is any.
  * - `on` lists the modules whose values have the method. `?` is a value of unknown origin, and `*` is any value.

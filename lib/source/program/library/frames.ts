@@ -71,6 +71,15 @@ export const FRAMES: Row[] = [
     returns: "view or copy",
   },
   { on: FRAME_LIBRARIES, names: "iterrows itertuples iteritems items iter_*", advances: true },
+  {
+    on: "*",
+    names: "groupby sort_values drop drop_duplicates duplicated set_index value_counts explode",
+    columns: "labels",
+  },
+  { on: "*", names: "pop agg aggregate astype pivot pivot_table melt", columns: "values" },
+  // In these, `columns` and `index` make labels, or name ones that need not be there.
+  { in: "*", on: "*", names: "DataFrame Series reindex read_*", columns: "none" },
+  { on: "*", names: "clip fillna dropna where mask replace abs", mends: true },
   { in: "pandas", names: "concat DataFrame Series", isEager: true },
   { in: "pandas", names: "read_*", advancesWith: ["chunksize", "iterator"] },
   { on: "pandas", names: "copy infer_objects", inPlaceFrom: 0 },

@@ -5,16 +5,19 @@ import { isBuiltin } from "../walk/provided_names.ts";
 import { ANY_VALUE, HARMLESS_METHODS } from "./any_value.ts";
 import { ARRAYS } from "./arrays.ts";
 import { KNOWN_COMPUTATIONS } from "./computations.ts";
+import { DEFINITIONS } from "./definitions.ts";
 import type { Fact, Row } from "./fact.ts";
 import { FILES } from "./files.ts";
 import { FRAMES } from "./frames.ts";
 import { LEARNING } from "./learning.ts";
 import { MODELS } from "./models.ts";
 import { NETWORK } from "./network.ts";
+import { PATHS } from "./paths.ts";
 import { PLOTS } from "./plots.ts";
 import { PYTHON } from "./python.ts";
 import { QUERIES } from "./queries.ts";
 import { RANDOMNESS } from "./randomness.ts";
+import { STAGES } from "./stages.ts";
 
 /** The table of library facts. Where several rows match a name, each field comes from the first row that has it. */
 const TABLE: Row[] = [
@@ -30,6 +33,9 @@ const TABLE: Row[] = [
   ANY_VALUE,
   NETWORK,
   QUERIES,
+  DEFINITIONS,
+  PATHS,
+  STAGES,
 ]
   .flat();
 
@@ -41,7 +47,7 @@ interface Matcher {
   matchesName: (name: string) => boolean;
 }
 
-const [MATCHERS, HARMLESS_MATCHERS] = [TABLE.map(matcherOf), HARMLESS_METHODS.map(matcherOf)];
+const [MATCHERS, HARMLESS_MATCHERS] = [TABLE.flatMap(matchersOf), HARMLESS_METHODS.flatMap(matchersOf)];
 
 /**
  * What is known of the callee with this qualified name: `numpy.random.rand`, `pandas.read_csv().dropna`, `open`, or
@@ -90,14 +96,12 @@ function isOwner(owner: string, name: string): boolean {
   return owner === "*" || name.startsWith(owner) && ".([".includes(name[owner.length] ?? ".");
 }
 
-function matcherOf(row: Row): Matcher {
+function matchersOf(row: Row): Matcher[] {
   const { in: modules, on: types, names, ...fact } = { in: "", on: "", ...row };
-  return {
-    fact,
-    isMethod: !!types,
-    owners: (modules || types).split(/\s+/),
-    matchesName: nameMatcher(names),
-  };
+  const matchesName = nameMatcher(names);
+  return [modules, types].flatMap((owners, at) =>
+    owners ? { fact, isMethod: at === 1, owners: owners.split(/\s+/), matchesName } : []
+  );
 }
 
 /** Most names are plain words, and a set finds those sooner than a pattern compiles. */

@@ -19,8 +19,7 @@ const READERS = "read* scan_* load* open* genfromtxt imread from_* get_file down
 /** Calls that use the network. These rows give no role, so to a slice such calls are of unknown effect. */
 export const NETWORK: Row[] = [
   { on: HTTP_CLIENTS, names: "headers.get cookies.get json().get", network: undefined },
-  { on: HTTP_CLIENTS, names: VERBS, network: "always" },
-  { in: HTTP_LIBRARIES, names: VERBS, network: "always" },
+  { in: HTTP_LIBRARIES, on: HTTP_CLIENTS, names: VERBS, network: "always" },
   {
     in: "urllib.request http.client ftplib socket",
     names: "urlopen urlretrieve HTTP*Connection FTP* create_connection",
@@ -40,11 +39,9 @@ export const NETWORK: Row[] = [
     network: "always",
   },
   { in: "pandas", names: "read_gbq", network: "always" },
-  { in: "*", names: READERS, network: "with a URL" },
-  { on: "*", names: READERS, network: "with a URL" },
+  { in: "*", on: "*", names: READERS, network: "with a URL" },
 
-  { in: HTTP_LIBRARIES, names: "post put patch delete", sendsTo: HTTP },
-  { on: HTTP_CLIENTS, names: "post put patch delete", sendsTo: HTTP },
+  { in: HTTP_LIBRARIES, on: HTTP_CLIENTS, names: "post put patch delete", sendsTo: HTTP },
   { in: HTTP_LIBRARIES, names: "request stream", sendsIf: "method" },
   { on: `${HTTP_CLIENTS} http.client`, names: "request putrequest stream", sendsIf: "method" },
   { in: "urllib.request", names: "urlopen", sendsIf: "data" },

@@ -60,8 +60,7 @@ export const PLOTS: Row[] = [
   { on: "sklearn statsmodels", names: "plot plot_*", role: "draws", gives: "matplotlib" },
 
   // What is called so probably draws, besides whatever else it does.
-  { in: "*", names: "plot plot_* *_plot draw draw_*", probablyDraws: true },
-  { on: "*", names: "plot plot_* *_plot draw draw_*", probablyDraws: true },
+  { in: "*", on: "*", names: "plot plot_* *_plot draw draw_*", probablyDraws: true },
 
   // A chart is an object of its own.
   { in: "plotly.data", names: "*", role: "computes", gives: "pandas", loadsData: true },

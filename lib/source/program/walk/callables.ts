@@ -109,7 +109,7 @@ export class Callables {
   }
 
   #runsAsWritten(code: SyntaxNode): boolean {
-    return this.#madeIn.has(code) && !isReplaced(code);
+    return this.#madeIn.has(code) && !isReplaced(this.trace.resolved, code);
   }
 
   #callee(call: SyntaxNode): Callee | undefined {
@@ -125,7 +125,7 @@ export class Callables {
   }
 
   #method(owner: SyntaxNode, name: string, self: SyntaxNode, onClass = false): Callee | undefined {
-    const found = lookUp(this.#lineage(owner), name);
+    const found = lookUp(this.trace.resolved, this.#lineage(owner), name);
     if (!found || !this.#runsAsWritten(found.code)) return;
     const decorators = decoratorsOf(found.code).map((decorator) => decorator.text).join();
     const takesSelf = decorators.includes("classmethod") || !(onClass || decorators.includes("staticmethod"));
