@@ -84,7 +84,9 @@ export class Leftovers {
     const isDeferred = this.code.graph.deferred.some((code) =>
       code.reads.some((read) => read.name === target.name && this.#remains(read))
     );
-    const isPlain = this.sites.evaluator.valueOf(value).parts.every((part) => !isHole(part) || part.isKnown);
-    return isPlain && !isDeferred && !!reads?.length && !reads.some((read) => this.#remains(read));
+    const isSpelledOut = this.sites.evaluator.valueOf(value).parts.every((part) =>
+      !isHole(part) || part.isKnown
+    );
+    return isSpelledOut && !isDeferred && !!reads?.length && !reads.some((read) => this.#remains(read));
   }
 }

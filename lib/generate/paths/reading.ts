@@ -77,8 +77,8 @@ function folderOfPaths({ graph, cwd }: NotebookCode): string | undefined {
   for (const { node, certain, order, loop } of changes) {
     const [given] = positionalArguments(node);
     const target = given && literalOf(given)?.json;
-    const isPlain = dottedName(graph.resolved, node.children[0]) === "os.chdir" && certain && !loop;
-    if (!isPlain || typeof target !== "string" || order > firstUse) return undefined;
+    const isSureChdir = dottedName(graph.resolved, node.children[0]) === "os.chdir" && certain && !loop;
+    if (!isSureChdir || typeof target !== "string" || order > firstUse) return undefined;
     folder = resolve(folder, target);
   }
   return folder;

@@ -1,6 +1,7 @@
 // Where a variable's value comes from and where it goes, as far as that is certain.
 import { keywordArgument, positionalArguments } from "../../source/program/expressions.ts";
 import type { Binding, Graph, SyntaxNode } from "../../source/program/mod.ts";
+import { parametersOf } from "../../source/program/walk/scope.ts";
 import { remembered } from "../../source/program/remembered.ts";
 import { groupBy, unique } from "../../support/collections.ts";
 
@@ -120,12 +121,6 @@ function isStore(name: SyntaxNode): boolean {
   if (outer.type.endsWith("parameter")) return name === outer.children[0];
   if (outer.type === "named_expression") return field === "name";
   return field === "left" && (/assignment$/.test(outer.type) || LOOP.test(outer.type));
-}
-
-function parametersOf(definition: SyntaxNode): SyntaxNode[] {
-  return definition.part("parameters").children.map((one) =>
-    one.type === "identifier" ? one : one.children[0] ?? one
-  );
 }
 
 function argumentFor(

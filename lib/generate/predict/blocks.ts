@@ -84,7 +84,7 @@ export function runsOf(scope: Scope, node: SyntaxNode): Run[] {
   if (!path.statements.has(node) || path.marks.has(node) && node.type.endsWith("_definition")) {
     return [{
       when: isInert || path.statements.has(node) ? "always" : "fitting",
-      lines: plainLines(scope, node),
+      lines: linesAsWritten(scope, node),
     }];
   }
   const { above, after } = commentsOf(node);
@@ -117,16 +117,16 @@ export function guarded(runs: Run[], store: Store): Lines {
   return lines;
 }
 
-export function blockLines(scope: Scope, block: SyntaxNode): Lines {
+function blockLines(scope: Scope, block: SyntaxNode): Lines {
   return guarded(block.children.flatMap((statement) => runsOf(scope, statement)), scope.store);
 }
 
 /** A statement as the notebook has it, but for the functions that moved. */
-export function plainLines(scope: Scope, node: SyntaxNode): Lines {
-  const out = printer(scope, { isPlain: true });
+export function linesAsWritten(scope: Scope, node: SyntaxNode): Lines {
+  const out = printer(scope, { isAsWritten: true });
   const { above, after } = commentsOf(node);
   if (!isCompound(node)) return [...above, out.text(node) + after];
-  const body = (block: SyntaxNode) => block.children.flatMap((statement) => plainLines(scope, statement));
+  const body = (block: SyntaxNode) => block.children.flatMap((statement) => linesAsWritten(scope, statement));
   return [...above, ...clauses(node, (clause, end) => out.between(clause, clause.start, end), body)];
 }
 
@@ -188,7 +188,7 @@ function turns(scope: Scope, node: SyntaxNode): Lines | undefined {
   if (!store.keepsSomething) return undefined;
   const [out, target, over] = [printer(scope, {}), node.part("left"), node.part("right")];
   const item = target.type === "pattern_list" ? `(${target.text})` : target.text;
-  const items = over.type === "expression_list" ? `(${out.plain(over)})` : out.plain(over);
+  const items = over.type === "expression_list" ? `(${out.asWritten(over)})` : out.asWritten(over);
   const otherwise = node.child("alternative");
   if (out.has(target)) {
     // The loop is over the columns of the new rows, so each column's name finds its store.
@@ -213,7 +213,7 @@ export function functionLines(scope: Scope, definition: Definition): Lines {
   const isFollowed = block.children.some((statement) => scope.printing.path.statements.has(statement));
   const body = isFollowed
     ? blockLines(own, block)
-    : block.children.flatMap((statement) => plainLines(own, statement));
+    : block.children.flatMap((statement) => linesAsWritten(own, statement));
   const parameters = code.part("parameters").children.map(({ text }) => text);
   const added = [
     ...lifted.map(({ name }) => name),

@@ -32,18 +32,6 @@ export interface Lifted {
   nodes: SyntaxNode[];
 }
 
-export interface Parameter {
-  name: string;
-  fallback?: SyntaxNode;
-}
-
-export function parametersOf(code: SyntaxNode): Parameter[] {
-  return (code.child("parameters")?.children ?? []).flatMap((one) => {
-    const name = one.type === "identifier" ? one : one.children[0];
-    return name?.type === "identifier" ? { name: name.name, fallback: one.child("value") } : [];
-  });
-}
-
 /** `train.age.mean()` for the name `train`: around each of the `free` names, all that does not depend on the function's own. */
 export function outerExpressions(code: SyntaxNode, free: SyntaxNode[]): SyntaxNode[] {
   const isOuter = (node: SyntaxNode) =>

@@ -52,7 +52,7 @@ export interface Place {
   definition?: Definition;
   rowLoop?: RowLoop;
   /** No rewrite applies. */
-  isPlain?: boolean;
+  isAsWritten?: boolean;
   /** The code runs only in training, where a frozen variable can go by its own name. */
   keepsNames?: boolean;
   /** Inside a lambda or a comprehension: that, and what tells its runs apart. */
@@ -75,7 +75,7 @@ export class Printer implements Out {
   }
 
   text(node: SyntaxNode): string {
-    const rewrite = this.place.isPlain ? undefined : this.printing.path.rewrites.get(node);
+    const rewrite = this.place.isAsWritten ? undefined : this.printing.path.rewrites.get(node);
     return rewrite ? rewrite.print(this) : this.inside(node);
   }
 
@@ -132,8 +132,8 @@ export class Printer implements Out {
     return `${definition.movedName}(${[...given, `${printing.keyword}=${this.learned}${part}`].join(", ")})`;
   }
 
-  plain(node: SyntaxNode): string {
-    return this.#with({ isPlain: true, freezing: undefined }).text(node);
+  asWritten(node: SyntaxNode): string {
+    return this.#with({ isAsWritten: true, freezing: undefined }).text(node);
   }
 
   frozen(node: SyntaxNode): string {
@@ -144,7 +144,7 @@ export class Printer implements Out {
       return inner.outer.frozen(node);
     }
     const isLoopedOver = node.field === "right" && /^for_/.test(node.outer.type);
-    const code = this.plain(node);
+    const code = this.asWritten(node);
     const value = isLoopedOver ? `list(${code})` : code.includes("\n") ? `(${code})` : code;
     const name = this.name(node, node.text);
     if (inner || node.type !== "identifier" && (mayBeSkipped(node) || isChangedJustBefore(node))) {

@@ -1,18 +1,17 @@
-import { isKeyword, slug } from "../../source/program/naming.ts";
+import { isKeyword, PLUMBING, slug } from "../../source/program/naming.ts";
 import { unique } from "../../support/collections.ts";
 import { words } from "../../support/text.ts";
 
-/** Words in code that say little about a value. */
-const PLUMBING = words(
-  `df data dataset np pd loc iloc str dt values groupby astype apply index axis lambda x tolist list int float round
-  true false none for in if not and or reset to dict`,
-);
+/** A lesson is named from the text of its code, which also has aliases, keywords and the halves of longer names. */
+const SYNTAX_WORDS = words("dataset np pd index axis x tolist reset to dict true false none");
 const MOST_WORDS = 4;
 
 /** A name for the value of some code: `age_median` for `df["age"].median()`. */
 export function nameFrom(code: string): string {
   const found = code.replace(/([a-z])([A-Z])/g, "$1 $2").split(/[^\p{L}\d_]+/u).map(slug).filter(Boolean);
-  const telling = unique(found.filter((word) => !PLUMBING.has(word)));
+  const telling = unique(
+    found.filter((word) => !PLUMBING.has(word) && !SYNTAX_WORDS.has(word) && !isKeyword(word)),
+  );
   const name = (telling.length ? telling : found).slice(-MOST_WORDS).join("_") || "value";
   return isKeyword(name) ? `${name}_` : name;
 }

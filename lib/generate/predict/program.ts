@@ -1,5 +1,6 @@
 // The statements that a predictor is made from: those of one notebook, or of several in their order.
 import type { SyntaxNode } from "../../source/program/mod.ts";
+import { defaultOf, parametersOf } from "../../source/program/walk/scope.ts";
 import { globalUses } from "../../source/program/uses.ts";
 import { isBuiltin } from "../../source/program/walk/provided_names.ts";
 import { unique } from "../../support/collections.ts";
@@ -13,7 +14,6 @@ import {
   isMovable,
   liftedExpressions,
   liftedNames,
-  parametersOf,
 } from "./definitions.ts";
 import { claimed } from "./naming.ts";
 
@@ -130,9 +130,11 @@ export class Program {
 
   /** In `def load(path=DATA)`, the default is a variable of the notebook. The body reads it, as it does any other. */
   #withLateDefaults(code: SyntaxNode): SyntaxNode {
-    const late = parametersOf(code).flatMap(({ name, fallback }) =>
-      fallback && freeNames(fallback).some((node) => !this.#isProvided(node.name)) ? { name, fallback } : []
-    );
+    const late = parametersOf(code).flatMap((parameter) => {
+      const fallback = defaultOf(parameter);
+      const isLate = fallback && freeNames(fallback).some((node) => !this.#isProvided(node.name));
+      return isLate ? { name: parameter.name, fallback } : [];
+    });
     const first = code.part("body").children.find((one) => one.children[0]?.type !== "string");
     const indent = first && code.code.slice(code.code.lastIndexOf("\n", first.start) + 1, first.start);
     if (!late.length || !first || !indent || indent.trim()) return code;

@@ -11,7 +11,7 @@ import {
   indented,
   isCompound,
   type Lines,
-  plainLines,
+  linesAsWritten,
   type Run,
   runsOf,
   versionsOf,
@@ -72,7 +72,7 @@ class Cutter implements Steps {
   }
 
   #takeTrainingOnly(node: SyntaxNode, at: number): void {
-    const lines = plainLines(this.printing.scope, node);
+    const lines = linesAsWritten(this.printing.scope, node);
     if (this.#isLessonForNext(node, at)) return this.#add(at, [{ when: "fitting", lines }], true);
     if (!this.#canRunBefore(this.#mentions(node), at)) this.close();
     const namesMoved = node.descendants().some((one) => this.printing.movedAt(one));
@@ -140,9 +140,9 @@ class Cutter implements Steps {
     let [end, shared] = [at + 1, at];
     for (; statements[end]?.notebook === statements[at].notebook; end++) {
       const next = statements[end].node;
-      const isPlainStep = path.statements.has(next) && !path.applying.has(next) && !this.#isLoneCall(next) &&
+      const isSimpleStep = path.statements.has(next) && !path.applying.has(next) && !this.#isLoneCall(next) &&
         !isCompound(next);
-      if (isPlainStep && this.#isSharedAt(end)) shared = end;
+      if (isSimpleStep && this.#isSharedAt(end)) shared = end;
       else if (
         path.statements.has(next) || !isLesson(next, end) ||
         this.#mentions(next).some((name) =>

@@ -34,14 +34,19 @@ export function valueOf(resolved: Resolved, node: SyntaxNode): SyntaxNode {
   return node;
 }
 
-/** The binding of `a` in `a.b[0].c`, and with `throughCalls` in `a.b().c`. */
-export function rootBinding(resolved: Resolved, node: SyntaxNode, throughCalls = false): Binding | undefined {
+/** `a` of `a.b[0].c`, and with `throughCalls` of `a.b().c`. */
+export function rootName(node: SyntaxNode, throughCalls = false): SyntaxNode | undefined {
   while (
     /^(attribute|subscript|parenthesized_expression)$/.test(node.type) || throughCalls && node.type === "call"
   ) {
     node = node.children[0];
   }
-  return resolved.get(node);
+  return node.type === "identifier" ? node : undefined;
+}
+
+export function rootBinding(resolved: Resolved, node: SyntaxNode, throughCalls = false): Binding | undefined {
+  const root = rootName(node, throughCalls);
+  return root && resolved.get(root);
 }
 
 export function positionalArguments(call: SyntaxNode): SyntaxNode[] {

@@ -7,7 +7,7 @@ const KEYWORDS = words(
   finally for from global if import in is lambda nonlocal not or pass raise return try while with yield`,
 );
 /** Words in code that say little about a value. */
-const PLUMBING = words(
+export const PLUMBING = words(
   "df data loc iloc str dt values groupby sort_values reset_index astype apply agg round float int list self",
 );
 const MOST_WORDS = 3;

@@ -1,8 +1,9 @@
 // A call on rows is handled by what the table of library facts says of it.
+import { rootName } from "../../../source/program/expressions.ts";
 import { factOf, isKnownLibrary, type SyntaxNode } from "../../../source/program/mod.ts";
 import { libraryOf } from "../../../source/program/library/lookup.ts";
 import { argument, type Call, isAlongRows, isSet, rowsAmong, type RowsCall } from "./call.ts";
-import { type Context, mutate, read, rootOf } from "./context.ts";
+import { type Cursor, mutate, read } from "./cursor.ts";
 import { readTable, writeTable } from "./files.ts";
 import { canFollow, followCall } from "./functions.ts";
 import { grouped } from "./groups.ts";
@@ -35,8 +36,8 @@ import {
 
 const NEIGHBOURS = "makes a row's value depend on the other rows";
 
-export function call(context: Context, node: SyntaxNode): Value {
-  const { callee, ...found } = partsOf(context, node);
+export function call(cursor: Cursor, node: SyntaxNode): Value {
+  const { callee, ...found } = partsOf(cursor, node);
   const [first, ...rest] = found.positional;
   // The contract is about the training file. New rows are checked against what training read.
   if (found.qualified.endsWith(".support.checks.checked") && isRows(first?.value)) {
@@ -46,24 +47,24 @@ export function call(context: Context, node: SyntaxNode): Value {
   const isPiped = found.name === "pipe" && found.receiver && first;
   const target = isPiped ? first : callee;
   const definition = target?.value.kind === "other" ? target.value.definition : undefined;
-  if (target && definition && canFollow(context, found, definition)) {
+  if (target && definition && canFollow(cursor, found, definition)) {
     const positional = isPiped && found.receiver ? [found.receiver, ...rest] : found.positional;
-    return followCall(context, { ...found, positional }, target.node, definition);
+    return followCall(cursor, { ...found, positional }, target.node, definition);
   }
   for (const name of definition && !definition.isMovable ? definition.globals : []) {
-    const value = read(context, name);
+    const value = read(cursor, name);
     if (isRows(value) && value.object) {
       value.object.value = blocked(value, node, `may change \`${name}\` in a way that cannot be followed`);
     }
   }
-  const value = readTable(context, found) ?? writeTable(context, found) ?? valueOf(context, found);
-  noteMutation(context, found, value);
+  const value = readTable(cursor, found) ?? writeTable(cursor, found) ?? valueOf(cursor, found);
+  noteMutation(cursor, found, value);
   return value;
 }
 
-function partsOf(context: Context, node: SyntaxNode): Call & { callee?: Operand } {
+function partsOf(cursor: Cursor, node: SyntaxNode): Call & { callee?: Operand } {
   const [code, list] = node.children;
-  const [owner] = operandsOf(context, [code.type === "attribute" ? code.children[0] : code]);
+  const [owner] = operandsOf(cursor, [code.type === "attribute" ? code.children[0] : code]);
   const name = code.type === "attribute" ? code.last.text : code.text;
   const origin = owner.value.kind === "other" ? owner.value.origin : undefined;
   const isMethod = code.type === "attribute" && (!origin || origin.includes("("));
@@ -72,8 +73,8 @@ function partsOf(context: Context, node: SyntaxNode): Call & { callee?: Operand 
   const [positional, keywords, starred]: [Operand[], Map<string, Operand>, Operand[]] = [[], new Map(), []];
   for (const one of given) {
     if (one.type === "keyword_argument") {
-      keywords.set(one.children[0].text, operandsOf(context, [one.last])[0]);
-    } else (one.type.endsWith("_splat") ? starred : positional).push(...operandsOf(context, [one]));
+      keywords.set(one.children[0].text, operandsOf(cursor, [one.last])[0]);
+    } else (one.type.endsWith("_splat") ? starred : positional).push(...operandsOf(cursor, [one]));
   }
   return {
     node,
@@ -89,7 +90,7 @@ function partsOf(context: Context, node: SyntaxNode): Call & { callee?: Operand 
   };
 }
 
-function valueOf(context: Context, call: Call): Value {
+function valueOf(cursor: Cursor, call: Call): Value {
   const { node, operands, fact, qualified } = call;
   const sized = fact.rows === "takes a size" && withSize(call);
   if (sized) return sized;
@@ -97,7 +98,7 @@ function valueOf(context: Context, call: Call): Value {
   if (entries) return entries;
   const [data] = rowsAmong(operands);
   const rows = data && rowsIn(data.value);
-  if (rows) return onRows(context, { ...call, rows, data });
+  if (rows) return onRows(cursor, { ...call, rows, data });
   const values = operands.map(({ value }) => value);
   const result = combined(values, node, { origin: call.receiver ? undefined : `${qualified}()` });
   const isFromOutside = !!fact.file || !!fact.loadsData;
@@ -138,21 +139,21 @@ function withSize({ operands, name }: Call): Rows | undefined {
   });
 }
 
-function onRows(context: Context, call: RowsCall): Value {
+function onRows(cursor: Cursor, call: RowsCall): Value {
   const { node, name, fact, rows, data, receiver, operands } = call;
   const isOwnMethod = data === receiver;
   if (rowsAmong(operands).every(({ value }) => rowsIn(value)?.shape === "element")) {
     return rowByRow(node, operands);
   }
   if (isOwnMethod && rows.shape === "accessor") return lessons.fromAccessor(call);
-  if (isOwnMethod && rows.shape === "groups") return grouped(context, call);
+  if (isOwnMethod && rows.shape === "groups") return grouped(cursor, call);
   // `KFold().split(X)`
   if (!isOwnMethod && receiver && name === "split") return { ...summary(call), isPositions: true };
   if (name === "align") return lessons.aligned(call);
   if (name === "to_dict" && /records/.test(node.children[1].text)) return rowByRow(node, operands, "array");
   // Before version 2, pandas had `train.append(test)`.
   if (name === "append" && receiver && node.outer.type !== "expression_statement") {
-    return concatenated(context, call);
+    return concatenated(cursor, call);
   }
 
   switch (fact.rows) {
@@ -163,7 +164,7 @@ function onRows(context: Context, call: RowsCall): Value {
         ? rowByRow(node, operands, name === "items" ? "stack" : "array")
         : summary(call);
     case "trains":
-      return trained(context, call);
+      return trained(cursor, call);
     case "reduces": {
       const isAlong = isAlongRows(call, /^(?:quantile|percentile|agg)/.test(name) ? 1 : 0);
       const isWithinRows = rows.shape === "stack" ? !isAlong : isAlong;
@@ -174,28 +175,28 @@ function onRows(context: Context, call: RowsCall): Value {
     case "needs neighbours":
       return needingNeighbours(call);
     case "filters":
-      return filtered(context, call);
+      return filtered(cursor, call);
     case "selects":
-      return selected(context, call);
+      return selected(cursor, call);
     case "splits":
-      return split(context, call);
+      return split(cursor, call);
     case "resamples":
-      return split(context, call, 1);
+      return split(cursor, call, 1);
     case "groups":
       return derived(rows, { shape: "groups", need: useAll(operands) });
     case "joins":
-      return joined(context, call);
+      return joined(cursor, call);
     case "concatenates":
-      return concatenated(context, call);
+      return concatenated(cursor, call);
     case "looks up":
       return isOwnMethod ? lessons.lookup(call) : rowByRow(node, operands);
     case "calls back":
-      return name === "assign" ? assigned(context, call) : lessons.applied(context, call);
+      return name === "assign" ? assigned(cursor, call) : lessons.applied(cursor, call);
     case "fits and applies":
-      return lessons.fitAndApplied(context, call);
+      return lessons.fitAndApplied(cursor, call);
     case "applies":
     case "predicts":
-      return isOwnMethod ? lessons.applied(context, call) : throughFitted(context, call);
+      return isOwnMethod ? lessons.applied(cursor, call) : throughFitted(cursor, call);
     case "learns dummies":
       return lessons.dummies(call);
     case "learns categories":
@@ -245,7 +246,7 @@ function labelOf(call: RowsCall): { label?: Rows } {
   return isRows(label?.value) ? { label: label.value } : {};
 }
 
-function trained({ walk }: Context, call: RowsCall): Value {
+function trained({ walk }: Cursor, call: RowsCall): Value {
   const { qualified, keywords, positional } = call;
   const given = positional.map(({ value }) => value).filter(isRows);
   const [features, second] = qualified.startsWith("statsmodels") && given.length > 1
@@ -265,7 +266,7 @@ function trained({ walk }: Context, call: RowsCall): Value {
 }
 
 /** `model.predict(X)`. The model is frozen as it is now, since a later `fit` would change it. */
-function throughFitted({ variables, walk }: Context, { node, receiver, operands, rows }: RowsCall): Value {
+function throughFitted({ variables, walk }: Cursor, { node, receiver, operands, rows }: RowsCall): Value {
   const isFixed = !receiver || variables.get(receiver.node.text)?.isFixed;
   const fitted = operands.map((one) =>
     one === receiver && !isFixed
@@ -276,11 +277,11 @@ function throughFitted({ variables, walk }: Context, { node, receiver, operands,
   return rowByRow(node, fitted, rows.shape === "element" ? "element" : "array");
 }
 
-function assigned(context: Context, call: RowsCall): Value {
+function assigned(cursor: Cursor, call: RowsCall): Value {
   let rows = call.rows;
   const needs = [useAll(call.operands.filter((one) => ![...call.keywords.values()].includes(one)))];
   for (const [name, given] of call.keywords) {
-    const one = lessons.calledOnWhole(context, given, { ...rows, need: NOTHING }) ?? given;
+    const one = lessons.calledOnWhole(cursor, given, { ...rows, need: NOTHING }) ?? given;
     rows = withValues(rows, [name], one.value);
     needs.push(use(one.node, one.value));
   }
@@ -318,42 +319,42 @@ function renamed(rows: Rows, names: [string, string][]): Rows {
   return derived(rows, { columns, listed: undefined });
 }
 
-function noteMutation(context: Context, call: Call, result: Value): void {
+function noteMutation(cursor: Cursor, call: Call, result: Value): void {
   const { node, name, receiver, fact, operands } = call;
   const isStatement = node.outer.type === "expression_statement";
-  const root = receiver && rootOf(receiver.node);
-  const held = root && read(context, root.name);
+  const root = receiver && rootName(receiver.node);
+  const held = root && read(cursor, root.name);
   if (receiver && root && held) {
     const rows = rowsIn(held);
     const added = rowsAmong(operands.slice(1)).map(({ value }) => rowsIn(value))[0];
     if (isSet(call, "inplace") && isRows(result)) {
-      if (receiver.node === root) return mutate(context, root, result, result.need);
-      return store(context, receiver.node, { node, value: result });
+      if (receiver.node === root) return mutate(cursor, root, result, result.need);
+      return store(cursor, receiver.node, { node, value: result });
     }
     const mutatesSelf = fact.mutates === "self" && !fact.rows && (isStatement || name === "pop");
-    if (mutatesSelf && (rows || added || context.row)) {
-      const value = rows ? changedBy(call, rows, added) : collected(context, added);
-      return mutate(context, root, value, useAll(operands.slice(1)));
+    if (mutatesSelf && (rows || added || cursor.row)) {
+      const value = rows ? changedBy(call, rows, added) : collected(cursor, added);
+      return mutate(cursor, root, value, useAll(operands.slice(1)));
     }
     const mayChange = held.kind === "other" && (isStatement || !!fact.fits || fact.mutates === "self");
     if (mayChange) {
       mutate(
-        context,
+        cursor,
         root,
         { ...combined([held, result], node), origin: held.origin },
         useAll(operands.slice(1)),
       );
     }
   }
-  for (const { node: given, value } of changedArguments(context, call, isStatement)) {
-    const changed = rootOf(given);
-    const now = changed && read(context, changed.name);
-    if (changed && isRows(now) && isRows(value) && isRows(result)) mutate(context, changed, now, result.need);
+  for (const { node: given, value } of changedArguments(cursor, call, isStatement)) {
+    const changed = rootName(given);
+    const now = changed && read(cursor, changed.name);
+    if (changed && isRows(now) && isRows(value) && isRows(result)) mutate(cursor, changed, now, result.need);
   }
 }
 
 /** Code that nothing is known of may change the table that it is given, and a call for its effect alone likely does. */
-function changedArguments({ mayMutate }: Context, call: Call, isStatement: boolean): Operand[] {
+function changedArguments({ mayMutate }: Cursor, call: Call, isStatement: boolean): Operand[] {
   const { fact, positional, keywords, receiver, operands } = call;
   const out = keywords.get("out");
   if (out) return [out];
@@ -368,7 +369,7 @@ function changedArguments({ mayMutate }: Context, call: Call, isStatement: boole
   const mayChange = isUnknown(call) || isStatement && !fact.rows && fact.role === "computes";
   return operands.filter(({ node }) =>
     isStatement && isUnknownLibrary && node.type === "identifier" ||
-    mayChange && mayMutate.has(rootOf(node)?.name ?? "")
+    mayChange && mayMutate.has(rootName(node)?.name ?? "")
   );
 }
 
@@ -393,7 +394,7 @@ function changedBy({ name, node, positional }: Call, rows: Rows, added: Rows | u
 }
 
 /** A list that gets an item for each row, or one that collects whole columns. */
-function collected({ row }: Context, added: Rows | undefined): Value {
+function collected({ row }: Cursor, added: Rows | undefined): Value {
   const rows = added ?? row;
   return rows ? flattened(rows, rows.shape === "element" ? "array" : "stack", NOTHING) : other();
 }

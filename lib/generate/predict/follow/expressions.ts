@@ -2,7 +2,7 @@ import { literalOf } from "../../../source/program/literals.ts";
 import { isBuiltin } from "../../../source/program/walk/provided_names.ts";
 import type { SyntaxNode } from "../../../source/program/mod.ts";
 import { call } from "./calls.ts";
-import { bind, type Context, read } from "./context.ts";
+import { bind, type Cursor, read } from "./cursor.ts";
 import { functionValue, lambdaValue } from "./functions.ts";
 import { choiceBy } from "./guards.ts";
 import { all, marked, markOf, type Need, NOTHING, type Out, rewritten } from "./needs.ts";
@@ -24,7 +24,7 @@ import {
   type Value,
 } from "./values.ts";
 
-export function evaluate(context: Context, node: SyntaxNode): Value {
+export function evaluate(cursor: Cursor, node: SyntaxNode): Value {
   const literal = literalOf(node);
   if (literal) {
     const spelling = typeof literal.json === "string" ? literal.json : undefined;
@@ -32,57 +32,57 @@ export function evaluate(context: Context, node: SyntaxNode): Value {
   }
   switch (node.type) {
     case "identifier":
-      return variable(context, node);
+      return variable(cursor, node);
     case "parenthesized_expression":
-      return evaluate(context, node.children[0]);
+      return evaluate(cursor, node.children[0]);
     case "attribute":
-      return attribute(context, node);
+      return attribute(cursor, node);
     case "subscript":
-      return subscript(context, node);
+      return subscript(cursor, node);
     case "call":
-      return call(context, node);
+      return call(cursor, node);
     case "lambda":
-      return lambdaValue(context, node);
+      return lambdaValue(cursor, node);
     case "list":
     case "tuple":
     case "expression_list":
     case "dictionary":
-      return container(context, node);
+      return container(cursor, node);
     case "list_comprehension":
     case "dictionary_comprehension":
     case "set_comprehension":
     case "generator_expression":
-      return comprehension(context, node);
+      return comprehension(cursor, node);
     case "binary_operator":
-      return arithmetic(context, node);
+      return arithmetic(cursor, node);
     case "comparison_operator": {
-      const result = rowByRow(node, operandsOf(context, node.children));
+      const result = rowByRow(node, operandsOf(cursor, node.children));
       return isRows(result) ? { ...result, isMask: true } : result;
     }
     case "conditional_expression": {
-      const operands = operandsOf(context, node.children);
+      const operands = operandsOf(cursor, node.children);
       const result = rowByRow(node, operands);
       return isRows(result) ? { ...result, need: all(result.need, choiceBy(operands[1])) } : result;
     }
     case "string_content":
       return other({ isLive: true, spelling: node.text });
     default:
-      return rowByRow(node, operandsOf(context, node.children));
+      return rowByRow(node, operandsOf(cursor, node.children));
   }
 }
 
-function variable(context: Context, node: SyntaxNode): Value {
-  const definition = context.definitionOf(node.name);
-  const value = read(context, node.name);
+function variable(cursor: Cursor, node: SyntaxNode): Value {
+  const definition = cursor.definitionOf(node.name);
+  const value = read(cursor, node.name);
   if (value) return value;
-  if (definition?.isMovable) return functionValue(context, node, definition);
-  const origin = context.walk.originOf(node.name) ??
+  if (definition?.isMovable) return functionValue(cursor, node, definition);
+  const origin = cursor.walk.originOf(node.name) ??
     (!definition && isBuiltin(node.name) ? node.name : undefined);
   return other({ isLive: !!origin, origin, definition, spelling: origin ? undefined : node.name });
 }
 
-function arithmetic(context: Context, node: SyntaxNode): Value {
-  const operands = operandsOf(context, node.children);
+function arithmetic(cursor: Cursor, node: SyntaxNode): Value {
+  const operands = operandsOf(cursor, node.children);
   const [left, right] = operands.map(({ value }) => value);
   const operator = node.part("operator").text;
   // `[0] * len(df)`
@@ -95,13 +95,13 @@ function arithmetic(context: Context, node: SyntaxNode): Value {
   return isJoined && result.kind === "other" ? { ...result, literal: [...first, ...second] } : result;
 }
 
-function container(context: Context, node: SyntaxNode): Value {
+function container(cursor: Cursor, node: SyntaxNode): Value {
   const isDict = node.type === "dictionary";
   if (node.children.some(({ type }) => type.endsWith("_splat"))) {
-    return rowByRow(node, operandsOf(context, node.children));
+    return rowByRow(node, operandsOf(cursor, node.children));
   }
-  const keys = isDict ? operandsOf(context, node.children.map((pair) => pair.children[0])) : [];
-  const operands = operandsOf(context, node.children.map((item) => isDict ? item.last : item));
+  const keys = isDict ? operandsOf(cursor, node.children.map((pair) => pair.children[0])) : [];
+  const operands = operandsOf(cursor, node.children.map((item) => isDict ? item.last : item));
   const values = operands.map(({ value }) => value);
   if (!values.some(hasRows)) {
     const literals = values.map(literalIn);
@@ -162,12 +162,12 @@ export function namesBoundBy(target: SyntaxNode): string[] {
 }
 
 /** `train, test = [clean(table) for table in (train, test)]` */
-function forEachTable(context: Context, body: SyntaxNode, clause: SyntaxNode): Items | undefined {
-  const [target, tables] = [clause.part("left"), evaluate(context, clause.part("right"))];
+function forEachTable(cursor: Cursor, body: SyntaxNode, clause: SyntaxNode): Items | undefined {
+  const [target, tables] = [clause.part("left"), evaluate(cursor, clause.part("right"))];
   if (tables.kind !== "items" || tables.keys || target.type !== "identifier") return undefined;
   const items = itemsOf(tables).map((table) => {
-    bind(context, target.name, table, true);
-    const value = evaluate(context, body);
+    bind(cursor, target.name, table, true);
+    const value = evaluate(cursor, body);
     return hasRows(value) ? value : other();
   });
   const print = (out: Out) =>
@@ -175,31 +175,31 @@ function forEachTable(context: Context, body: SyntaxNode, clause: SyntaxNode): I
   return { kind: "items", items, need: rewritten(clause.outer, print) };
 }
 
-function comprehension(outer: Context, node: SyntaxNode): Value {
-  const context = { ...outer, variables: new Map(outer.variables), here: NOTHING };
+function comprehension(outer: Cursor, node: SyntaxNode): Value {
+  const cursor = { ...outer, variables: new Map(outer.variables), here: NOTHING };
   const [body, ...clauses] = node.children;
   const each = clauses.length === 1 && node.outer.child("left")?.type === "pattern_list" &&
-    forEachTable(context, body, clauses[0]);
+    forEachTable(cursor, body, clauses[0]);
   if (each) return each;
   const [inputs, needs, keys]: [Value[], Need[], string[]] = [[], [], []];
   const conditions: Operand[] = [];
   for (const clause of clauses) {
     if (clause.type === "if_clause") {
-      conditions.push(...operandsOf(context, clause.children));
+      conditions.push(...operandsOf(cursor, clause.children));
       continue;
     }
-    const [over] = operandsOf(context, [clause.part("right")]);
+    const [over] = operandsOf(cursor, [clause.part("right")]);
     const stack = over.value.kind === "items" ? rowsIn(over.value) : undefined;
     const { turns: [turn], need } = turnsOf(
       stack ? { ...over, value: { ...stack, need: use(over.node, over.value) } } : over,
     );
     const names = namesBoundBy(clause.part("left"));
-    for (const name of names) bind(context, name, turn, true).isFixed = true;
+    for (const name of names) bind(cursor, name, turn, true).isFixed = true;
     if (!hasRows(turn)) keys.push(names[0]);
     inputs.push(hasRows(turn) ? turn : combined([over.value], node));
     needs.push(need);
   }
-  const parts = [...operandsOf(context, [body]), ...conditions];
+  const parts = [...operandsOf(cursor, [body]), ...conditions];
   const values = [...parts.map(({ value }) => value), ...inputs];
   const rows = values.map(rowsIn).find(Boolean);
   const hasItemsForRows = rowsIn(parts.at(-1 - conditions.length)?.value ?? other()) || inputs.some(hasRows);
@@ -211,7 +211,7 @@ function comprehension(outer: Context, node: SyntaxNode): Value {
   // Within one row, a comprehension gives one value.
   const isInRow = isOverRows &&
     clauses.every((clause) =>
-      clause.type === "if_clause" || rowsIn(evaluate(context, clause.part("right")))?.shape === "element"
+      clause.type === "if_clause" || rowsIn(evaluate(cursor, clause.part("right")))?.shape === "element"
     );
   const print = (out: Out) =>
     (keys.length && !isOverRows ? out.keyed(node, keys.join(", ")) : out).inside(node);

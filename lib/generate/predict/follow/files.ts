@@ -1,7 +1,7 @@
 // Where rows come from: a table that pandas reads. One that the code wrote itself is only handed on.
 import { PATH_KEYWORDS } from "../../../source/program/library/files.ts";
 import { argumentsBut, type Call, learnedCall, rowsAmong } from "./call.ts";
-import type { Context } from "./context.ts";
+import type { Cursor } from "./cursor.ts";
 import { all, markOf, type Out, rewritten } from "./needs.ts";
 import { type Operand, useAll } from "./operands.ts";
 import { combined, derived, isRows, NO_TRAIL, other, type Value } from "./values.ts";
@@ -15,8 +15,8 @@ function fileName(path: Operand | undefined): string | undefined {
   return path?.value.kind === "other" ? path.value.spelling : undefined;
 }
 
-export function readTable(context: Context, call: Call): Value | undefined {
-  const { walk: { route, files }, calls } = context;
+export function readTable(cursor: Cursor, call: Call): Value | undefined {
+  const { walk: { route, files }, calls } = cursor;
   const { node, name, fact, qualified, keywords } = call;
   const isTable = qualified.startsWith("pandas.read_");
   if (!isTable && fact.file?.access !== "read") return undefined;
@@ -24,10 +24,13 @@ export function readTable(context: Context, call: Call): Value | undefined {
   const file = fileName(path);
   const options = (out: Out) =>
     fact.file
-      ? [...keywords].filter(([, one]) => one !== path).map(([key, one]) => `${key}=${out.plain(one.node)}`)
+      ? [...keywords].filter(([, one]) => one !== path).map(([key, one]) =>
+        `${key}=${out.asWritten(one.node)}`
+      )
       : [];
   // The file tells how its dates are spelled.
-  const source = (out: Out) => path && keywords.has("parse_dates") ? [`source=${out.plain(path.node)}`] : [];
+  const source = (out: Out) =>
+    path && keywords.has("parse_dates") ? [`source=${out.asWritten(path.node)}`] : [];
   const noted = (out: Out) => [out.inside(node), `"${format}"`, ...source(out), ...options(out)];
 
   const written = file ? files.get(file) : undefined;
@@ -42,7 +45,7 @@ export function readTable(context: Context, call: Call): Value | undefined {
   if (!isTable || route && route.input !== input) {
     return written && { ...combined([written.value], node), isLive: false };
   }
-  context.walk.input = { node, file, isSummedUp: !!written };
+  cursor.walk.input = { node, file, isSummedUp: !!written };
   const print = (out: Out) => {
     const table = out.isFitting ? `${out.learned}.input(${noted(out).join(", ")})` : `${out.learned}.rows`;
     // What is done to the table in the same statement can then be shared.
@@ -61,7 +64,7 @@ export function readTable(context: Context, call: Call): Value | undefined {
   };
 }
 
-export function writeTable({ walk, here }: Context, call: Call): Value | undefined {
+export function writeTable({ walk, here }: Cursor, call: Call): Value | undefined {
   const { node, name, fact, operands, qualified, keywords } = call;
   const path = fact.file?.access === "write" ? pathOf(call) : undefined;
   const file = fileName(path);

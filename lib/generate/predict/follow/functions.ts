@@ -1,9 +1,10 @@
 // The notebook's own functions and lambdas. A call is followed into the function. What a library calls is not.
 import type { SyntaxNode } from "../../../source/program/mod.ts";
+import { defaultOf, parametersOf } from "../../../source/program/walk/scope.ts";
 import { globalUses } from "../../../source/program/uses.ts";
-import { type Definition, outerExpressions, parametersOf, passedFor } from "../definitions.ts";
+import { type Definition, outerExpressions, passedFor } from "../definitions.ts";
 import type { Call } from "./call.ts";
-import { bind, type Context } from "./context.ts";
+import { bind, type Cursor } from "./cursor.ts";
 import { all, marked, type Need, NOTHING, type Out, rewritten } from "./needs.ts";
 import { lookedUp, type Operand, useAll } from "./operands.ts";
 import { combined, hasRows, type Other, other, settled, type Value } from "./values.ts";
@@ -11,47 +12,47 @@ import { combined, hasRows, type Other, other, settled, type Value } from "./val
 const DEEPEST_CALL = 8;
 
 /** A function as a value. What it reads of the notebook's variables is frozen, and bound to it. */
-export function functionValue(context: Context, node: SyntaxNode, definition: Definition): Other {
-  const given = liftedFor(context, node, definition).map(lookedUp);
+export function functionValue(cursor: Cursor, node: SyntaxNode, definition: Definition): Other {
+  const given = liftedFor(cursor, node, definition).map(lookedUp);
   return other({ isLive: true, definition, need: marked(definition, useAll(given)) });
 }
 
 /** The notebook's variables that a function reads, as they are where `node` mentions it. */
-function liftedFor(context: Context, node: SyntaxNode, { lifted }: Definition): Operand[] {
+function liftedFor(cursor: Cursor, node: SyntaxNode, { lifted }: Definition): Operand[] {
   return lifted.map((one) => {
-    const given = context.walk.synthetic(node, passedFor(one, context.definition));
-    return { node: given, value: context.evaluate(context, given) };
+    const given = cursor.walk.synthetic(node, passedFor(one, cursor.definition));
+    return { node: given, value: cursor.evaluate(cursor, given) };
   });
 }
 
 /** A lambda runs for each value, so what it takes from outside is frozen before. */
-export function lambdaValue(context: Context, node: SyntaxNode): Other {
+export function lambdaValue(cursor: Cursor, node: SyntaxNode): Other {
   const free = globalUses(node).uses.map((use) => use.node);
   const parts = outerExpressions(node, free).map((part) =>
-    lookedUp({ node: part, value: context.evaluate(context, part) })
+    lookedUp({ node: part, value: cursor.evaluate(cursor, part) })
   );
   const isLive = parts.every(({ value }) => value.kind === "other" && !value.refusal);
   return combined(parts.map(({ value }) => value), node, { isLive, need: useAll(parts) });
 }
 
 /** The value of a lambda's body, or of a function that only returns, with its first parameter set to `argument`. */
-export function bodyWith(context: Context, code: SyntaxNode, argument: Value) {
+export function bodyWith(cursor: Cursor, code: SyntaxNode, argument: Value) {
   const [parameter] = parametersOf(code);
   if (code.type !== "lambda" || !parameter) return undefined;
   const body = code.part("body");
-  const inner = { ...context, variables: new Map(context.variables), here: NOTHING };
+  const inner = { ...cursor, variables: new Map(cursor.variables), here: NOTHING };
   bind(inner, parameter.name, { ...argument, object: undefined }, true);
-  return { parameter: parameter.name, node: body, value: context.evaluate(inner, body) };
+  return { parameter: parameter.name, node: body, value: cursor.evaluate(inner, body) };
 }
 
-export function canFollow({ calls }: Context, { node, hasSplat }: Call, definition: Definition): boolean {
+export function canFollow({ calls }: Cursor, { node, hasSplat }: Call, definition: Definition): boolean {
   return definition.isFollowable && !hasSplat && calls.length < DEEPEST_CALL && !calls.includes(node);
 }
 
 /** `callee` is the function's name in the code, and `call` has its arguments. */
-export function followCall(context: Context, call: Call, callee: SyntaxNode, definition: Definition): Value {
+export function followCall(cursor: Cursor, call: Call, callee: SyntaxNode, definition: Definition): Value {
   const { node, positional, keywords } = call;
-  const lifted = liftedFor(context, callee, definition);
+  const lifted = liftedFor(cursor, callee, definition);
   const print = (out: Out) => {
     const text = (one: Operand) => out.isFitting || out.has(one.node) ? out.text(one.node) : "None";
     return out.call(callee, definition, [
@@ -62,30 +63,30 @@ export function followCall(context: Context, call: Call, callee: SyntaxNode, def
   };
   // `returns` adds to this, so it gets a list of its own.
   const need: Need = {
-    needs: [context.here, marked(definition, NOTHING), marked(callee, NOTHING), rewritten(node, print)],
+    needs: [cursor.here, marked(definition, NOTHING), marked(callee, NOTHING), rewritten(node, print)],
   };
   const values: Value[] = [];
-  const inner: Context = {
-    ...context,
+  const inner: Cursor = {
+    ...cursor,
     variables: new Map(),
     definitionOf: (name) => definition.uses.get(name),
     definition,
-    calls: [...context.calls, node],
+    calls: [...cursor.calls, node],
     here: need,
     loop: undefined,
     returns: { values, call: need },
   };
   const pass = (name: string, given: Operand | undefined, fallback?: SyntaxNode) => {
-    const value = given ? settled(given.node, given.value) : fallback && context.evaluate(inner, fallback);
+    const value = given ? settled(given.node, given.value) : fallback && cursor.evaluate(inner, fallback);
     // Of a table that is handed in to learn from, only what is learned is frozen.
     const isLive = given?.value.kind !== "other" || given.value.isLive || given.value.literal !== undefined;
     if (value) bind(inner, name, given ? { ...value, need: marked(given.node, value.need) } : value, isLive);
   };
-  parametersOf(definition.code).forEach(({ name, fallback }, at) =>
-    pass(name, keywords.get(name) ?? positional[at], fallback)
+  parametersOf(definition.code).forEach((parameter, at) =>
+    pass(parameter.name, keywords.get(parameter.name) ?? positional[at], defaultOf(parameter))
   );
   definition.lifted.forEach(({ name }, at) => pass(name, lifted[at]));
-  context.run(inner, definition.code.part("body"));
+  cursor.run(inner, definition.code.part("body"));
 
   const withRows = values.filter(hasRows);
   const [first] = withRows;

@@ -2,14 +2,14 @@
 import { factOf, type SyntaxNode } from "../../../source/program/mod.ts";
 import { globalUses } from "../../../source/program/uses.ts";
 import { argumentsBut, learnedCall, type RowsCall } from "./call.ts";
-import type { Context } from "./context.ts";
+import type { Cursor } from "./cursor.ts";
 import { bodyWith } from "./functions.ts";
 import { NOTHING, type Out, rewritten } from "./needs.ts";
 import { blocked, combined, derived, flattened, isRows, literalIn, NO_TRAIL, type Value } from "./values.ts";
 
 const IN_ORDER = "makes a row's value depend on the other rows of its group";
 
-export function grouped(context: Context, call: RowsCall): Value {
+export function grouped(cursor: Cursor, call: RowsCall): Value {
   const { node, name, rows, data, fact, operands, positional: [given] } = call;
   const result = flattened(rows, "column", rows.need);
   const summary = combined(operands.map(({ value }) => value), node);
@@ -20,7 +20,7 @@ export function grouped(context: Context, call: RowsCall): Value {
   const statistic = literalIn(given.value);
   if (needsOrder(factOf(`?.${statistic}`).rows)) return blocked(result, node, IN_ORDER);
   const code = given.value.kind === "other" && given.value.definition?.asLambda || given.node;
-  const body = bodyWith(context, code, { ...result, need: NOTHING });
+  const body = bodyWith(cursor, code, { ...result, need: NOTHING });
   const perGroup = (out: Out, owner: SyntaxNode, groups: string, statistic: string[]) =>
     learnedCall(
       out,
@@ -38,7 +38,7 @@ export function grouped(context: Context, call: RowsCall): Value {
         globalUses(part).uses.some((use) => use.name === body.parameter);
       const frozen = (part: SyntaxNode) =>
         isOfGroup(part)
-          ? perGroup(out, part, groups, [`lambda ${body.parameter}: ${out.plain(part)}`])
+          ? perGroup(out, part, groups, [`lambda ${body.parameter}: ${out.asWritten(part)}`])
           : undefined;
       return `(${
         out.freezing(frozen, { [body.parameter]: ungrouped(out, data.node) ?? `${groups}.obj` }).text(

@@ -3,7 +3,7 @@
 import { calledName, positionalArguments } from "../../../source/program/expressions.ts";
 import { factOf, type SyntaxNode } from "../../../source/program/mod.ts";
 import { learnedCall } from "./call.ts";
-import type { Context } from "./context.ts";
+import type { Cursor } from "./cursor.ts";
 import { marked, type Need, NOTHING, refused, rewritten } from "./needs.ts";
 import { type Operand, operandsOf, useAll } from "./operands.ts";
 import { isRows, use } from "./values.ts";
@@ -19,12 +19,12 @@ export function choiceBy({ node, value }: Operand): Need {
 }
 
 /** What the condition needs, if it is such a guard. Its node is marked where the block runs without it. */
-export function guardOf(context: Context, condition: SyntaxNode): Need | undefined {
-  const operands = operandsOf(context, askedAbout(condition) ?? []);
+export function guardOf(cursor: Cursor, condition: SyntaxNode): Need | undefined {
+  const operands = operandsOf(cursor, askedAbout(condition) ?? []);
   if (!isRows(operands[0]?.value) || operands[0].value.shape === "element") return undefined;
   const statement = condition.outer;
   // In a loop over columns, the block may not suit a column that needs no mending.
-  const isAlone = statement.type === "if_statement" && !statement.child("alternative") && !context.loop;
+  const isAlone = statement.type === "if_statement" && !statement.child("alternative") && !cursor.loop;
   if (isAlone && statement.part("consequence").children.every(onlyMends)) return marked(condition, NOTHING);
   return rewritten(
     condition,

@@ -2,7 +2,7 @@
 import { factOf, type SyntaxNode } from "../../../source/program/mod.ts";
 import { calledName } from "../../../source/program/expressions.ts";
 import { argument, argumentsBut, isAlongRows, isSet, learnedCall, type RowsCall } from "./call.ts";
-import type { Context } from "./context.ts";
+import type { Cursor } from "./cursor.ts";
 import { bodyWith } from "./functions.ts";
 import { all, marked, type Need, NOTHING, type Out, rewritten } from "./needs.ts";
 import { lookedUp, type Operand, rowByRow, useAll } from "./operands.ts";
@@ -45,7 +45,7 @@ function rest(call: RowsCall, out: Out): string[] {
 }
 
 function callee({ node }: RowsCall, out: Out): string {
-  return out.plain(node.children[0]);
+  return out.asWritten(node.children[0]);
 }
 
 export function dummies(call: RowsCall): Rows {
@@ -190,7 +190,7 @@ export function aligned(call: RowsCall): Value {
   return { kind: "items", items, need: rewritten(node, print, useAll(fill ? [fill] : [])) };
 }
 
-export function fitAndApplied({ walk }: Context, call: RowsCall): Value {
+export function fitAndApplied({ walk }: Cursor, call: RowsCall): Value {
   const { node, name, receiver, data, rows } = call;
   if (!receiver) return rowByRow(node, call.operands);
   const print = (out: Out) =>
@@ -213,12 +213,12 @@ function fittedCall(out: Out, node: SyntaxNode, step: SyntaxNode, method: string
     return `${out.learned}.${out.name(node, wanted)}.${method.slice("fit_".length)}(${given.join(", ")})`;
   }
   const options = method === "fit_transform" ? [] : [`method="${method}"`];
-  return learnedCall(out, node, "fit_transform", wanted, [out.plain(step), ...given, ...options]);
+  return learnedCall(out, node, "fit_transform", wanted, [out.asWritten(step), ...given, ...options]);
 }
 
 /** The body of a lambda that `assign` or `pipe` calls with the whole table. */
-export function calledOnWhole(context: Context, { node }: Operand, rows: Rows): Operand | undefined {
-  const body = bodyWith(context, node, rows);
+export function calledOnWhole(cursor: Cursor, { node }: Operand, rows: Rows): Operand | undefined {
+  const body = bodyWith(cursor, node, rows);
   if (!body) return undefined;
   const print = (out: Out) => out.keyed(node, "").inside(node);
   const need = rewritten(node, print, use(body.node, body.value));
@@ -229,19 +229,19 @@ export function calledOnWhole(context: Context, { node }: Operand, rows: Rows): 
 }
 
 /** `apply`, `transform` and `pipe`. On a frame, the first two hand over one column at a time. */
-export function applied(context: Context, call: RowsCall): Value {
+export function applied(cursor: Cursor, call: RowsCall): Value {
   const { node, name, rows, operands, positional: [code] } = call;
-  const whole = name === "pipe" && code && calledOnWhole(context, code, { ...rows, need: NOTHING });
+  const whole = name === "pipe" && code && calledOnWhole(cursor, code, { ...rows, need: NOTHING });
   if (whole && isRows(whole.value)) return { ...whole.value, need: all(rows.need, whole.value.need) };
   if (isAlongRows(call, 1)) return withNamed(rowByRow(node, operands, "column"), call);
   const need = rows.shape === "frame" && name !== "applymap" && code &&
-    forEachColumn(context, code, rows);
+    forEachColumn(cursor, code, rows);
   if (need === "summary") return combined([rows], node);
   return need ? derived(rows, { need: all(rows.need, need) }) : withNamed(rowByRow(node, operands), call);
 }
 
 function forEachColumn(
-  context: Context,
+  cursor: Cursor,
   { node: code, value }: Operand,
   rows: Rows,
 ): Need | "summary" | undefined {
@@ -256,12 +256,12 @@ function forEachColumn(
     );
   }
   const definition = value.kind === "other" && code.type === "identifier" ? value.definition : undefined;
-  const lambda = definition ? context.walk.synthetic(code, `lambda column: ${code.text}(column)`) : code;
+  const lambda = definition ? cursor.walk.synthetic(code, `lambda column: ${code.text}(column)`) : code;
   const learns = (definition?.code ?? code).descendants().some((one) =>
     one.type === "call" && one.children[0].type === "attribute" && factOf(`?.${calledName(one)}`).rows ||
     /^(?:factorize|qcut|cut|zscore)$/.test(one.text)
   );
-  const body = learns && bodyWith(context, lambda, flattened(rows, "column", NOTHING));
+  const body = learns && bodyWith(cursor, lambda, flattened(rows, "column", NOTHING));
   if (!body) return undefined;
   if (!isRows(body.value)) return "summary";
   const blockedBy = body.value.trail.blocked;

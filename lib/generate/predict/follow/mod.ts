@@ -7,7 +7,7 @@ import { calledName } from "../../../source/program/expressions.ts";
 import { factOf, type SyntaxNode } from "../../../source/program/mod.ts";
 import { unique } from "../../../support/collections.ts";
 import type { Program } from "../program.ts";
-import { type Context, read, type Route, type Walk } from "./context.ts";
+import { type Cursor, read, type Route, type Walk } from "./cursor.ts";
 import { evaluate } from "./expressions.ts";
 import { type IdleColumns, idleColumns } from "./idle_columns.ts";
 import { NOTHING, type Path, pathOf, type Refusal } from "./needs.ts";
@@ -71,13 +71,13 @@ function walked(program: Program, name: string, notebook: number, route?: Route)
     budget: MOST_VISITS,
   };
   const holding: Followed["holding"] = [];
-  let context: Context | undefined;
+  let cursor: Cursor | undefined;
   for (const [at, statement] of statements.entries()) {
     if (statement.notebook > notebook) break;
     const isSameNotebook = statements[at - 1]?.notebook === statement.notebook;
-    context = {
+    cursor = {
       walk,
-      variables: context && isSameNotebook ? context.variables : new Map(),
+      variables: cursor && isSameNotebook ? cursor.variables : new Map(),
       definitionOf: (name) => program.definitionAt(name, at),
       top: statement.node,
       mayMutate: statement.mayMutate ?? new Set(),
@@ -86,8 +86,8 @@ function walked(program: Program, name: string, notebook: number, route?: Route)
       evaluate,
       run: runBlock,
     };
-    runStatement(context, statement.node);
-    const values = [...context.variables].map(([name, { object }]) => [name, object.value] as const);
+    runStatement(cursor, statement.node);
+    const values = [...cursor.variables].map(([name, { object }]) => [name, object.value] as const);
     holding.push(
       new Map(
         values.filter(([, value]) => hasRows(value)).map((
@@ -96,7 +96,7 @@ function walked(program: Program, name: string, notebook: number, route?: Route)
       ),
     );
   }
-  return { walk, holding, value: context && read(context, name) };
+  return { walk, holding, value: cursor && read(cursor, name) };
 }
 
 function notFromRows(value: Value | undefined, name: string): Failure {

@@ -34,7 +34,7 @@ export interface Out {
   /** The same, but for the rewrite of the node itself. */
   inside(node: SyntaxNode): string;
   /** As the notebook has it. */
-  plain(node: SyntaxNode): string;
+  asWritten(node: SyntaxNode): string;
   /** The value that the node had in training. */
   frozen(node: SyntaxNode): string;
   /** The name under which a node's lesson is stored. */

@@ -1,6 +1,6 @@
 // What most operations have in common: they work row by row if any operand has rows.
 import type { SyntaxNode } from "../../../source/program/mod.ts";
-import type { Context } from "./context.ts";
+import type { Cursor } from "./cursor.ts";
 import { all, frozen, marked, type Need } from "./needs.ts";
 import {
   combined,
@@ -61,12 +61,12 @@ function isOtherSide({ changes }: Rows, rows: Rows | undefined): boolean {
 }
 
 /** The pieces of a string and a starred item cannot be frozen on their own, but what is inside them can. */
-export function operandsOf(context: Context, nodes: SyntaxNode[]): Operand[] {
+export function operandsOf(cursor: Cursor, nodes: SyntaxNode[]): Operand[] {
   return nodes.flatMap((node) => {
     if (/_splat$|^(?:interpolation|format_specifier|pair)$/.test(node.type)) {
-      return operandsOf(context, node.children);
+      return operandsOf(cursor, node.children);
     }
-    return /^operators?$/.test(node.field ?? "") ? [] : { node, value: context.evaluate(context, node) };
+    return /^operators?$/.test(node.field ?? "") ? [] : { node, value: cursor.evaluate(cursor, node) };
   });
 }
 

@@ -1,6 +1,6 @@
 // Code that drops or reorders rows. Cleaning applies to new rows too. A split, or a filter on the target, does not.
 import type { SyntaxNode } from "../../../source/program/mod.ts";
-import type { Context } from "./context.ts";
+import type { Cursor } from "./cursor.ts";
 import { all, type Need, type Out, rewritten } from "./needs.ts";
 import { derived, type RowChange, type Rows } from "./values.ts";
 
@@ -21,7 +21,7 @@ export interface Changing {
   resetsIndex?: boolean;
 }
 
-export function changedRows({ walk: { route } }: Context, changing: Changing): Rows {
+export function changedRows({ walk: { route } }: Cursor, changing: Changing): Rows {
   const { change, rows, table, condition, print, without, isInPlace, resetsIndex } = changing;
   const { node, kind, sources } = change;
   const isFollowed = !!route?.changes.has(node);

@@ -1,8 +1,8 @@
 // `df.age`, `df[columns]`, `df[mask]`, `df.loc[rows, columns]`, `X[:200]`: which pick columns, and which pick rows.
-import { calledName } from "../../../source/program/expressions.ts";
+import { calledName, rootName } from "../../../source/program/expressions.ts";
 import type { SyntaxNode } from "../../../source/program/mod.ts";
 import { words } from "../../../support/text.ts";
-import { type Context, mutate, rootOf } from "./context.ts";
+import { type Cursor, mutate } from "./cursor.ts";
 import { calledOnWhole } from "./lessons.ts";
 import { all, type Need, NOTHING, rewritten } from "./needs.ts";
 import { type Operand, rowByRow, useAll } from "./operands.ts";
@@ -34,9 +34,9 @@ const ABOUT_THE_TABLE = words("columns dtypes shape ndim empty categories");
 /** On a frame, these are as likely to be columns. */
 const ABOUT_A_COLUMN = words("dtype name size");
 
-export function attribute(context: Context, node: SyntaxNode): Value {
+export function attribute(cursor: Cursor, node: SyntaxNode): Value {
   const [owner, name] = [node.children[0], node.last.text];
-  const value = context.evaluate(context, owner);
+  const value = cursor.evaluate(cursor, owner);
   const rows = rowsIn(value);
   if (!rows) {
     const origin = value.kind === "other" && value.origin ? `${value.origin}.${name}` : undefined;
@@ -68,15 +68,15 @@ interface Indexing {
   keys: Operand[];
 }
 
-function indexingOf(context: Context, node: SyntaxNode): Indexing {
+function indexingOf(cursor: Cursor, node: SyntaxNode): Indexing {
   const owner = node.children[0];
   const hasIndexer = owner.type === "attribute" && INDEXERS.has(owner.last.text);
   const [table, ...keys] = [hasIndexer ? owner.children[0] : owner, ...node.childrenOf("subscript")]
-    .map((part) => ({ node: part, value: context.evaluate(context, part) }));
+    .map((part) => ({ node: part, value: cursor.evaluate(cursor, part) }));
   const { value } = table;
   // `df.loc[lambda d: d.age > 30]`
   const called = keys.map((key) =>
-    isRows(value) && calledOnWhole(context, key, { ...value, need: NOTHING }) || key
+    isRows(value) && calledOnWhole(cursor, key, { ...value, need: NOTHING }) || key
   );
   return { table, indexer: hasIndexer ? `.${owner.last.text}` : "", keys: called };
 }
@@ -93,8 +93,8 @@ function axesOf({ shape }: Rows, { indexer, keys }: Indexing): { row?: Operand; 
   return picksRows ? { row: isEveryRow ? undefined : first } : { column: first };
 }
 
-export function subscript(context: Context, node: SyntaxNode): Value {
-  const indexing = indexingOf(context, node);
+export function subscript(cursor: Cursor, node: SyntaxNode): Value {
+  const indexing = indexingOf(cursor, node);
   const { table, indexer, keys } = indexing;
   const { value } = table;
   const key = literalIn(keys[0].value);
@@ -144,7 +144,7 @@ export function subscript(context: Context, node: SyntaxNode): Value {
   const isSelection = !mask ||
     mask.changes.some((one) => one.kind !== "mask" && one.kind !== "filter" && !rows.changes.includes(one));
   const trail = joinedTrails([narrowed.trail, { ...NO_TRAIL, blocked: mask && wholeTrail(mask).blocked }]);
-  const changed = changedRows(context, {
+  const changed = changedRows(cursor, {
     change: { node, kind: isSelection ? "selection" : "mask", sources: mask?.trail.sources ?? [] },
     rows: narrowed,
     table: table.node,
@@ -153,7 +153,7 @@ export function subscript(context: Context, node: SyntaxNode): Value {
     without: column &&
       { need: columnNeed, print: (before, out) => `${before}${indexer}[:, ${out.text(column.node)}]` },
   });
-  const isApplied = !isSelection && context.walk.route && !context.walk.route.splits.has(node);
+  const isApplied = !isSelection && cursor.walk.route && !cursor.walk.route.splits.has(node);
   return isApplied ? { ...changed, trail } : changed;
 }
 
@@ -215,13 +215,13 @@ export function withValues(rows: Rows, names: string[] | undefined, value: Value
 }
 
 /** `target = given`, where the target is an item or an attribute. */
-export function store(context: Context, target: SyntaxNode, given: Operand, isPartial = false): void {
-  const root = rootOf(target);
-  const held = root && context.evaluate(context, root);
+export function store(cursor: Cursor, target: SyntaxNode, given: Operand, isPartial = false): void {
+  const root = rootName(target);
+  const held = root && cursor.evaluate(cursor, root);
   if (!root || !held?.object) return;
   const indexings: Indexing[] = [];
   for (let part = target; part !== root; part = part.children[0]) {
-    if (part.type === "subscript") indexings.push(indexingOf(context, part));
+    if (part.type === "subscript") indexings.push(indexingOf(cursor, part));
   }
   const keys = indexings.flatMap((one) => one.keys);
   const need = all(use(given.node, settled(given.node, given.value)), useAll(keys));
@@ -237,18 +237,18 @@ export function store(context: Context, target: SyntaxNode, given: Operand, isPa
     const value = added && !isByPlace
       ? flattened(added, shape, NOTHING)
       : combined([held, given.value], target);
-    return mutate(context, root, value, need);
+    return mutate(cursor, root, value, need);
   }
   // `df.loc[61, "port"] = "S"` mends one row of this file. Another file has another row there.
   const byLabel = axes.map(({ row }) => row?.value).find((key) => key?.kind === "other");
   if (byLabel?.kind === "other" && rows.shape !== "element") {
     const why = "changes rows by labels that were worked out for the training rows";
     return byLabel.learnedAt
-      ? mutate(context, root, blocked(rows, target.statement, why), NOTHING)
+      ? mutate(cursor, root, blocked(rows, target.statement, why), NOTHING)
       : undefined;
   }
   if (target.type === "attribute" && target.last.text === "columns") {
-    return mutate(context, root, renamedByPlace(rows, namesIn(given.value)), need);
+    return mutate(cursor, root, renamedByPlace(rows, namesIn(given.value)), need);
   }
   const named = axes.find(({ column }) => column)?.column;
   const first = [target, ...target.descendants()].find((part) =>
@@ -268,7 +268,7 @@ export function store(context: Context, target: SyntaxNode, given: Operand, isPa
       masks.some((mask) => rowsIn(mask.value)?.shape === "column")
     ? ifAnyRow(target, root, masks[0].node)
     : NOTHING;
-  mutate(context, root, withValues(rows, names, value, isPartial || masks.length > 0), all(need, guard));
+  mutate(cursor, root, withValues(rows, names, value, isPartial || masks.length > 0), all(need, guard));
 }
 
 /** Applied to no rows, a function gives values of the wrong type, and a small batch often has no such row. */

@@ -2,7 +2,7 @@
 import type { SyntaxNode } from "../../../source/program/mod.ts";
 import { unique } from "../../../support/collections.ts";
 import { argument, argumentsBut, isAlongRows, isSet, learnedCall, rowsAmong, type RowsCall } from "./call.ts";
-import type { Context } from "./context.ts";
+import type { Cursor } from "./cursor.ts";
 import { all, marked, markOf, type Out, rewritten } from "./needs.ts";
 import { lookedUp, type Operand, operandsOf, rowByRow, useAll } from "./operands.ts";
 import { changedRows } from "./row_changes.ts";
@@ -25,7 +25,7 @@ import {
 } from "./values.ts";
 
 function changedBy(
-  context: Context,
+  cursor: Cursor,
   call: RowsCall,
   kind: RowChange["kind"],
   sources: string[] = [],
@@ -45,7 +45,7 @@ function changedBy(
       ? `${table}.${name}(${given.join(", ")})`
       : `${text(node.children[0])}(${[table, ...given].join(", ")})`;
   };
-  return changedRows(context, {
+  return changedRows(cursor, {
     change: { node, kind, sources },
     rows,
     table: data.node,
@@ -60,17 +60,17 @@ function changedBy(
 }
 
 /** `dropna`, `query` and `drop`. */
-export function filtered(context: Context, call: RowsCall): Value {
+export function filtered(cursor: Cursor, call: RowsCall): Value {
   const { node, name, rows, operands, positional, data } = call;
   if (name === "query") {
     const code = String(literalIn(positional[0]?.value) ?? positional[0]?.node.text);
     const words = code.match(/(?<=`)[^`]+(?=`)|\w+/g) ?? [];
     const variables = operandsOf(
-      context,
-      unique(code.match(/(?<=@)\w+/g) ?? []).map((name) => context.walk.synthetic(node, name)),
+      cursor,
+      unique(code.match(/(?<=@)\w+/g) ?? []).map((name) => cursor.walk.synthetic(node, name)),
     );
     return changedBy(
-      context,
+      cursor,
       call,
       "mask",
       words.flatMap((word) => columnTrail(rows, word).sources),
@@ -85,7 +85,9 @@ export function filtered(context: Context, call: RowsCall): Value {
         ]);
       }
       const table = out.text(data.node);
-      const after = `${table}.dropna(${argumentsBut(call, (one) => out.plain(one), "inplace").join(", ")})`;
+      const after = `${table}.dropna(${
+        argumentsBut(call, (one) => out.asWritten(one), "inplace").join(", ")
+      })`;
       const columns = learnedCall(out, node, "once", "incomplete_columns", [
         `lambda: ${table}.columns.difference(${after}.columns)`,
       ]);
@@ -93,7 +95,7 @@ export function filtered(context: Context, call: RowsCall): Value {
     };
     return derived(rows, { need: rewritten(node, print, rows.need) });
   }
-  if (name === "dropna") return changedBy(context, call, "filter");
+  if (name === "dropna") return changedBy(cursor, call, "filter");
 
   const columns = argument(call, "columns") ??
     (isAlongRows(call, 1) ? argument(call, "labels", 0) : undefined);
@@ -105,20 +107,20 @@ export function filtered(context: Context, call: RowsCall): Value {
   const picks = isRows(labels) ? labels.changes.filter((one) => !rows.changes.includes(one)) : [];
   const isByValue = picks.length > 0 && picks.every(({ kind }) => kind === "mask" || kind === "filter");
   return isByValue
-    ? changedBy(context, call, "mask", picks.flatMap(({ sources }) => sources))
-    : changedBy(context, call, "selection");
+    ? changedBy(cursor, call, "mask", picks.flatMap(({ sources }) => sources))
+    : changedBy(cursor, call, "selection");
 }
 
-export function selected(context: Context, call: RowsCall): Value {
+export function selected(cursor: Cursor, call: RowsCall): Value {
   if (isAlongRows(call)) return rowByRow(call.node, call.operands);
   // `shuffle(X, y)`
   return !call.receiver && call.positional.length > 1
-    ? split(context, call, 1)
-    : changedBy(context, call, "selection");
+    ? split(cursor, call, 1)
+    : changedBy(cursor, call, "selection");
 }
 
 /** `train_test_split`, which gives two `sides` of each table. New rows are all on the side that is scored. */
-export function split({ walk }: Context, call: RowsCall, sides = 2): Value {
+export function split({ walk }: Cursor, call: RowsCall, sides = 2): Value {
   const { node, positional } = call;
   const changes = Array.from(
     { length: sides },
@@ -135,11 +137,15 @@ export function split({ walk }: Context, call: RowsCall, sides = 2): Value {
     if (call.fact.rows === "resamples") {
       const table = out.variable(positional[0].node);
       const given = [table, ...argumentsBut(call, (one) => out.text(one), positional[0])];
-      return `${out.learned}.resampled(${table}, ${out.plain(node.children[0])}(${given.join(", ")}))`;
+      return `${out.learned}.resampled(${table}, ${out.asWritten(node.children[0])}(${given.join(", ")}))`;
     }
     const side = parts.findLast(({ mark }) => out.has(mark))?.change.side;
     const options = sides === 1 ? ["sides=1", "scored=0"] : side === 0 ? ["scored=0"] : [];
-    const given = [out.plain(node.children[0]), ...argumentsBut(call, (one) => out.text(one)), ...options];
+    const given = [
+      out.asWritten(node.children[0]),
+      ...argumentsBut(call, (one) => out.text(one)),
+      ...options,
+    ];
     return `${out.learned}.split(${given.join(", ")})`;
   };
   const items = parts.map(({ value, change, mark }): Value => {
@@ -151,7 +157,7 @@ export function split({ walk }: Context, call: RowsCall, sides = 2): Value {
 }
 
 /** The table on the right is a lookup table, and is frozen. */
-export function joined(_: Context, call: RowsCall): Value {
+export function joined(_: Cursor, call: RowsCall): Value {
   const { node, receiver, positional, keywords, rows, data } = call;
   const [left, right] = receiver
     ? [receiver, argument({ ...call, data: receiver }, "right", 0)]
@@ -187,7 +193,7 @@ export function joined(_: Context, call: RowsCall): Value {
 }
 
 /** Side by side, tables are columns of the same rows. One below the other, only one of them stands for new rows. */
-export function concatenated({ walk }: Context, call: RowsCall): Value {
+export function concatenated({ walk }: Cursor, call: RowsCall): Value {
   const { node, data, operands, receiver, positional } = call;
   const list = data.value.kind === "items" ? data.value : undefined;
   const members = receiver ? [receiver.value, positional[0].value] : list ? itemsOf(list) : [];

@@ -1,6 +1,6 @@
 import type { SyntaxNode } from "../syntax_node.ts";
 import { isLazy } from "../walk/callables.ts";
-import { parametersOf, type Scope } from "../walk/scope.ts";
+import { defaultOf, parametersOf, type Scope } from "../walk/scope.ts";
 import { allOf, type Arguments, type Context } from "./context.ts";
 import { ANY_KEY, type Code, CONSTANT, type HeapObject, UNKNOWN, type Values } from "./heap.ts";
 
@@ -45,7 +45,7 @@ export class Functions {
     made.code = { node, scope };
     // Its fields are its parameters' defaults.
     for (const name of parametersOf(node)) {
-      heap.put(made, name.name, context.valuesOf(name.outer.child("value")));
+      heap.put(made, name.name, context.valuesOf(defaultOf(name)));
     }
     const closure = scope?.kind === "function" || scope?.kind === "module"
       ? variables.namespaceOf(scope)

@@ -76,6 +76,11 @@ export function parametersOf(code: SyntaxNode): SyntaxNode[] {
   return code.child("parameters")?.children.flatMap(firstIdentifier) ?? [];
 }
 
+/** The default of a parameter, by the parameter's name. */
+export function defaultOf(parameter: SyntaxNode): SyntaxNode | undefined {
+  return parameter.outer.child("value");
+}
+
 export function typeParametersOf(definition: SyntaxNode): SyntaxNode[] {
   return definition.child("type_parameters")?.children.flatMap(firstIdentifier) ?? [];
 }

@@ -53,7 +53,8 @@ export interface Variable {
   isFixed?: boolean;
 }
 
-export interface Context {
+/** Where the walk stands. */
+export interface Cursor {
   walk: Walk;
   variables: Map<string, Variable>;
   /** The notebook's function of this name, as of the running statement. */
@@ -73,11 +74,11 @@ export interface Context {
   /** Inside a loop over rows, the row. */
   row?: Rows;
   returns?: { values: Value[]; call: Need };
-  evaluate(context: Context, node: SyntaxNode): Value;
-  run(context: Context, block: SyntaxNode): void;
+  evaluate(cursor: Cursor, node: SyntaxNode): Value;
+  run(cursor: Cursor, block: SyntaxNode): void;
 }
 
-export function read({ variables, top }: Context, name: string): Value | undefined {
+export function read({ variables, top }: Cursor, name: string): Value | undefined {
   const variable = variables.get(name);
   if (!variable) return undefined;
   const { object } = variable;
@@ -86,8 +87,8 @@ export function read({ variables, top }: Context, name: string): Value | undefin
 }
 
 /** `value` is settled. With `isLive`, code in the same top-level statement may read the variable on new rows. */
-export function bind(context: Context, name: string, value: Value, isLive: boolean): Variable {
-  const { here, top } = context;
+export function bind(cursor: Cursor, name: string, value: Value, isLive: boolean): Variable {
+  const { here, top } = cursor;
   const size = value.kind === "other" && value.asSize;
   const own = size ? { ...value, asSize: { ...size, need: all(here, size.need) } } : value;
   // A container is needed for itself, and each of its items only if that is used.
@@ -97,19 +98,13 @@ export function bind(context: Context, name: string, value: Value, isLive: boole
     need: all(here, value.need),
     liveIn: isLive ? top : undefined,
   };
-  context.variables.set(name, variable);
+  cursor.variables.set(name, variable);
   return variable;
 }
 
-/** The variable `a` of `a.b[0]`. */
-export function rootOf(node: SyntaxNode): SyntaxNode | undefined {
-  while (/^(?:attribute|subscript|parenthesized_expression)$/.test(node.type)) node = node.children[0];
-  return node.type === "identifier" ? node : undefined;
-}
-
 /** The running statement changes the object that `root` holds into `value`. */
-export function mutate(context: Context, root: SyntaxNode, value: Value, need: Need): void {
-  const { walk, variables, here, top, calls } = context;
+export function mutate(cursor: Cursor, root: SyntaxNode, value: Value, need: Need): void {
+  const { walk, variables, here, top, calls } = cursor;
   const variable = variables.get(root.name);
   if (!variable) return;
   const { object } = variable;
