@@ -159,6 +159,10 @@ const SLICES: Record<string, string> = {
   "not other names for a query with a number or a quoted text":
     "F | ~other = 1 | top = 2 * df.a.mean() | df.query(f'a > {top} and b == \"{df.b[0]}\"').query('b == \"%s\"' % df.b[0])",
   "a table of a query from a file": "F | import duckdb | few = df.head() | duckdb.sql(open('q').read())",
+  "a quoted table that a file names":
+    "F | import duckdb | few = df.head() | duckdb.sql(f'from \"{input()}\"')",
+  "a table of which the code has the start":
+    "F | import duckdb | df_1 = df.head() | n = 1 | duckdb.sql(f'from df_{n}')",
   "each table of a query":
     "F | import duckdb | few = df.head() | ~other = 1 | duckdb.sql('select * from df, few')",
   "a formula from a file": "F | import patsy | import numpy as np | patsy.dmatrices(open('f').read(), df)",

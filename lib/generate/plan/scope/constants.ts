@@ -13,13 +13,14 @@ const CONTAINER = /^(list|dictionary|set)$/;
 
 /**
  * The pieces with each constant assigned once, under its new name. `renamed` gives that name by the old one.
- * `imported` holds the names of the imports that stand at module level, and `given` the variables that `run()` sets.
+ * `imported` holds the names of the imports that stand at module level and stay as they are,
+ * and `given` the variables that `run()` sets.
  */
 export function withConstants(
   pieces: readonly Piece[],
   graph: Graph,
   usesOf: (piece: Piece) => Use[],
-  { imported, given }: { imported: ReadonlyMap<string, unknown>; given: ReadonlySet<string> },
+  { imported, given }: { imported: ReadonlySet<string>; given: ReadonlySet<string> },
 ): { pieces: Piece[]; renamed: Map<string, string> } {
   const uses = groupBy(
     pieces.flatMap((piece) => usesOf(piece).map((use) => ({ ...use, piece }))),

@@ -18,6 +18,8 @@ export function selfContained(
   usesOf: (piece: Piece) => Use[],
   names: {
     imported: ReadonlyMap<string, unknown>;
+    /** The imports whose members the code replaces. */
+    patched: ReadonlySet<string>;
     shared: ReadonlySet<string>;
     results: ReadonlySet<string>;
     /** Variables that may stand there too. */
@@ -29,7 +31,7 @@ export function selfContained(
 ): Map<string, Piece> {
   const uses = pieces.flatMap(usesOf);
   const changes = groupBy(uses.filter((use) => use.action !== "read"), (use) => use.name);
-  const patched = new Set(uses.filter(({ node }) => isAssignedThrough(node)).map((use) => use.name));
+  const assignedThrough = new Set(uses.filter(({ node }) => isAssignedThrough(node)).map((use) => use.name));
   const watchesSubclasses = pieces.some((piece) =>
     /__init_subclass__|__subclasses__|metaclass/.test(piece.text)
   );
@@ -44,15 +46,17 @@ export function selfContained(
     const name = piece.definition?.child("name")?.text ?? (isCode && assigned);
     const isWatched = watchesSubclasses && piece.definition?.type === "class_definition";
     if (
-      name && changes.get(name)?.length === 1 && !patched.has(name) && !mentioned.has(name) &&
+      name && changes.get(name)?.length === 1 && !assignedThrough.has(name) && !mentioned.has(name) &&
       !names.results.has(name) && !isWatched && piece.node && isInert(graph, piece.node) &&
       !keepsState(graph, piece)
     ) found.set(name, piece);
     for (const use of piece.uses) if (!use.deferredBy) mentioned.add(use.name);
   }
-  const isAtHand = ({ name, deferredBy }: Use) =>
-    !changes.has(name) && !names.given.has(name) || names.imported.has(name) || found.has(name) ||
-    deferredBy && names.shared.has(name);
+  const isAtHand = ({ name, deferredBy }: Use) => {
+    if (!deferredBy && names.patched.has(name)) return false;
+    return !changes.has(name) && !names.given.has(name) || names.imported.has(name) || found.has(name) ||
+      deferredBy && names.shared.has(name);
+  };
   for (let size = -1; size !== found.size;) {
     size = found.size;
     for (const [name, piece] of found) if (!usesOf(piece).every(isAtHand)) found.delete(name);

@@ -21,6 +21,8 @@ export interface FixedImports {
   early: Map<string, Import[]>;
   /** These must wait until the run gets there. */
   late: Map<string, Import[]>;
+  /** The names of libraries that the code patches. What is read from one must be read in its turn. */
+  patched: Set<string>;
 }
 
 const ANY_LIBRARY = "*";
@@ -59,6 +61,7 @@ export function fixedImports(
   return {
     early: new Map(fixed.filter(([name]) => !lateNames.has(name))),
     late: new Map(fixed.filter(([name]) => lateNames.has(name))),
+    patched: new Set([...imports.values()].flat().filter((one) => patched.has(rootOf(one))).map(boundName)),
   };
 }
 
@@ -85,7 +88,7 @@ function setUpBy(piece: Piece, graph: Graph, packageName: string): SetUp {
     changed.some((name) => /^(?:os|sys)\b/.test(name));
   return {
     preparesModules: installs || mayPatchAny || changesProcess,
-    patched: mayPatchAny ? [ANY_LIBRARY] : changed.map(libraryOf),
+    patched: [...changed.map(libraryOf), ...mayPatchAny ? [ANY_LIBRARY] : []],
   };
 }
 

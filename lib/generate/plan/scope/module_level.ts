@@ -29,12 +29,12 @@ export interface ModuleLevel {
 }
 
 export function moduleLevelOf(lowered: Lowered, results: ReadonlySet<string>, context: Context): ModuleLevel {
-  const { early, late } = fixedImports(lowered, results, context);
+  const { early, late, patched } = fixedImports(lowered, results, context);
   const given = new Set(lowered.given.map(({ name }) => name));
   const withStrings = (pieces: Piece[]) =>
     withoutAnnotations(usesWithStrings(lowered.graph, pieces, given), context);
   const fixed = withConstants(lowered.pieces, lowered.graph, withStrings(lowered.pieces), {
-    imported: early,
+    imported: new Set([...early.keys()].filter((name) => !patched.has(name))),
     given,
   });
   const constants = new Set(fixed.renamed.values());
@@ -60,6 +60,7 @@ export function moduleLevelOf(lowered: Lowered, results: ReadonlySet<string>, co
     usesOf,
     {
       imported: early,
+      patched,
       shared: declaredGlobal,
       results,
       constants,

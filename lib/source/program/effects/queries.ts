@@ -9,10 +9,17 @@ import type { LibraryCall } from "./call.ts";
 import type { Context } from "./context.ts";
 import { ANY_KEY, CONSTANT, fieldOf, type HeapObject, isCode, textOfValues } from "./heap.ts";
 
-const QUOTED = /'[^']*'|"[^"]*"/g;
+/** What stands in quotes is a value or a column. In SQL, double quotes may hold a table. */
+function withoutQuoted(text: string, language: Language): string {
+  return text.replace(language === "sql" ? /'[^']*'/g : /'[^']*'|"[^"]*"|`[^`]*`/g, "");
+}
 
 /** A name of which only a run can tell the end, as in `f"from sales_{year}"`. */
-const PARTIAL_NAME: Partial<Record<Language, RegExp>> = { query: /@\w+[{%]/, sql: /\w[{%]/, python: /\w\{/ };
+const PARTIAL_NAME: Partial<Record<Language, RegExp>> = {
+  query: /@\w+[{%]/,
+  sql: /\w(?:\{|%[sd(])/,
+  python: /\w\{/,
+};
 
 const stringsIn = remembered(({ cells, modules }: Graph) =>
   [...cells.map(({ syntax }) => syntax), ...[...modules.values()].flat()]
@@ -27,7 +34,9 @@ export function readNamesInQuery(context: Context, call: LibraryCall): void {
   if (!language || globals) return;
   const queries = call.argument(0).filter((value) => !isCode(value) || value.form === "library");
   const known = queries.map(({ text = "{}" }) => text);
-  const texts = known.some(hasHole) ? [...known, ...stringsIn(graph)] : known;
+  const texts = known.some((text) => withoutQuoted(text, language).includes("{}"))
+    ? [...known, ...stringsIn(graph)]
+    : known;
   // What is added to a formula of the code is taken for the names of columns.
   const isSeen = language === "formula"
     ? !queries.length || texts.some((text) => text.includes("~"))
@@ -35,11 +44,6 @@ export function readNamesInQuery(context: Context, call: LibraryCall): void {
   ledger.entry.hasUnseenQuery ||= !isSeen;
   const names = isSeen ? namesInStrings(language, texts, "possible") : variables.namesIn();
   for (const name of names) ledger.useFits(variables.read(name));
-}
-
-/** What stands in quotes is a value, and names nothing. */
-function hasHole(text: string): boolean {
-  return /\{\}/.test(text.replace(QUOTED, ""));
 }
 
 /** Traces a text back to the expressions that made it. */
@@ -61,8 +65,9 @@ class Sources {
   }
 
   #isMadeOfTheCode({ form, text, madeAt, shares }: HeapObject): boolean {
-    if (text !== undefined && PARTIAL_NAME[this.language]?.test(text.replace(QUOTED, ""))) return false;
-    if (form === "container" || form === "constant" && text !== undefined && !hasHole(text)) return true;
+    const bare = withoutQuoted(text ?? "{}", this.language);
+    if (PARTIAL_NAME[this.language]?.test(bare)) return false;
+    if (form === "container" || form === "constant" && !bare.includes("{}")) return true;
     if (form === "opaque" && shares.size) return true;
     return (form === "opaque" || form === "constant") && !!madeAt && this.#addsNothing(madeAt);
   }
@@ -72,12 +77,12 @@ class Sources {
       nodes.every((node) => this.context.valuesOf(node).every((value) => this.isOfTheCode(value)));
     const fill = (template: SyntaxNode | undefined, fillers: SyntaxNode[]) => {
       const text = textOfValues(this.context.valuesOf(template));
-      return all([template]) && (!/[{%]/.test(text.replace(QUOTED, "")) || all(fillers));
+      return all([template]) && (!/[{%]/.test(withoutQuoted(text, this.language)) || all(fillers));
     };
     const [first, second] = maker.children;
     switch (maker.type) {
       case "string":
-        return all(unquotedFields(maker));
+        return all(unquotedFields(maker, this.language));
       case "concatenated_string":
       case "unary_operator":
         return all(maker.children);
@@ -102,11 +107,13 @@ class Sources {
 }
 
 /** The expressions in an f-string that do not stand in quotes. */
-function unquotedFields(string: SyntaxNode): SyntaxNode[] {
-  let before = "";
-  return string.children.flatMap((part) => {
-    if (part.type === "string_content") before += part.text;
-    const isQuoted = /['"]/.test(before.replace(QUOTED, ""));
+function unquotedFields(string: SyntaxNode, language: Language): SyntaxNode[] {
+  const textOf = (parts: SyntaxNode[]) =>
+    parts.map(({ type, text }) => type === "string_content" ? text : "").join("");
+  return string.children.flatMap((part, at, all) => {
+    const [before, after] = [textOf(all.slice(0, at)), textOf(all.slice(at))];
+    const isQuoted =
+      withoutQuoted(`${before}{}${after}`, language) === withoutQuoted(before + after, language);
     return part.type === "interpolation" && !isQuoted ? part.children[0] : [];
   });
 }
