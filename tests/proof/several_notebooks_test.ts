@@ -52,6 +52,7 @@ Deno.test("a folder becomes one lean package, which passes without the files in 
   ]);
   const unseeded = json.findings.find(({ kind }) => kind === "unseeded_randomness");
   assert.match(unseeded.message, /^c, cell 3 .* Also in b, cell 3\.$/);
+  assert.match(project.read("pkg/README.md"), /`b_half` \| value \| b: 5 \|/);
   assert.match(Deno.readTextFileSync(json.card.svg), /c\.ipynb and 2 more notebooks/);
   assert.match(project.read("pkg/src/chain/shared.py"), /def numbers/);
   assert.doesNotMatch(project.read("pkg/src/chain/b.py"), /def numbers/);

@@ -3,12 +3,14 @@ import { portableRelative } from "../../support/paths.ts";
 import { shorten } from "../../support/text.ts";
 import { commandsOf, ownSource, workflowPath } from "./automation.ts";
 import { type PackageSpec, shownDefault } from "./spec.ts";
+import { cellRanges, homesOf } from "../../source/notebook/cell_names.ts";
 
 const MOST_FILES = 30;
 
 export function readme(project: PackageSpec): string {
   const { package: name, parameters, code: { stages }, analysis, lean, additions } = project;
   const plain = stages.find((stage) => stage.plain)?.plain;
+  const ranges = (cells: number[]) => cellRanges(cells, homesOf(analysis.notebook));
   const sections = [
     `# ${name}`,
     `The code of ${
@@ -98,12 +100,4 @@ function code(text: string): string {
 function table(head: string[], rows: string[][]): string {
   return [head, head.map(() => "---"), ...rows]
     .map((row) => `| ${row.map((text) => text.replaceAll("|", "\\|")).join(" | ")} |`).join("\n");
-}
-
-/** `1-3, 7`, counted from 1. */
-function ranges(cells: number[]): string {
-  const [starts, ends] = [-1, 1].map((step) => cells.filter((cell) => !cells.includes(cell + step)));
-  return starts.map((start, at) => start === ends[at] ? start + 1 : `${start + 1}-${ends[at] + 1}`).join(
-    ", ",
-  );
 }

@@ -6,11 +6,11 @@ import { readRecord, writeRecord } from "../../lock/project/package_record.ts";
 import { type Notebook, runnableCells } from "../../source/notebook/notebook.ts";
 import { loadParser, type SyntaxNode } from "../../source/program/mod.ts";
 import { writeAtomically } from "../../support/atomic_write.ts";
-import { unique } from "../../support/collections.ts";
 import { textIfThere } from "../../support/file_system.ts";
 import type { Renamed } from "../report/refactor_summary.ts";
 import { type Code, codeIn, isLiteral, literalOf, stageModules } from "./code.ts";
 import type { Package } from "./package.ts";
+import { cellRanges, homesOf } from "../../source/notebook/cell_names.ts";
 
 export interface Description {
   stages: WrittenStage[];
@@ -56,7 +56,7 @@ export async function describePackage(
       }),
     });
   }
-  rewriteReadme(kept.out, described, renamed);
+  rewriteReadme(kept.out, notebook, described, renamed);
   const modules = stageModules(code);
   return {
     stages: described.map(({ definition: _, ...stage }) => stage),
@@ -111,12 +111,10 @@ function stageWithMostOf(ofCell: Set<string>, marks: Map<Stage, Set<string>>): S
   return [...scores].sort(([, one], [, other]) => other - one)[0]?.[0];
 }
 
-function rewriteReadme(out: string, stages: Stage[], renamed: Renamed[]): void {
+function rewriteReadme(out: string, notebook: Notebook, stages: Stage[], renamed: Renamed[]): void {
   const path = join(out, "README.md");
   const rows = stages.map(({ module, function: name, cells, definition }) =>
-    `| \`${module}:${name}\` | ${unique(cells).map((cell) => cell + 1).join(", ")} | ${
-      summaryOf(definition)
-    } |\n`
+    `| \`${module}:${name}\` | ${cellRanges(cells, homesOf(notebook))} | ${summaryOf(definition)} |\n`
   );
   const table = `| module | cells | what it does |\n| --- | --- | --- |\n${rows.join("")}`;
   const text = textIfThere(path);
