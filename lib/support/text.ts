@@ -65,11 +65,11 @@ export function words(text: string): ReadonlySet<string> {
 }
 
 /** `a`, `b` and `c`, with a count in place of a long tail. */
-export function listed(items: readonly string[], limit = 4): string {
+export function listed(items: readonly string[], limit = 4, last: "and" | "or" = "and"): string {
   const shown = items.length > limit
     ? [...items.slice(0, limit - 1), `${items.length - limit + 1} more`]
     : items;
-  return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}` : shown.join("");
+  return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} ${last} ${shown.at(-1)}` : shown.join("");
 }
 
 export function quoted(names: Iterable<string>): string {

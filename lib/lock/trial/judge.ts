@@ -6,6 +6,7 @@ import type { Subject } from "../../running/record/subject.ts";
 import type { Reference } from "../reference/reference.ts";
 import { listed, shorten } from "../../support/text.ts";
 import { withDecodedFiles } from "../compare/decoded_files.ts";
+import { notesOfRun } from "../../running/record/files/confirm.ts";
 import { notesOn } from "../compare/notes.ts";
 import { exceptionsOf, nextSteps, withCauses } from "./advice.ts";
 import type { Candidate, TrialSetup } from "./candidate.ts";
@@ -50,7 +51,7 @@ export async function judge(
     python: { ...interpreter, version: recording.environment.python },
     exceptions: exceptionsOf(rules),
     notes: [
-      ...candidate.notes,
+      ...notesOfRun(candidate),
       ...chanceNotes(reference, candidate),
       ...changedSettings(reference.recording, recording),
       ...displacedNote(cwd),

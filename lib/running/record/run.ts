@@ -10,7 +10,7 @@ import type { Consulted } from "./files/consulted.ts";
 import { destroyedBy, type Destruction } from "./files/destroyed.ts";
 import { isFixedBy } from "./files/fixed_paths.ts";
 import { checkCopies, Guard } from "./files/guard.ts";
-import type { Observed } from "./files/undo.ts";
+import { type Observed, unclaimedIn } from "./files/undo.ts";
 import { traitsOf } from "./format.ts";
 import { fixedName, storedName } from "./names.ts";
 import { projectRoot } from "./project_root.ts";
@@ -45,6 +45,8 @@ export interface Ran extends Stored, Execution {
   doubts: Doubts;
   scrubber: Scrubber;
   notes: string[];
+  /** Files that changed, and that no run has been shown to write. `notesOfRun` tells of them. */
+  unclaimed: string[];
   /** Files that the earlier run overwrote, whose originals were not here for this one. */
   lacking: string[];
   /** What it did to existing files, and the earlier run did not. */
@@ -217,6 +219,7 @@ export class Run {
       doubts: files.doubts,
       scrubber,
       notes: guard.notes,
+      unclaimed: unclaimedIn(changes),
       lacking: guard.lacking,
       destroyed: earlier ? destroyedBy(changes, guard.names, earlier.recording.footprint, nameOf) : [],
       pinned: [...new Set(finished.flatMap(({ pinned }) => pinned))],

@@ -4,7 +4,7 @@ import { NOT_DATA } from "../../lock/compare/scalars.ts";
 import { functionSubject } from "../../lock/project/locked_function.ts";
 import type { Project } from "../../lock/project/project.ts";
 import { Blobs } from "../../running/record/blobs.ts";
-import { confirmFiles, needsConfirming } from "../../running/record/files/confirm.ts";
+import { confirmFiles, needsConfirming, notesOfRun } from "../../running/record/files/confirm.ts";
 import type { Footprint, SideEffect, Stored } from "../../running/record/recording.ts";
 import type { Ran } from "../../running/record/run.ts";
 import { defaultReferenceFolder } from "../../lock/reference/find_reference.ts";
@@ -92,7 +92,7 @@ export async function firstRun(
     `${missed} was set aside during the run, because the last capture made it. If it is an input now, delete the old reference and capture again.`,
   ];
   const rewind = { footprint: ran.recording.footprint, blobs: ran.blobs };
-  return await captureOf(project, { conditions, ran, rewind, notes: [...ran.notes, ...notes] });
+  return await captureOf(project, { conditions, ran, rewind, notes: [...notesOfRun(ran), ...notes] });
 }
 
 /** Runs the notebook again from the same files, and marks what differs. */
@@ -105,7 +105,7 @@ export async function repeated(project: Project, recorder: Recorder, capture: Ca
   // Some code objects to a clock that jumps.
   const again = perturbed.failure ? await runAgain(false) : perturbed;
   const [runs, notes] = [capture.runs + 1, [
-    ...new Set([...capture.notes, ...perturbed.notes, ...again.notes]),
+    ...new Set([...capture.notes, ...notesOfRun(perturbed), ...notesOfRun(again)]),
   ]];
   if (again.failure) {
     notes.push("The notebook ran once, and failed when it was run again from the same files.");
@@ -113,16 +113,12 @@ export async function repeated(project: Project, recorder: Recorder, capture: Ca
   }
   const [first, second] = capture.set ? [ran, again] : confirmFiles(ran, again);
   const outputs = await withInstability(first, second, project.config.exceptions, capture.conditions.format);
+  const unconfirmed = [ran, again].flatMap(notesOfRun);
+  const others = notes.filter((note) => !unconfirmed.includes(note));
   return {
     ...capture,
     runs,
-    notes: [
-      ...new Set([
-        ...notes.filter((note) => !ran.notes.includes(note) && !again.notes.includes(note)),
-        ...first.notes,
-        ...second.notes,
-      ]),
-    ],
+    notes: [...new Set([...others, ...[first, second].flatMap(notesOfRun)])],
     ran: { ...first, recording: { ...first.recording, outputs } },
     rewind: capture.set ? rewind : { ...rewind, footprint: first.recording.footprint },
   };
@@ -157,7 +153,13 @@ export async function completed(
     const conditions = { ...main.conditions, parameters: { ...project.parameters, ...values } };
     const launch = launchOf(project, { conditions, set, runs: 0 });
     const ran = await record(project, recorder, launch, main.rewind, main.ran);
-    const once = await captureOf(project, { set, conditions, ran, rewind: main.rewind, notes: ran.notes });
+    const once = await captureOf(project, {
+      set,
+      conditions,
+      ran,
+      rewind: main.rewind,
+      notes: notesOfRun(ran),
+    });
     const ofSet = await repeatedUpTo(runs, project, recorder, once);
     const notes = ofSet.ran.failure
       ? [...ofSet.notes, `It failed with the parameter set ${set}.`]

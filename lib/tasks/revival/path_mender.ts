@@ -136,7 +136,7 @@ export class PathMender {
         "The notebook's ",
         cellLabel(this.cell),
         ` reads ${rule.from}, which is not there. It may be ${
-          listed(shown, 10).replace(/ and (?!.* and )/, " or ")
+          listed(shown, 10, "or")
         }, and nbproof does not guess which data is meant.`,
       ),
       `Choose with --map OLD=NEW, as in \`${shellJoin(["--map", choice])}\`.`,

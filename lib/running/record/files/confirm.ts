@@ -2,7 +2,6 @@ import { listed } from "../../../support/text.ts";
 import { keyOf } from "../blobs.ts";
 import { type Output, touchedFiles } from "../recording.ts";
 import type { Ran } from "../run.ts";
-import { BY_ANOTHER } from "./undo.ts";
 
 /** A longer run is not repeated unasked. */
 const QUICK_SECONDS = 60;
@@ -46,8 +45,6 @@ export function confirmFiles(first: Ran, again: Ran): [first: Ran, again: Ran] {
   const locked = new Set(recording.outputs.map(({ name }) => name));
   const doubted = [...dropped, ...doubts.left.map(({ output }) => output.name), ...secondOf.keys()];
   const others = [...new Set(doubted)].filter((name) => !locked.has(name));
-  const settled = (notes: string[]) => notes.filter((note) => !note.startsWith(BY_ANOTHER));
-  const notes = [...settled(first.notes), ...others.length ? [`${BY_ANOTHER}: ${listed(others, 6)}.`] : []];
   const parts = first.parts.map((part) => ({
     ...part,
     writes: part.writes.filter((name) => !others.includes(name)),
@@ -57,9 +54,15 @@ export function confirmFiles(first: Ran, again: Ran): [first: Ran, again: Ran] {
     ...[...secondOf.values()].filter(({ name }) => locked.has(name)),
   ];
   return [
-    { ...first, recording, parts, notes, doubts: { locked: [], left: [] } },
-    { ...again, recording: { ...again.recording, outputs: outputsAgain }, notes: settled(again.notes) },
+    { ...first, recording, parts, unclaimed: others, doubts: { locked: [], left: [] } },
+    { ...again, recording: { ...again.recording, outputs: outputsAgain }, unclaimed: [] },
   ];
+}
+
+/** All that the user is told of a run's files. */
+export function notesOfRun({ notes, unclaimed }: Pick<Ran, "notes" | "unclaimed">): string[] {
+  const changed = "Changed during the run, perhaps by another program, and left in place";
+  return [...unclaimed.length ? [`${changed}: ${listed(unclaimed, 6)}.`] : [], ...notes];
 }
 
 function haveSameBytes(one?: Output, other?: Output): boolean {

@@ -17,7 +17,7 @@ import type { Pending } from "./provisional.ts";
 import { Pulse } from "./pulse.ts";
 import { type Plan, rewind } from "./rewind.ts";
 import { scopeOf } from "./scope.ts";
-import { BY_ANOTHER, type Extent, type Observed } from "./undo.ts";
+import type { Extent, Observed } from "./undo.ts";
 import { observe, recover, settle } from "./settle.ts";
 
 type Settings = Pick<RunSettings, "cwd" | "signal" | "onWait" | "provisional">;
@@ -149,11 +149,8 @@ export class Guard {
       if (!needed.has(join(folder, "copies", name))) Deno.removeSync(join(folder, "copies", name));
     }
     this.claim.idle();
-    // The repeats have told whose those were.
-    const settled = (seen: Observed, extent: Extent) =>
-      this.#settle(seen, extent).filter((note) => !note.startsWith(BY_ANOTHER));
     return {
-      keep: () => settled(observed, "nothing"),
+      keep: () => this.#settle(observed, "nothing"),
       takeBack: async (confirmed) => {
         const { claim } = await Claim.take(dirname(folder), true, {});
         try {
@@ -162,7 +159,7 @@ export class Guard {
           const changes = now.changes.filter(({ path }) => changed.has(path)).map((change): Change =>
             confirmed.has(change.path) && !change.isAnnounced ? { ...change, author: "probably" } : change
           );
-          return settled({ ...now, changes }, "all");
+          return this.#settle({ ...now, changes }, "all");
         } finally {
           claim.release();
         }

@@ -21,7 +21,6 @@ export interface Observed {
   wasKilled?: boolean;
 }
 
-export const BY_ANOTHER = "Changed during the run, perhaps by another program, and left in place";
 const EARLIER = "The earlier content of";
 
 /** Takes back what a run did to the files, and discards no byte that may be another's. Gives notes for the user. */
@@ -111,6 +110,13 @@ function restore(path: string, before: Version, displaced: Displaced): void {
   } else if (copy) displaced.keep(copy, path, EARLIER);
 }
 
+/** The files that changed with nothing to point to the run. They stay, and a repeat may yet show whose they are. */
+export function unclaimedIn(changes: Change[]): string[] {
+  const isUnclaimed = ({ author, isAnnounced, now, before }: Change) =>
+    author === "other" && !isAnnounced && now !== null && now !== before.stamp;
+  return changes.filter((one) => isUnclaimed(one) && !isAsBefore(one)).map(({ path }) => typedPath(path));
+}
+
 function notesOn(changes: Change[], undone: Set<Change>, extent: Extent): string[] {
   const reasonOf = (change: Change) => {
     const { author, isAnnounced, now, before } = change;
@@ -118,7 +124,7 @@ function notesOn(changes: Change[], undone: Set<Change>, extent: Extent): string
     if (now === before.stamp || isAsBefore(change)) return undefined;
     if (undone.has(change)) return isRuns ? undefined : "Gone after the run, and put back";
     if (author === "other" && isAnnounced) return "Changed after the run had written it, and left in place";
-    if (author === "other") return now === null ? "Removed during the run" : BY_ANOTHER;
+    if (author === "other") return now === null ? "Removed during the run" : undefined;
     if (extent !== "all") return undefined;
     return isRuns
       ? "Changed by the run, with no copy to put back"
