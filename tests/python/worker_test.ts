@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import process from "node:process";
 import { cachePath } from "../../lib/running/environment/tools.ts";
 import { type CellError, Worker, WorkerDied } from "../../lib/running/python/worker.ts";
+import { IS_WINDOWS } from "../../lib/support/paths.ts";
 import { Project, PYTHON } from "../support/project.ts";
 import echo from "./echo_service.py" with { type: "text" };
 
@@ -69,7 +70,9 @@ for (const shell of ["IPython", "plain"]) {
   });
 }
 
-Deno.test("a crash is reported with its last words, and takes the worker's children along", async () => {
+Deno.test("a crash is reported with its last words, and takes the worker's children along", {
+  ignore: IS_WINDOWS,
+}, async () => {
   using project = new Project();
   await using python = start(project, "plain");
   await python.run("import os, subprocess\nprint(subprocess.Popen(['sleep', '60']).pid)");

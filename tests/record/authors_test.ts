@@ -32,7 +32,7 @@ const displaced = (project: Project) =>
 
 Deno.test("what is saved during a run stays, even over the run's own file, and the earlier content is kept", async () => {
   const script =
-    `import subprocess\nsubprocess.run('true')\nn = len(open('in.txt').read())\nopen('out.txt', 'w').write('run')\n${PAUSE}`;
+    `import subprocess\nsubprocess.run('exit 0', shell=True)\nn = len(open('in.txt').read())\nopen('out.txt', 'w').write('run')\n${PAUSE}`;
   using project = await captured([`${script};`], [], { "in.txt": "old" });
   const saved = { "in.txt": "saved input", "out.txt": "saved result", "notes.md": "saved notes" };
   const save = async () => {
@@ -46,23 +46,27 @@ Deno.test("what is saved during a run stays, even over the run's own file, and t
   assert.match(out, /displaced holds 8 B/);
 });
 
-Deno.test("a file saved during a capture is not locked, and one that an unknown library writes is", async () => {
-  // As far as nbproof can tell, this library writes in native code.
-  const library =
-    "import ctypes\ndef save(n):\n    c = ctypes.CDLL(None)\n    c.write(c.creat(b'native.bin', 0o644), b'x' * n, n)";
-  using project = new Project({ "site-packages/native.py": library, "draft.md": "old" });
-  const script = `import sys\nsys.path.append('site-packages')\nimport native\nnative.save(2)\n${PAUSE}`;
-  project.notebook([script]);
-  const save = () => ["draft.md", "new.md"].forEach((name) => project.write(name, "saved"));
-  const { json } = await meanwhile(project, save, () => project.nbproof(["capture", "nb.ipynb", "--json"]));
-  assert.deepEqual(json.files_written.map(({ path }: { path: string }) => path), ["native.bin"]);
-  assert.match((await verifyScript(project, script.replace("save(2)", "save(3)"), 1)).out, /native\.bin/);
-  assert.deepEqual(["native.bin", "draft.md", "new.md"].map((name) => project.read(name)), [
-    "xx",
-    "saved",
-    "saved",
-  ]);
-});
+Deno.test(
+  "a file saved during a capture is not locked, and one that an unknown library writes is",
+  POSIX,
+  async () => {
+    // As far as nbproof can tell, this library writes in native code.
+    const library =
+      "import ctypes\ndef save(n):\n    c = ctypes.CDLL(None)\n    c.write(c.creat(b'native.bin', 0o644), b'x' * n, n)";
+    using project = new Project({ "site-packages/native.py": library, "draft.md": "old" });
+    const script = `import sys\nsys.path.append('site-packages')\nimport native\nnative.save(2)\n${PAUSE}`;
+    project.notebook([script]);
+    const save = () => ["draft.md", "new.md"].forEach((name) => project.write(name, "saved"));
+    const { json } = await meanwhile(project, save, () => project.nbproof(["capture", "nb.ipynb", "--json"]));
+    assert.deepEqual(json.files_written.map(({ path }: { path: string }) => path), ["native.bin"]);
+    assert.match((await verifyScript(project, script.replace("save(2)", "save(3)"), 1)).out, /native\.bin/);
+    assert.deepEqual(["native.bin", "draft.md", "new.md"].map((name) => project.read(name)), [
+      "xx",
+      "saved",
+      "saved",
+    ]);
+  },
+);
 
 Deno.test("a reader of a database rolls back nobody's commit, and a writer's is undone", async () => {
   using project = new Project();
@@ -87,25 +91,32 @@ Deno.test("a reader of a database rolls back nobody's commit, and a writer's is 
   assert.equal(await sql("select * from t"), "[(1,)]");
 });
 
-Deno.test("to delete, overwrite or keep what the notebook does not is a difference, and is undone", async () => {
-  const files = { "raw/a.txt": "a", "b.txt": "b", "c.txt": "c", "stale.txt": "s", "../outside/d.txt": "d" };
-  using project = await captured(["import os\nos.remove('stale.txt')\nx = 1"], [], files);
-  Deno.symlinkSync("raw", project.path("latest"));
-  const harm =
-    "import os\nx = 1\nos.system('rm -r raw latest ../outside; echo > b.txt')\nos.replace('c.txt', 'e.txt')";
-  const { json } = await verifyScript(project, harm, 1, "--json");
-  assert.deepEqual(
-    json.files.filter(({ passed }: { passed: boolean }) => passed === false).map((
-      { name }: { name: string },
-    ) => name)
-      .sort(),
-    ["../outside/d.txt", "b.txt", "c.txt", "latest", "raw/a.txt", "stale.txt"],
-  );
-  assert.deepEqual(["latest/a.txt", "b.txt", "c.txt", "../outside/d.txt"].map((name) => project.read(name)), [
-    ..."abcd",
-  ]);
-  assert.deepEqual(["e.txt", "stale.txt"].filter((name) => exists(project.path(name))), []);
-});
+Deno.test(
+  "to delete, overwrite or keep what the notebook does not is a difference, and is undone",
+  POSIX,
+  async () => {
+    const files = { "raw/a.txt": "a", "b.txt": "b", "c.txt": "c", "stale.txt": "s", "../outside/d.txt": "d" };
+    using project = await captured(["import os\nos.remove('stale.txt')\nx = 1"], [], files);
+    Deno.symlinkSync("raw", project.path("latest"));
+    const harm =
+      "import os\nx = 1\nos.system('rm -r raw latest ../outside; echo > b.txt')\nos.replace('c.txt', 'e.txt')";
+    const { json } = await verifyScript(project, harm, 1, "--json");
+    assert.deepEqual(
+      json.files.filter(({ passed }: { passed: boolean }) => passed === false).map((
+        { name }: { name: string },
+      ) => name)
+        .sort(),
+      ["../outside/d.txt", "b.txt", "c.txt", "latest", "raw/a.txt", "stale.txt"],
+    );
+    assert.deepEqual(
+      ["latest/a.txt", "b.txt", "c.txt", "../outside/d.txt"].map((name) => project.read(name)),
+      [
+        ..."abcd",
+      ],
+    );
+    assert.deepEqual(["e.txt", "stale.txt"].filter((name) => exists(project.path(name))), []);
+  },
+);
 
 Deno.test("native code counts like Python's, beside the notebook's folder and in a clone", async () => {
   using project = new Project({ "one/.git/HEAD": "", "one/data/in.csv": "a\n1\n" });
@@ -124,7 +135,7 @@ _db.execute(f"copy t to '{DATA}/out.parquet'");`;
   assert.ok(!exists(project.path("two/.nbproof")));
 });
 
-Deno.test("a copy that fails stops the run before the write, whatever the code catches", async () => {
+Deno.test("a copy that fails stops the run before the write, whatever the code catches", POSIX, async () => {
   using project = await captured(["x = 1"]);
   project.write("big.bin", new Uint8Array(40 << 20));
   const script = `import resource
@@ -135,16 +146,20 @@ except BaseException: x = 1`;
   assert.equal(Deno.statSync(project.path("big.bin")).size, 40 << 20);
 });
 
-Deno.test("a file too large to copy is named before the run, and outlasts a program that removes it", async () => {
-  using project = await captured(["x = 1"], [], { "data/huge.bin": "" });
-  Deno.truncateSync(project.path("data/huge.bin"), 1e9);
-  const { text } = await verifyScript(project, "import os\nx = 1\nos.system('rm -r data')", 1);
-  // A file system that clones needs no warning.
-  if (Deno.build.os === "linux") {
-    assert.match(text, /Too large to copy before the run: data\/huge\.bin \(1\.0 GB\)/);
-  }
-  assert.equal(Deno.statSync(project.path("data/huge.bin")).size, 1e9);
-});
+Deno.test(
+  "a file too large to copy is named before the run, and outlasts a program that removes it",
+  POSIX,
+  async () => {
+    using project = await captured(["x = 1"], [], { "data/huge.bin": "" });
+    Deno.truncateSync(project.path("data/huge.bin"), 1e9);
+    const { text } = await verifyScript(project, "import os\nx = 1\nos.system('rm -r data')", 1);
+    // A file system that clones needs no warning.
+    if (Deno.build.os === "linux") {
+      assert.match(text, /Too large to copy before the run: data\/huge\.bin \(1\.0 GB\)/);
+    }
+    assert.equal(Deno.statSync(project.path("data/huge.bin")).size, 1e9);
+  },
+);
 
 Deno.test("--force keeps a copy of each file that its owner had changed", async () => {
   using project = new Project();
@@ -201,7 +216,7 @@ open(os.path.expanduser('~/.private/x.csv'), 'w').close()`;
 
 Deno.test("what another program appends to a file that the run has open is kept", async () => {
   using project = await captured(["x = 1"], [], { "app.log": "old\n" });
-  const script = `x, log = 1, open('app.log', 'a')\n${PAUSE}\nlog.write('run\\n')\nlog.close()`;
+  const script = `x, log = 1, open('app.log', 'a', newline='')\n${PAUSE}\nlog.write('run\\n')\nlog.close()`;
   const append = () => Deno.writeTextFileSync(project.path("app.log"), "other\n", { append: true });
   await meanwhile(project, append, () => verifyScript(project, script, 1));
   assert.deepEqual([project.read("app.log"), ...displaced(project)], ["old\n", "old\nother\nrun\n"]);

@@ -58,7 +58,7 @@ Deno.test("the workers of a pool are observed like the run itself", async () => 
     "joblib.Parallel(n_jobs=2)([joblib.delayed(work.double)('a.txt')])",
     "with tempfile.TemporaryDirectory() as folder:\n    open(folder + '/t', 'w').close()\n" +
     "    joblib.Parallel(n_jobs=2)([joblib.delayed(work.double)(folder + '/t')])",
-    "for method, name in ('spawn', 'b.txt'), ('forkserver', 'c.txt'):\n" +
+    "for method, name in ('spawn', 'b.txt'), (multiprocessing.get_all_start_methods()[-1], 'c.txt'):\n" +
     "    with multiprocessing.get_context(method).Pool(1) as pool:\n        pool.map(work.size, [name])",
   ]);
   assert.equal(ran.spawned, false);
