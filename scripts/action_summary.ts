@@ -71,7 +71,7 @@ function cellsOf({ name, label = "", detail, moved_to, drift, differences: [firs
     : first && !drift?.pixels
     ? [first.path, first.reference, first.candidate]
     : [detail, "", ""];
-  return [name, label.replace(/^cell /, ""), ...change];
+  return [name, String(label), ...change];
 }
 
 function asText(text: string): string {
