@@ -203,10 +203,13 @@ Deno.test("a second capture that fails halfway leaves the first one's file", asy
   assert.equal(project.read("out.txt"), "whole");
 });
 
-Deno.test("asking for the processor, as Python 3.7 does, keeps no value out of git", POSIX, async () => {
+Deno.test("the programs that Python 3.7 starts for itself keep no value out of git", POSIX, async () => {
   using project = new Project();
   await project.run(["git", "init", "-q"]);
-  project.notebook(["import os\nn = len(os.popen('uname -p 2> /dev/null').read())"]);
+  project.notebook([
+    "import os, subprocess, sys\nn = len(os.popen('uname -p 2> /dev/null').read())",
+    "subprocess.run([sys.executable, '-c', 'from multiprocessing.semaphore_tracker import main;main(9)']);",
+  ]);
   const { out } = await project.nbproof(["capture", "nb.ipynb", "--repeat", "1", "--out", "reference"]);
   assert.doesNotMatch(out, /another program/);
 });

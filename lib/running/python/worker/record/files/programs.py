@@ -22,7 +22,7 @@ from .workers import STARTS_A_WORKER, python_path
 # Asked about the machine by numpy, joblib and matplotlib. Python 3.7's `platform` sends the errors away.
 HARMLESS_COMMAND = re.compile(
     r"(\S*[/\\])?(uname|lscpu|fc-list|sysctl|ldconfig)( [^;&|<>`$\n]*)?( 2> ?/dev/null)?"
-    r"|[^;&|]* -c from [\w.]+\.resource_tracker import main;.*"
+    r"|[^;&|]* -c from [\w.]+\.(resource|semaphore)_tracker import main;.*"
 )
 # A word of a shell's line, after the sign that sends output to it, if any.
 SHELL_WORD = re.compile(r"""(?:(>>?)\|?[ \t]*)?((?:"[^"]*"|'[^']*'|\\.|[^\s"'<>|&;()\\])+)""")
