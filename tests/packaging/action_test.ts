@@ -60,7 +60,10 @@ Deno.test("verify leaves the full report, and a notebook's words are never obeye
   const wrong = await verify("wrong.py");
   assert.equal(wrong.code, 1);
   assert.match(wrong.commands[0], /^::error file=wrong.py,.*total/);
-  assert.match(wrong.summary, /<b>DIFFERS<\/b> wrong.py.*<td>total<\/td><td>cell 1<\/td>.*<td>3<\/td><td>4<\/td>/);
+  assert.match(
+    wrong.summary,
+    /<b>DIFFERS<\/b> wrong.py.*<td>total<\/td><td>cell 1<\/td>.*<td>3<\/td><td>4<\/td>/,
+  );
   assert.match(Deno.readTextFileSync(join(wrong.outputs.report, "report.md")), /differs/i);
   const fails = await verify("fails.py");
   assert.deepEqual([fails.code, fails.commands.length], [3, 1], fails.text);

@@ -139,3 +139,13 @@ Deno.test("--keep takes a file that starts like its notebook, and refuses a miss
   ]);
   assert.deepEqual(json.results.map(({ name }) => name).sort(), ["features.txt", "size"]);
 });
+
+Deno.test("a file that changes between runs is still a result, and costs no dropped cell", async () => {
+  using project = new Project();
+  const noise =
+    "import random\nopen('noise.bin', 'wb').write(bytes(8) + random.SystemRandom().randbytes(4000));";
+  project.notebook([...CELLS.slice(0, 3), "rows[:2]", noise]);
+  const { json } = await project.nbproof(["pipeline", "nb.ipynb", "--lean", "--json"]);
+  assert.ok(json.results.some(({ name }) => name === "noise.bin"));
+  assert.doesNotMatch(json.verify.notes.join(), /More of the notebook is kept/);
+});

@@ -45,9 +45,10 @@ function scripted(folder, script, log) {
         seconds: script.seconds ?? 1,
         ...{ blobs, scrubber, variables: {}, boundIn: new Map(), peakBytes: 0, cellsRun: 1 },
         ...Object.fromEntries(
-          "leavingFigures read overwrittenInputs notes unclaimed lacking destroyed pinned parts".split(" ").map((
-            key,
-          ) => [key, []]),
+          "leavingFigures read overwrittenInputs notes unclaimed lacking destroyed pinned parts".split(" ")
+            .map((
+              key,
+            ) => [key, []]),
         ),
       };
     },

@@ -59,14 +59,15 @@ export function chooseResults(
   const choices = choicesAmong(graph, outputs);
   if (keep.length || hasResultTag(graph.notebook)) return namedResults(graph, choices, keep);
   const { lastResorts } = defaultResultsOf(graph);
-  const stable = choices.filter(({ unstable }) => !unstable);
+  // A figure or a file is made for someone to use, so the package makes it even if no lock can hold its content.
+  const wanted = choices.filter(({ unstable, role }) => !unstable || role === "figure" || role === "file");
   const reasons = [
     ({ why }: Choice) => why,
     ({ role, name }: Choice) =>
       role === "variable" && lastResorts.has(name) ? "the last value of a loop" : undefined,
     () => "nothing else is computed",
   ];
-  return reasons.map((why) => resultsAmong(stable, why)).find((results) => results.length) ?? [];
+  return reasons.map((why) => resultsAmong(wanted, why)).find((results) => results.length) ?? [];
 }
 
 /** The results by the code alone. A tag that seems to mark nothing is left for a run to judge. */
