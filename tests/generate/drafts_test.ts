@@ -87,6 +87,7 @@ Deno.test("an import of a member stays below what may patch it", async () => {
     "math.floor = round": true,
     "setattr(math, 'floor', round)": true,
     "mock.patch('math.floor', round).start()": true,
+    "vars(math).update(floor=round)": true,
     "import patcher": true,
     "sys.modules['math'] = other": true,
     "sys.path.append('lib')": false,

@@ -168,6 +168,9 @@ const SLICES: Record<string, string> = {
   "a formula from a file": "F | import patsy | import numpy as np | patsy.dmatrices(open('f').read(), df)",
   "a patch by name":
     "import math | from unittest import mock | mock.patch('math.floor', round).start() | math.floor(1)",
+  "a patch through vars": "import math | vars(math)['floor'] = round | math.floor(1)",
+  "a patch through the dict's methods": "import math | math.__dict__.update(floor=round) | math.floor(1)",
+  "a patch through both": "import math | vars(math).update(floor=round) | math.floor(1)",
   "a default factory":
     "from dataclasses import dataclass, field | k = 1 | @dataclass\nclass C:\n  x: int = field(default_factory=lambda: k) | k = 2 | C().x",
   "a mode among spread keywords":

@@ -78,8 +78,8 @@ function setUpBy(piece: Piece, graph: Graph, packageName: string): SetUp {
   const installs = INSTALLS.test(piece.node?.text ?? "");
   if (!effects?.activities.has("sets up")) return { preparesModules: installs, patched: [] };
   const acting = workOf(graph, piece).calls.filter(({ name }) => !name.startsWith(`${packageName}.`))
-    .map(({ name }) => factOf(name)).filter(({ role = "unknown" }) =>
-      role === "unknown" || role === "sets up"
+    .map(({ name }) => factOf(name)).filter(({ role = "unknown", givesAttributes }) =>
+      role === "unknown" || role === "sets up" || givesAttributes
     );
   const changed = [...effects.patches];
   const mayPatchAny = acting.some(({ importsGet }) => !importsGet) ||

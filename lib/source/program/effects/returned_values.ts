@@ -37,6 +37,11 @@ export function returnedBy(context: Context, call: LibraryCall, calledBack: Valu
   }
 
   const value = newValue(context, call, name);
+  // What is put into `vars(math)` is put into the library.
+  const libraries = fact.givesAttributes ? inputs.filter(({ form }) => form === "library") : [];
+  if (libraries.length) {
+    return libraries.map((library) => heap.view(node, library, `${library.name}.__dict__`));
+  }
   if (returns === "view" || returns === "view or copy") {
     share(context, call, value);
     return unique([value, ...calledBack]);

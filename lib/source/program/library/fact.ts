@@ -149,6 +149,8 @@ interface PurposeFact {
 /** What a call gives. */
 interface ResultFact {
   returns?: Returns;
+  /** Its value is its argument's `__dict__`. */
+  givesAttributes?: boolean;
   /** The library whose methods its value has, if that is another one. `?` is any. */
   gives?: string;
   /** Using its value changes that value, as with an iterator, a random generator or an open file. */

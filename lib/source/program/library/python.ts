@@ -10,6 +10,8 @@ const PLAIN =
 
 /** Python's builtins, its standard library, and IPython. */
 export const PYTHON: Row[] = [
+  // `math.__dict__.update(floor=round)` changes the library.
+  { in: "*", names: "__dict__.*", role: "sets up" },
   // Showing.
   { in: "builtins", names: "print help display", role: "prints", isEager: true },
   { in: "pprint", names: "pprint pp", role: "prints" },
@@ -61,6 +63,7 @@ export const PYTHON: Row[] = [
   { in: "builtins re", names: "any all sub subn", isEager: true },
   { in: "builtins", names: "setattr delattr", mutates: 0, stores: true },
   { in: "builtins", names: "getattr vars", returns: "view or copy", gives: "?" },
+  { in: "builtins", names: "vars", givesAttributes: true },
   { in: "builtins", names: "staticmethod classmethod property *Error *Exception", returns: "holder" },
   { in: "builtins", names: "memoryview super", returns: "view or copy" },
   { in: "builtins", names: "exec eval __import__ input breakpoint exit quit", role: "unknown" },
