@@ -73,6 +73,10 @@ def watch_programs(audit: FileAudit) -> None:
         start_endless(arguments[0])
         return original(*arguments)
 
+    def create_process(original: Any, program: Any, line: str | None, *rest: Any) -> Any:
+        start_endless([(line or program).replace('"', "")])
+        return original(program, line, *rest)
+
     def c_function(original: Any, library: Any, name: str) -> Any:
         """What the user's own code calls through ctypes is as opaque as a program."""
         caller = sys._getframe(2).f_code.co_filename
@@ -84,11 +88,12 @@ def watch_programs(audit: FileAudit) -> None:
     wrap(subprocess.Popen, "__init__", start)
     for method in ("wait", "poll"):
         wrap(subprocess.Popen, method, wait)
-    events = ["os.posix_spawn", "os.spawn", "os.forkpty", "_winapi.CreateProcess"]
-    listen(dict.fromkeys(events, start_endless))
+    listen(dict.fromkeys(["os.posix_spawn", "os.spawn", "os.forkpty"], start_endless))
     after_import("ctypes", lambda ctypes: wrap(ctypes.CDLL, "__getattr__", c_function))
-    if sys.platform != "win32":
-        # Pools start their fresh interpreters with this, which raises no event.
+    # Pools start their fresh interpreters with these, and only the command line tells those from other programs.
+    if sys.platform == "win32":
+        wrap(importlib.import_module("_winapi"), "CreateProcess", create_process)
+    else:
         wrap(importlib.import_module("_posixsubprocess"), "fork_exec", fork_exec)
 
 
