@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { entriesOf } from "../../lib/support/file_system.ts";
+import { IS_WINDOWS } from "../../lib/support/paths.ts";
 import { appears, filesBelow } from "../proof/scenes.ts";
 import { COMMAND, Project, PYTHON } from "../support/project.ts";
 
+// The two processes take turns through `fcntl`.
+const POSIX = { ignore: IS_WINDOWS };
 const SEEDS = [1, 2, 3];
 const NAMES = [
   "a.txt",
@@ -71,7 +74,7 @@ for number in range(12):
 `;
 
 for (const seed of SEEDS) {
-  Deno.test(`no version is lost to a run, another program and a kill (seed ${seed})`, async () => {
+  Deno.test(`no version is lost to a run, another program and a kill (seed ${seed})`, POSIX, async () => {
     const own = { "a.txt": "my a", "b.txt": "my b", "data/c.txt": "my c", "data/d.txt": "my d" };
     using project = new Project({ ...own, "count.txt": "1", "opaque.sh": "echo 1 > a.txt; rm -f b.txt" });
     project.env.SEED = String(seed);
