@@ -148,4 +148,8 @@ Deno.test("a file that changes between runs is still a result, and costs no drop
   const { json } = await project.nbproof(["pipeline", "nb.ipynb", "--lean", "--json"]);
   assert.ok(json.results.some(({ name }) => name === "noise.bin"));
   assert.doesNotMatch(json.verify.notes.join(), /More of the notebook is kept/);
+  // It proves nothing, so if it is the only result, what it was made from is locked too.
+  project.notebook(["size = sum([1000, 3000])", noise.replace("4000", "size")], "alone.ipynb");
+  const alone = await project.nbproof(["pipeline", "alone.ipynb", "--lean", "--json"]);
+  assert.deepEqual(alone.json.results.map(({ name }) => name).sort(), ["noise.bin", "size"]);
 });

@@ -59,15 +59,17 @@ export function chooseResults(
   const choices = choicesAmong(graph, outputs);
   if (keep.length || hasResultTag(graph.notebook)) return namedResults(graph, choices, keep);
   const { lastResorts } = defaultResultsOf(graph);
-  // A figure or a file is made for someone to use, so the package makes it even if no lock can hold its content.
-  const wanted = choices.filter(({ unstable, role }) => !unstable || role === "figure" || role === "file");
+  const stable = choices.filter(({ unstable }) => !unstable);
   const reasons = [
     ({ why }: Choice) => why,
     ({ role, name }: Choice) =>
       role === "variable" && lastResorts.has(name) ? "the last value of a loop" : undefined,
     () => "nothing else is computed",
   ];
-  return reasons.map((why) => resultsAmong(wanted, why)).find((results) => results.length) ?? [];
+  const reason = reasons.find((why) => resultsAmong(stable, why).length) ?? reasons[0];
+  // A figure or a file is made for someone to use, so the package makes it even if it proves nothing.
+  const wanted = choices.filter(({ unstable, role }) => !unstable || role === "figure" || role === "file");
+  return resultsAmong(wanted, (choice) => choice.unstable ? choice.why : reason(choice));
 }
 
 /** The results by the code alone. A tag that seems to mark nothing is left for a run to judge. */
