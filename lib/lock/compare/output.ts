@@ -64,10 +64,11 @@ export async function compareOutput(
     if (!(error instanceof AbsentBlob)) throw error;
     const isDigest = !reference.blobs.length;
     if (isSame) tally.compared++;
-    else {tally.undecided = {
-        detail: isDigest ? "its hash differs, and only a digest of it is stored" : ABSENT,
-      };}
-    if (!isSame) tally.moved[""] = "type";
+    else {
+      const detail = isDigest ? "its hash differs, and only a digest of it is stored" : ABSENT;
+      tally.undecided = { detail };
+      tally.moved[""] = "type";
+    }
   }
   return {};
 }

@@ -112,16 +112,20 @@ function restore(path: string, before: Version, displaced: Displaced): void {
 
 /** The files that changed with nothing to point to the run. They stay, and a repeat may yet show whose they are. */
 export function unclaimedIn(changes: Change[]): string[] {
-  const isUnclaimed = ({ author, isAnnounced, now, before }: Change) =>
-    author === "other" && !isAnnounced && now !== null && now !== before.stamp;
-  return changes.filter((one) => isUnclaimed(one) && !isAsBefore(one)).map(({ path }) => typedPath(path));
+  const isUnclaimed = ({ author, isAnnounced, now }: Change) =>
+    author === "other" && !isAnnounced && now !== null;
+  return changes.filter((one) => isUnclaimed(one) && !isUnchanged(one)).map(({ path }) => typedPath(path));
+}
+
+function isUnchanged(change: Change): boolean {
+  return change.now === change.before.stamp || isAsBefore(change);
 }
 
 function notesOn(changes: Change[], undone: Set<Change>, extent: Extent): string[] {
   const reasonOf = (change: Change) => {
-    const { author, isAnnounced, now, before } = change;
+    const { author, isAnnounced, now } = change;
     const isRuns = author === "run" || author === "probably";
-    if (now === before.stamp || isAsBefore(change)) return undefined;
+    if (isUnchanged(change)) return undefined;
     if (undone.has(change)) return isRuns ? undefined : "Gone after the run, and put back";
     if (author === "other" && isAnnounced) return "Changed after the run had written it, and left in place";
     if (author === "other") return now === null ? "Removed during the run" : undefined;

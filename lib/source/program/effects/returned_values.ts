@@ -36,12 +36,13 @@ export function returnedBy(context: Context, call: LibraryCall, calledBack: Valu
     return unique([...items, ...call.arguments.filter(({ advances }) => !advances), ...calledBack, CONSTANT]);
   }
 
-  const value = newValue(context, call, name);
   // What is put into `vars(math)` is put into the library.
   const libraries = fact.givesAttributes ? inputs.filter(({ form }) => form === "library") : [];
   if (libraries.length) {
     return libraries.map((library) => heap.view(node, library, `${library.name}.__dict__`));
   }
+
+  const value = newValue(context, call, name);
   if (returns === "view" || returns === "view or copy") {
     share(context, call, value);
     return unique([value, ...calledBack]);
